@@ -1,8 +1,4 @@
-from typing import Any
-
 from django.db.models import Q
-from django.db.models.signals import pre_save
-from django.dispatch import receiver
 from django.utils.translation import gettext as _
 
 from assistant import loop
@@ -11,8 +7,7 @@ from assistant.actions.erasing import delete_runs, erase_words
 from assistant.actions.steps import cut_short
 from assistant.models import Call, Evidence, Gap, Run, Shortfall
 from governance.errors import Invalid
-from governance.events import JobFailed, MemberErased, MemberRemoved, handles
-from governance.models import Key
+from governance.events import JobFailed, KeyCreated, MemberErased, MemberRemoved, handles
 from knowledge.events import EntryPurged
 from memory.erasing import Eraser
 from memory.events import MemoryErased, SessionErased
@@ -63,9 +58,9 @@ def end_its_run(event: JobFailed) -> None:
             cut_short(actor=event.actor, run=run, shortfall=Shortfall.INTERRUPTED)
 
 
-@receiver(pre_save, sender=Key)
-def refuse_a_key_for_ask(instance: Key, **signal: Any) -> None:
+@handles(KeyCreated)
+def refuse_a_key_for_ask(event: KeyCreated) -> None:
     """Whoever held one would read Ask's memories and sessions, or pass for Ask on a receipt."""
-    if instance._state.adding and instance.agent and instance.agent.name.casefold() == AGENT_NAME.casefold():
+    if event.key.agent and event.key.agent.name.casefold() == AGENT_NAME.casefold():
         message = _("The name “%(name)s” is taken by the built-in assistant. Give your agent another.")
         raise Invalid(message % {"name": AGENT_NAME}, field="agent", code="name_reserved")

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from governance.actors import AnyActor
-from governance.models import Job, Member
+from governance.models import Job, Key, Member
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,11 @@ class WorkspaceCreated(DomainEvent):
 @dataclass(frozen=True)
 class RightsChanged(DomainEvent):
     """A role, team, grant or review rule changed, and with it perhaps whose sign-off counts."""
+
+
+@dataclass(frozen=True)
+class KeyCreated(DomainEvent):
+    key: Key
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from governance import audit, keys
 from governance.actors import Actor, AnyActor, atomic_action, atomic_action_even_if_closed, possible_scopes
 from governance.deadlines import as_moment
 from governance.errors import Conflict, Forbidden, Invalid
+from governance.events import KeyCreated, announce
 from governance.models import Agent, AuditRecord, Key, Member, Scope
 from governance.snapshotting import ledger
 from governance.text import clean_line
@@ -60,6 +61,7 @@ def create_key(
         member=member, agent=agent, digest=keys.digest(token), hint=token[-4:], scopes=granted, expires_at=expiry
     )
     audit.record(actor, Verb.KEY_CREATED, key, member=member.pk, agent=key.agent_id, scopes=granted, expires_at=expiry)
+    announce(KeyCreated(actor, key))
     return IssuedKey(key, token)
 
 
