@@ -14,6 +14,7 @@ from seconded.embedded import services
 from seconded.instance import Instance
 from tests.cast import Cast
 from tests.server.databases import Template
+from tests.stack import with_room
 
 # The tests of each share servers or take long. So each stays on one worker, and they go first, longest first, which
 # leaves quick tests to even out the end.
@@ -49,6 +50,10 @@ def pytest_collection_finish():
     # Or a tenth of the run goes to searching the same imported modules for garbage.
     gc.freeze()
     gc.set_threshold(50_000)
+
+
+def pytest_runtest_protocol(item, nextitem):
+    return with_room(item.config.pluginmanager.get_plugin("runner").pytest_runtest_protocol, item, nextitem)
 
 
 @pytest.fixture(scope="session")
