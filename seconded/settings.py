@@ -1,5 +1,6 @@
 """Django's settings. What an operator can change comes from the environment; see docs/running.md."""
 
+import atexit
 import gc
 import os
 from datetime import UTC, datetime
@@ -18,6 +19,8 @@ from seconded.instance import Instance
 django_stubs_ext.monkeypatch()
 # Every process passes here first. At Python's default, a fifth of its start would go to looking for garbage.
 gc.set_threshold(20_000)
+# And a command would spend a quarter of its time on its way out, freeing what the system is about to take back.
+atexit.register(gc.freeze)
 
 _package = Path(__file__).resolve().parent
 _instance = Instance.from_environment()
