@@ -22,7 +22,8 @@ def home(request: HttpRequest) -> HttpResponse:
     memberships = memberships_of(user)
     if not memberships:
         return render(request, "refusal.html", {"detail": why_in_none(user)})
-    slugs = [member.workspace.slug for member in memberships]
+    # Any workspace can add an address, so one that they chose to join comes first.
+    slugs = [member.workspace.slug for member in sorted(memberships, key=lambda member: not member.has_accepted)]
     last = request.session.get(LAST_WORKSPACE)
     return redirect("overview", last if last in slugs else slugs[0])
 

@@ -156,3 +156,15 @@ def test_an_admin_cannot_become_a_former_member_and_read_their_memories(cast, ad
 
     assert "has been a member here before" in refused.text
     assert not User.objects.get(pk=author.member.user_id).has_usable_password()
+
+
+def test_signing_in_opens_the_workspace_that_was_joined_and_not_one_that_added_the_address(cast, strangers, mailbox):
+    add(strangers)
+    cast.admin.post("/invitations", emails=VICTIM)
+    run_jobs(cast.workspace)
+    accept(mailbox.take_link())
+
+    browser = signed_in(VICTIM)
+
+    assert browser.get("/")["Location"] == cast.page("home")
+    assert is_in(browser, strangers)

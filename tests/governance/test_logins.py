@@ -90,6 +90,15 @@ def test_a_scope_is_given_only_where_the_role_allows_it(author, strangers):
     assert (me["workspace"]["slug"], me["scopes"]) == (strangers.workspace.slug, ["admin"])
 
 
+def test_someone_in_two_workspaces_has_to_choose(author, strangers):
+    def chosen():
+        return author.browser().get(start()["path"]).context["form"]["workspace"].value()
+
+    assert str(chosen()) == author.id
+    add_member(actor=SystemActor.operator(strangers.workspace), email=author.member.user.email, role=Role.ADMIN)
+    assert chosen() is None
+
+
 def test_a_link_and_an_approval_both_expire(author, later):
     unanswered, approved = start(), start()
     approve(author, approved)
