@@ -19,4 +19,5 @@ def _warm_up() -> None:
 
 
 import_module(settings.ROOT_URLCONF)
-threading.Thread(target=_warm_up, name="warm-up", daemon=True).start()
+warming_up = threading.Thread(target=_warm_up, name="warm-up", daemon=True)
+warming_up.start()

@@ -13,7 +13,7 @@ from seconded.instance import Instance
 # One process, since each loads its own copy of the model. Not its access log, since a path can hold a sign-in link.
 GUNICORN_DEFAULTS = (
     "--workers=1 --threads=8 --worker-class=gthread --graceful-timeout=8 "
-    "--log-level=warning --logger-class=seconded.gunicorn_log.Logger"
+    "--log-level=warning --logger-class=seconded.gunicorn_log.Logger --config=python:seconded.gunicorn_hooks"
 )
 CELERY_ROOT_WARNING = "You're running the worker with superuser privileges"
 
