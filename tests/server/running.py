@@ -6,6 +6,7 @@ with running(demo=True) as server:
 """
 
 import os
+import random
 import signal
 import socket
 import subprocess
@@ -24,11 +25,16 @@ from tests.server.databases import Template
 SECONDED = [sys.executable, "-P", "-m", "seconded"]
 # Long enough for a first start, which downloads the programs and the model.
 START_PATIENCE = 600
+# Chromium refuses 10080, and Linux picks its own from 32768 up. Each process goes through these in another order.
+_PORTS = iter(random.SystemRandom().sample(range(10_081, 32_768), 2_000))
 
 
 def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """No port twice, and none that the kernel could give to another socket before the caller binds it."""
+    for port in _PORTS:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise OSError("No port is free.")
 
 
 def eventually(condition: Callable[[], object], *, seconds: float = 60) -> None:
