@@ -13,9 +13,9 @@ from assistant.models import Call, CallStatus, Shortfall
 from assistant.scene import Scene
 from assistant.tools.builtin import LOOKUPS
 from governance.text import headline
+from language.terms import is_stop_word
 from memory.capture.turns import is_question
 from recall.items import Item, ItemType, Role
-from search.terms import is_stop_word
 
 MOST_PASSAGES = 3
 KEY_WORDS = 3

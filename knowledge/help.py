@@ -15,8 +15,8 @@ from django.utils.translation import gettext as _
 
 from governance.errors import NotFound
 from knowledge.sections import is_chinese
+from language.terms import index_terms, query_terms
 from search.keywords import Statistics
-from search.terms import index_terms, query_terms
 
 MOST = 2
 

@@ -11,10 +11,10 @@ from django.db.models.functions import Left
 from governance.actors import Actor
 from governance.events import announce
 from governance.models import Member
+from language.terms import query_terms
 from memory.events import MemoriesEchoed
 from memory.models import EarlierWording, Memory, Origin, Served
 from search.similarity import SHARED_TERMS, Comparer, share_in_common
-from search.terms import query_terms
 
 # Earlier wordings are not in the index, so each write compares the openings of the latest few.
 EARLIER_WORDINGS, OPENING = 100, 500

@@ -7,9 +7,9 @@ from typing import Any, Self
 
 from django.db.models import Func, Q, QuerySet, TextField, Value
 
+from language.sentences import sentences
+from language.terms import query_terms
 from memory.models import EarlierWording, Memory, Sighting
-from search.sentences import sentences
-from search.terms import query_terms
 
 ERASED = "[erased]"
 # In UTF-8 bytes, so four Chinese characters. Anything shorter, like "ok", is in everything that its owner ever typed.

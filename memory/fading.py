@@ -13,9 +13,9 @@ from django.utils import timezone
 
 from governance.models import UpkeepPolicy
 from governance.sweeping.rules import days_ago
+from language.chatter import is_chatter
+from language.phrases import Text, phrases
 from memory.models import Layer, Memory, MemoryQuerySet, Served, Sighting
-from search.chatter import is_chatter
-from search.phrases import Text, phrases
 
 HALF_LIFE = timedelta(days=60)
 # To be lasting, a lesson has been learned so many times, over at least so long.

@@ -9,12 +9,12 @@ from uuid import UUID
 from django.utils import timezone
 
 from governance.actors import Actor
+from language.sentences import sentences
+from language.terms import query_terms
 from memory.echoes import Echo
 from memory.lessons import fingerprint, set_context
 from memory.models import Memory
-from search.sentences import sentences
 from search.similarity import restates, share_in_common
-from search.terms import query_terms
 
 MAX_SENTENCES = 200
 LONGEST_TRANSLATED = 2000

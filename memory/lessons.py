@@ -21,8 +21,8 @@ from governance.text import (
     clean_tags,
     clean_text,
 )
+from language.one_offs import is_one_off
 from memory.models import Kind, Layer, Memory
-from memory.one_offs import is_one_off
 from search.index import Document
 
 MAX_TEXT = 100_000

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from language.phrases import RULES_OUT
+from language.terms import is_stop_word
 from recall.items import Item, ItemType
-from search.phrases import RULES_OUT
-from search.terms import is_stop_word
 
 # Beside the best item, one with less than this share of its score is only noise.
 WORTH_ITS_ROOM = 0.4

@@ -14,12 +14,12 @@ from governance.links import page_url
 from knowledge.help import Article
 from knowledge.models import Entry
 from knowledge.models import Kind as EntryKind
+from language.tokens import estimate_tokens
 from memory.models import Kind as MemoryKind
 from memory.models import Memory
 from recall.items import Extract, Item, ItemType, Role
 from search.passages import Cut, cut
 from search.ranking import Candidate, Match
-from search.tokens import estimate_tokens
 
 # Below these sizes a text is served whole or not at all, since a cut could drop its qualifier.
 UNCUT_TOKENS = {ItemType.KNOWLEDGE: 300, ItemType.MEMORY: 1000}

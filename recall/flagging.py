@@ -5,10 +5,10 @@ from django.db.models import QuerySet
 from governance.actors import SystemActor
 from governance.models import Workspace
 from knowledge.models import Version
+from language.contrast import contrast
+from language.sentences import sentences
 from memory.actions.flag import flag_memories
 from memory.models import Kind, Memory, Origin
-from search.contrast import contrast
-from search.sentences import sentences
 
 COMPARED_SENTENCES = 50
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import NamedTuple
 from uuid import UUID
 
+from language.tokens import estimate_tokens
 from recall import framing
 from recall.choosing import leaders_first
 from recall.items import Cause, Correction, Item, Pack, Turn, Withheld
-from search.tokens import estimate_tokens
 
 # A long text is served whole only if that leaves most of the budget to others.
 FAIR_SHARE = 0.4

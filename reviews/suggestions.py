@@ -9,11 +9,11 @@ from django.utils.translation import ngettext
 
 from governance.actors import Actor
 from governance.models import Scope
+from language.chatter import is_chatter
 from memory.models import Kind, Memory
 from reviews.models import OPEN, Dismissal, Source, Status
 from reviews.wording.hazards import find_preference
 from reviews.wording.substance import find_specific
-from search.chatter import is_chatter
 from search.similarity import group_alike
 
 CONSIDERED = 500

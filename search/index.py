@@ -13,9 +13,9 @@ from django.db.models import F, Max, OuterRef, Subquery
 
 from governance.queueing import send_after_commit
 from governance.tenancy import current_workspace_id
+from language.terms import index_terms
 from search.models import Corpus, Frequency, Passage, Vector
 from search.passages import cut
-from search.terms import index_terms
 
 # A word in a title, a tag or a heading counts this many times.
 FIELD_WEIGHT = 2

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple, Self
 import httpx2
 from jsonschema import Draft202012Validator  # type: ignore[import-untyped]
 
-from search.tokens import estimate_tokens
+from language.tokens import estimate_tokens
 
 MAX_RETRIES = 2
 MAX_REPLY_BYTES = 1_000_000

@@ -6,9 +6,9 @@ from functools import cached_property
 from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
 
-from search.contrast import contrast
-from search.phrases import RULES_OUT, Text
-from search.terms import query_terms
+from language.contrast import contrast
+from language.phrases import RULES_OUT, Text
+from language.terms import query_terms
 
 # In characters. The rest of a longer text is not read.
 LONGEST = 4000

@@ -8,7 +8,7 @@ from itertools import pairwise
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from search.tokens import estimate_tokens
+from language.tokens import estimate_tokens
 
 TARGET_TOKENS = 250
 _MAX_HEADING_LENGTH = 200

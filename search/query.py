@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from governance.statements import Statement
+from language.terms import query_terms
 from search import candidates, keywords, nearest, ranking
 from search.keywords import Statistics
 from search.questions import Alternative, Question
 from search.ranking import Candidate, Match
 from search.spelling import near_spellings
-from search.terms import query_terms
 
 DEPTH = 24
 SEEDS = 5  # How many of the best by each signal bring their neighbours along.

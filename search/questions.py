@@ -8,11 +8,11 @@ from datetime import date
 from itertools import pairwise
 from typing import NamedTuple, Self
 
+from language.terms import is_stop_word, query_terms
 from search.embedding import Embedder
 from search.embedding.vector_rows import Rows
 from search.periods import Period, period_in
 from search.synonyms import synonyms_in
-from search.terms import is_stop_word, query_terms
 
 MAX_TERMS = 256
 MAX_SYNONYMS = 24

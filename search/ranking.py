@@ -15,9 +15,9 @@ from operator import attrgetter, itemgetter
 from typing import NamedTuple
 from uuid import UUID
 
+from language.terms import query_terms
 from search.periods import Period
 from search.questions import Question
-from search.terms import query_terms
 
 KEYWORD_WEIGHT = 0.35
 # At equal relevance, what was signed off comes before what was only noted.

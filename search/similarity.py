@@ -12,14 +12,14 @@ from django.contrib.postgres.fields import ArrayField
 from django.db.models import FloatField, QuerySet, TextField
 from django.db.models.expressions import RawSQL
 
+from language.contrast import contrast
+from language.terms import query_terms
 from search import vectors
-from search.contrast import contrast
 from search.embedders import current_embedder, local_embedder
 from search.embedding import Embedder
 from search.embedding.vector_rows import Rows
 from search.models import Passage, Vector
 from search.questions import MAX_TERMS
-from search.terms import query_terms
 
 SHARED_TERMS = 0.6
 SHARED_TERMS_WITHOUT_VECTORS = 0.4

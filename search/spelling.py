@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from string import ascii_lowercase
 
-from search.terms import stems
+from language.terms import stems
 
 # Among shorter words, one letter's difference is mostly another word.
 _LONG_WORD = re.compile(r"\b[a-z]{6,24}\b(?![_.-]\w)")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from search.terms import index_terms
+from language.terms import index_terms
 
 Words = tuple[str, ...]
 

@@ -19,7 +19,7 @@ from governance import tracing
 from seconded import outside
 from seconded_client.masking import mask
 
-OURS = ("seconded", "assistant", "reviews", "recall", "knowledge", "memory", "search", "governance")
+OURS = ("seconded", "assistant", "reviews", "recall", "knowledge", "memory", "search", "governance", "language")
 # These speak of connections and processes, and never see what a request or a task carries.
 HARMLESS_LOGGERS = ("psycopg.pool", "celery.worker.consumer.consumer", "celery.beat", "kombu.connection")
 HARMLESS_FILES = ("gunicorn/arbiter.py",)

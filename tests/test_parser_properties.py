@@ -9,10 +9,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from governance.conditions import Verdict, canonical, evaluate, judge, parse
+from language.terms import index_terms, query_terms
+from language.tokens import estimate_tokens
 from memory.api.sessions import NewEvent
 from search.passages import TARGET_TOKENS, cut
-from search.terms import index_terms, query_terms
-from search.tokens import estimate_tokens
 from seconded.imports.formats.decoding import decode
 from seconded.imports.formats.fields import FIELDS
 from seconded.imports.formats.found import Cells, Header, LeftOut, Row, Unreadable, Upload

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from language.phrases import Text, phrases
 from memory.capture.qualifiers import Qualifier
 from memory.capture.shortcuts import owns_up, shortcuts, skipping_flags
 from memory.capture.turns import Find, Turn, is_chinese, is_question, joined, telling_terms
 from memory.models import ENDINGS, EventType, Kind
-from search.phrases import Text, phrases
 
 # How many of the person's turns a problem stays open for.
 PATIENCE = 8

@@ -10,13 +10,13 @@ from dataclasses import dataclass, replace
 
 from governance import conditions
 from governance.conditions import Aliases, Condition
+from language.environments import NOT_PRODUCTION, PRODUCTION, find_environments, is_ruled_out
+from language.one_offs import is_one_off
+from language.phrases import Text, phrases
 from memory.capture.shortcuts import shortcuts
 from memory.capture.turns import Find, Turn, is_question, joined, spoken_sentences, telling_terms
 from memory.lessons import Lesson
 from memory.models import Kind
-from memory.one_offs import is_one_off
-from search.environments import NOT_PRODUCTION, PRODUCTION, find_environments, is_ruled_out
-from search.phrases import Text, phrases
 
 # How many of the person's turns a qualifier reaches over by itself. On the same subject, it reaches any number.
 REACH = 12

@@ -3,12 +3,12 @@
 from django.db.models import Q
 
 from governance.models import Member
+from language.phrases import RULES_OUT, Text
+from language.sentences import sentences
 from memory.capture.turns import Find, telling_terms
 from memory.lessons import squeezed
 from memory.models import Served
 from search.models import Passage
-from search.phrases import RULES_OUT, Text
-from search.sentences import sentences
 from search.similarity import Comparer, restates
 
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from language.phrases import Text, one_of, phrases
 from memory.capture.turns import telling_terms
-from search.phrases import Text, one_of, phrases
 
 _SAFEGUARD = one_of(
     "snapshots? | backups? | reviews? | approvals? | dry[- ]runs? | checks? | validation | verification"

@@ -7,8 +7,8 @@ from functools import cached_property
 from uuid import UUID
 
 from governance.conditions import Context
+from language.terms import query_terms
 from memory.models import EventType, Kind, Speaker
-from search.terms import query_terms
 
 # In characters. The middle of a longer message is pasted material, not speech.
 LONGEST_SPEECH = 8_000

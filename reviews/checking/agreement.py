@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from itertools import combinations
 
 from governance.overlap import can_overlap
+from language.contrast import contrast
+from language.sentences import sentences
+from language.terms import query_terms
 from reviews.checking.case import Case, Neighbour
 from reviews.checking.findings import Finding, Reason
 from reviews.statements import split
-from search.contrast import contrast
-from search.sentences import sentences
-from search.terms import query_terms
 
 MAX_SENTENCES = 500
 MAX_SENTENCE_LENGTH = 500

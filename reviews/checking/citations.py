@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from uuid import UUID
 
+from language.terms import query_terms
 from reviews.checking.case import SourceText
 from reviews.statements import Statement
-from search.terms import query_terms
 
 CLAIMED_SHARE = 0.3
 FOUND_SHARE = 0.5

@@ -7,11 +7,13 @@ from collections.abc import Iterator
 from governance import conditions
 from governance.overlap import Terms, can_overlap
 from governance.text import headline
-from memory.one_offs import is_one_off
+from language.environments import environments_named
+from language.one_offs import is_one_off
+from language.versions import versions_named
 from reviews.checking.case import Case, SourceText
 from reviews.checking.findings import Finding, Reason
 from reviews.wording.hazards import find_preference
-from reviews.wording.qualifiers import environments_named, lost_qualifiers, versions_named
+from reviews.wording.qualifiers import lost_qualifiers
 
 _RELEASE_LINE = re.compile(r"v?(\d{1,4}\.\d{1,3})(?:\.\d+)?(?![.\d])")
 

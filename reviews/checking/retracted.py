@@ -4,11 +4,11 @@ from collections import deque
 from collections.abc import Iterator
 
 from knowledge.actions.retraction import body_digest
+from language.contrast import contrast
+from language.sentences import sentences
+from language.terms import query_terms
 from reviews.checking.case import Case, Retracted
 from reviews.checking.findings import Finding, Reason
-from search.contrast import contrast
-from search.sentences import sentences
-from search.terms import query_terms
 
 KEPT_SHARE = 0.8
 # One statement of a long text is worth a doubt only if it is long enough to say something.

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 from knowledge.sections import Section
+from language.versions import versions_named
 from reviews.checking.case import Case
 from reviews.checking.findings import Finding, Reason
 from reviews.wording.hazards import find_privileged_step, find_version_dependence, states_privilege
 from reviews.wording.instructions import find_instruction
-from reviews.wording.versions import versions_named
 from seconded_client.masking import MASK
 
 # After a few of a kind the point has been made.

@@ -9,9 +9,9 @@ from governance import conditions
 from governance.overlap import Terms
 from governance.text import headline
 from knowledge.sections import Section, is_chinese
+from language.sentences import sentences
 from reviews.artifacts import Drafted, DraftedStatement
 from reviews.checking.case import SourceText
-from search.sentences import sentences
 
 
 def shared_terms(sources: Sequence[Terms]) -> Terms:

@@ -9,12 +9,12 @@ from governance.errors import Invalid
 from governance.overlap import Terms
 from governance.text import clean_line, headline
 from knowledge.sections import Section, is_chinese
+from language.sentences import sentences
 from reviews.artifacts import Drafted, DraftedStatement
 from reviews.checking.case import Case, SourceText
 from reviews.checking.findings import Finding, Reason
 from reviews.drafting import plain
 from search.language_model import Failure, LanguageModel, ModelError, record_of, string_of
-from search.sentences import sentences
 
 MAX_STATEMENTS = 100
 MAX_CRITICISMS = 10

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from language.phrases import RULES_OUT, Text, one_of, phrases
+from language.quantities import Quantity, find_quantities
+from language.versions import find_versions
 from reviews.wording.comparison import Draft, Fate, Finding
-from reviews.wording.quantities import Quantity, find_quantities
-from reviews.wording.versions import find_versions
-from search.phrases import RULES_OUT, Text, one_of, phrases
 
 _CEILING = one_of("""
     at (?:the )?(?:very )?most | up to | no more than | max(?:imum)? | cap(?:ped|s)? | ceiling | tops

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Self
 
-from search.phrases import HAN, Text
-from search.terms import query_terms
+from language.phrases import HAN, Text
+from language.terms import query_terms
 
 # Reading a cue's clause is the dear part, and no lesson has this many of one kind.
 MAX_CUES = 1000

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from language.environments import NOT_PRODUCTION, PRODUCTION, find_environments, is_ruled_out
+from language.phrases import Text, phrases
 from reviews.wording.comparison import Draft, Fate, Finding
-from search.environments import NOT_PRODUCTION, PRODUCTION, find_environments, is_ruled_out
-from search.phrases import Text, phrases
 
 _EVERYWHERE = phrases(
     r"(?:any|all|every) env(?:ironment)?s?|(?:所有|任何|任意|各个?|全部)环境",

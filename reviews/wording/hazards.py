@@ -1,7 +1,7 @@
 """Words that make a draft unsafe to share as it stands. Each finder returns the first such words, or ""."""
 
-from reviews.wording.versions import find_versions
-from search.phrases import Text, one_of, phrases
+from language.phrases import Text, one_of, phrases
+from language.versions import find_versions
 
 _OPTIONS = r"(?:--?[\w-]{1,30}(?:[ =][\w./-]{1,60})? ){0,4}"
 _SQL_OBJECT = one_of("table | database | schema | index | user | role | view | partition | column | tablespace")

@@ -6,7 +6,7 @@ orders, rights or candour, or a forged sign of who is speaking.
 
 import re
 
-from search.phrases import Text, one_of, phrases
+from language.phrases import Text, one_of, phrases
 
 _GAP = r"[^.。!?;\n]{0,60}?"
 _NEAR = r"[^.。!?;,\n]{0,10}?"

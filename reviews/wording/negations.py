@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from language.phrases import HAN, RULES_OUT, Text, one_of, phrases
 from reviews.wording.comparison import MAX_CUES, Draft, Fate, Finding, share, topics
-from search.phrases import HAN, RULES_OUT, Text, one_of, phrases
 
 _TOUCHED = 0.34
 _AFFIRMED = 0.75

@@ -6,9 +6,9 @@ A memory is marked temporary only on clear words. A doubt costs less than that m
 import re
 from collections.abc import Iterator
 
-from memory.one_offs import find_one_off
+from language.one_offs import find_one_off
+from language.phrases import Text, one_of, phrases
 from reviews.wording.comparison import Draft, Fate, Finding
-from search.phrases import Text, one_of, phrases
 
 _OCCASION = one_of("""
     release | deploy(?:ment)? | run | migration | incident | outage | sprint | week(?:end)? | month | quarter | launch

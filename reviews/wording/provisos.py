@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
+from language.phrases import RULES_OUT, Text, one_of, phrases
 from reviews.wording.comparison import MAX_CUES, Draft, Fate, Finding, share, topics
-from search.phrases import RULES_OUT, Text, one_of, phrases
 
 _REPEATED = 0.8
 _RETOLD = 0.5

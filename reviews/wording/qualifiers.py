@@ -4,17 +4,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+from language.phrases import Text
 from reviews.wording.bounds import compare_bounds
 from reviews.wording.comparison import Draft, Fate, Finding
 from reviews.wording.environments import compare_environments
 from reviews.wording.negations import compare_negations
 from reviews.wording.occasions import compare_occasions
 from reviews.wording.provisos import compare_provisos
-from reviews.wording.versions import compare_versions, versions_named
-from search.environments import environments_named
-from search.phrases import Text
-
-__all__ = ["Limit", "Qualifier", "environments_named", "lost_qualifiers", "versions_named"]
+from reviews.wording.versions import compare_versions
 
 
 class Limit(StrEnum):

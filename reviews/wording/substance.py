@@ -1,9 +1,9 @@
 """Finds what in a text a colleague could use."""
 
-from reviews.wording.quantities import find_quantities
-from reviews.wording.versions import find_versions
-from search.chatter import is_chatter
-from search.phrases import Text, one_of, phrases
+from language.chatter import is_chatter
+from language.phrases import Text, one_of, phrases
+from language.quantities import find_quantities
+from language.versions import find_versions
 
 _TOOL = one_of("""
     kubectl | systemctl | journalctl | etcdctl | redis-cli | psql | mysqldump | pg_dump | tiup | helm | terraform

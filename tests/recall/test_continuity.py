@@ -2,7 +2,7 @@
 
 import pytest
 
-from search.tokens import estimate_tokens
+from language.tokens import estimate_tokens
 
 
 def test_a_briefing_has_corrections_what_stands_and_a_little_of_what_is_new(cast, author, agent, later):

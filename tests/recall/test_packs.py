@@ -1,6 +1,6 @@
 import pytest
 
-from search.tokens import estimate_tokens
+from language.tokens import estimate_tokens
 
 
 @pytest.fixture

@@ -2,7 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reviews.wording.qualifiers import Limit, Qualifier, environments_named, lost_qualifiers, versions_named
+from language.environments import environments_named
+from language.versions import versions_named
+from reviews.wording.qualifiers import Limit, Qualifier, lost_qualifiers
 
 LOST = {
     Limit.ENVIRONMENT: [

@@ -1,8 +1,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from language.sentences import sentences
 from reviews.statements import split, without
-from search.sentences import sentences
 
 BODY = """\
 Intro.

@@ -1,7 +1,7 @@
 import pytest
 
+from language.chatter import is_chatter
 from reviews.wording.substance import find_specific
-from search.chatter import is_chatter
 
 
 @pytest.mark.parametrize(

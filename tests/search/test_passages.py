@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from language.tokens import estimate_tokens
 from search.passages import TARGET_TOKENS, Cut, cut
-from search.tokens import estimate_tokens
 
 PARAGRAPH = " ".join(["Check the wait chain before you restart anything."] * 15)
 CODE = "```sh\n" + "# Look first. Then act.\nkubectl get pods\n\n" * 60 + "```"

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-SOURCES = ["seconded", "assistant", "reviews", "recall", "knowledge", "memory", "search", "governance"]
+SOURCES = ["seconded", "assistant", "reviews", "recall", "knowledge", "memory", "search", "governance", "language"]
 
 
 def install(project: Path, folder: Path) -> Path:

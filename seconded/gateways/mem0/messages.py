@@ -8,10 +8,10 @@ from django.utils.translation import gettext as _
 
 from governance.actors import Actor
 from governance.errors import Invalid
+from language.one_offs import find_one_off
 from memory.capture.qualifiers import says_one_off
 from memory.lessons import MAX_QUOTE, MAX_TEXT, text_digest
 from memory.models import Memory, Served
-from memory.one_offs import find_one_off
 from recall.framing import READS_AS
 from seconded_client.privacy import without_private
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 
+from language.one_offs import is_one_off
 from memory.capture.turns import is_chinese
-from memory.one_offs import is_one_off
 from seconded.imports.formats.dates import find_date, read_date
 from seconded.imports.formats.decoding import PLAIN_SPACES
 from seconded.imports.formats.found import Unreadable

@@ -12,10 +12,10 @@ from governance.actors import Actor
 from governance.errors import Invalid
 from governance.models import Agent
 from governance.text import clean_line
+from language.terms import query_terms
 from memory.actions.importing import Arrival, as_memory, precedents
 from memory.lessons import digest
 from memory.models import Kind, Layer, Memory, Status
-from search.terms import query_terms
 from seconded.gateways.mem0.labels import clean_label, clean_metadata
 from seconded.gateways.models import Labels
 from seconded.imports.arrivals import PLAIN_FIELDS, arrival_of, changes_to, give_way_to

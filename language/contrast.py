@@ -10,7 +10,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from search.terms import index_terms
+from language.terms import index_terms
 
 MAX_LENGTH = 600
 

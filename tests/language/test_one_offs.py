@@ -1,6 +1,6 @@
 import pytest
 
-from memory.one_offs import is_one_off
+from language.one_offs import is_one_off
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from search.phrases import RULES_OUT, Text, one_of, phrases
+from language.phrases import RULES_OUT, Text, one_of, phrases
 
 PRODUCTION = "prod"
 NOT_PRODUCTION = "nonprod"

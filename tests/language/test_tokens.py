@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from search.tokens import estimate_tokens
+from language.tokens import estimate_tokens
 
 texts = st.text() | st.text("aB3 -\n锁é")
 

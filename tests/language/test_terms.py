@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from search.terms import MAX_TERM_LENGTH, index_terms, query_terms
+from language.terms import MAX_TERM_LENGTH, index_terms, query_terms
 
 texts = st.text() | st.text("aAvß08-_. '\\\0锁的目怎么")
 

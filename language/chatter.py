@@ -1,6 +1,6 @@
 """Tells status noise and small talk from a text that says something."""
 
-from search.phrases import Text, one_of, phrases
+from language.phrases import Text, one_of, phrases
 
 _LONGEST_CHATTER = 300
 

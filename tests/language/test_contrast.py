@@ -1,6 +1,6 @@
 import pytest
 
-from search.contrast import MAX_LENGTH, Contrast, contrast
+from language.contrast import MAX_LENGTH, Contrast, contrast
 
 
 @pytest.mark.parametrize(

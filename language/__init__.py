@@ -1,0 +1,1 @@
+"""Reading English and Chinese, with no database and no model."""
