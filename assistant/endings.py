@@ -13,8 +13,8 @@ from assistant.models import Call, CallStatus, Shortfall
 from assistant.scene import Scene
 from assistant.tools.builtin import LOOKUPS
 from governance.text import headline
+from language.sentences import is_question
 from language.terms import is_stop_word
-from memory.capture.turns import is_question
 from recall.items import Item, ItemType, Role
 
 MOST_PASSAGES = 3
@@ -114,6 +114,11 @@ def _about_items(items: Items, cited: Sequence[int]) -> Iterator[str]:
             yield _("[%(number)d] was a one-off, not a rule. What was said: “%(quote)s”") % {
                 "number": number,
                 "quote": " ".join((item.quote or item.title).split()),
+            }
+        if item.said:
+            yield _("Where [%(number)d] was learned, the person said: “%(words)s”") % {
+                "number": number,
+                "words": " / ".join(item.said),
             }
         if item.role == Role.LEAD:
             yield _("[%(number)d] is a lead: check it against today's evidence.") % {"number": number}

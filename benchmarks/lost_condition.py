@@ -1,90 +1,82 @@
-"""How often a dropped qualifier is found, and how often a faithful draft is doubted, on model-labelled pairs.
+"""How often a dropped limit is found, and how often a faithful draft is doubted, on model-labelled pairs.
 
-python -m benchmarks.lost_condition [FILE...] [--misses]
+python -m benchmarks.lost_condition DATA [--set NAME]... [--lists-only] [--misses]
+
+DATA holds the public texts that half of the sources are cut from: runbooks/, dev/awsdocs and dev/cmrc.
 """
 
 import argparse
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from typing import Any
 
-from reviews.wording.qualifiers import Qualifier, lost_qualifiers
+from benchmarks.examples import DATA, rows, set_up_django
 
-DATA = Path(__file__).parent / "data" / "lost_condition"
-FILES = (DATA / "tuning.jsonl", DATA / "held_out.jsonl")
-
-
-@dataclass(frozen=True)
-class Pair:
-    id: str
-    language: str
-    source: str
-    quote: str
-    draft: str
-    applies_when: list[str]
-    not_when: list[str]
-    lost: bool
-    qualifier: str
-    words: str
+SETS = ("held_out", "tuning", "cue_words")
 
 
 @dataclass(frozen=True)
 class Result:
-    pair: Pair
-    raised: list[Qualifier]
+    pair: dict[str, Any]
+    raised: list[str]
 
     @property
-    def is_right(self) -> bool:
-        return bool(self.raised) == self.pair.lost
+    def groups(self) -> list[str]:
+        origin = "real sentences" if "source_at" in self.pair else "written for it"
+        return ["all", self.pair["language"], origin, *(["long drafts"] if "\n\n" in self.pair["draft"] else [])]
 
 
-def check(pair: Pair) -> Result:
-    """Check a memory's text and its quote, as a review does."""
-    raised = [
-        qualifier
-        for text in (pair.source, pair.quote)
-        for qualifier in lost_qualifiers(text, draft=pair.draft, applies_when=pair.applies_when, not_when=pair.not_when)
-    ]
-    return Result(pair, raised)
+def source_of(pair: dict[str, Any], public: Path) -> str:
+    if (place := pair.get("source_at")) is None:
+        return pair["source"]
+    path = public / place["file"]
+    text = _texts(path)[place["id"]] if "id" in place else path.read_text(encoding="utf-8")
+    return text[place["start"] : place["end"]]
 
 
-def measure(file: Path) -> list[Result]:
-    lines = file.read_text(encoding="utf-8").splitlines()
-    return [check(Pair(**json.loads(line))) for line in lines if line.strip()]
+@cache
+def _texts(path: Path) -> dict[str, str]:
+    return {row["id"]: row["text"] for row in rows(path)}
 
 
 def table(results: Sequence[Result]) -> Iterator[str]:
-    groups = {"all": list(results)}
-    for field in ("language", "qualifier"):
-        for value in sorted({getattr(result.pair, field) for result in results}):
-            groups[value] = [result for result in results if getattr(result.pair, field) == value]
-    yield f"{'':14}{'found':>16}{'false alarms':>16}"
-    for name, group in groups.items():
-        yield f"{name:14}{_rate(group, lost=True):>16}{_rate(group, lost=False):>16}"
+    yield f"{'':16}{'found':>16}{'false alarms':>16}"
+    for name in sorted({group for result in results for group in result.groups}):
+        group = [result for result in results if name in result.groups]
+        yield f"{name:16}{_rate(group, lost=True):>16}{_rate(group, lost=False):>16}"
 
 
 def misses(results: Sequence[Result]) -> Iterator[str]:
     for result in results:
-        if not result.is_right:
-            raised = ", ".join(f"{qualifier.kind} “{qualifier.words}”" for qualifier in result.raised)
-            verdict = f"missed “{result.pair.words}”" if result.pair.lost else f"false alarm: {raised}"
-            yield f"{result.pair.id}: {verdict}"
+        if bool(result.raised) != result.pair["lost"]:
+            yield f"{result.pair['id']}: {f'false alarm on {result.raised}' if result.raised else 'missed'}"
 
 
 def _rate(results: Sequence[Result], *, lost: bool) -> str:
-    raised = [bool(result.raised) for result in results if result.pair.lost == lost]
+    raised = [bool(result.raised) for result in results if result.pair["lost"] == lost]
     return f"{sum(raised)}/{len(raised)} {sum(raised) / len(raised):4.0%}" if raised else "-"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("files", nargs="*", type=Path, default=FILES, metavar="FILE")
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--set", action="append", choices=SETS, dest="sets")
+    parser.add_argument("--lists-only", action="store_true", help="do without the entailment model")
     parser.add_argument("--misses", action="store_true", help="list the pairs that were judged wrongly")
     options = parser.parse_args()
-    for file in options.files:
-        results = measure(file)
-        print(file.name, *table(results), *(misses(results) if options.misses else ()), "", sep="\n")
+    set_up_django()
+    from benchmarks.checks import doubts_on  # noqa: PLC0415
+
+    for name in options.sets or SETS:
+        results = []
+        for pair in rows(DATA / "lost_condition" / f"{name}.jsonl"):
+            source = {"excerpt": source_of(pair, options.data), "quote": pair.get("quote", "")}
+            terms = {key: pair.get(key, []) for key in ("applies_when", "not_when")}
+            found = doubts_on(pair["draft"], [source], "lost_condition", with_model=not options.lists_only, **terms)
+            results.append(Result(pair, found))
+        print(name, *table(results), *(misses(results) if options.misses else ()), "", sep="\n")
 
 
 if __name__ == "__main__":

@@ -5,13 +5,17 @@ for a condition would fail everywhere and hide its lesson.
 """
 
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from language.folding import caseless
+
 Context = Mapping[str, str]
 Aliases = Mapping[str, str]
+
+# The keys of a context that say where someone is working.
+WHEREABOUTS = ("env", "instance", "project")
 
 # Each part is its length and its digits, which sort as the number does. int() refuses very long runs.
 _Version = tuple[tuple[int, str], ...]
@@ -116,7 +120,12 @@ def evaluate(line: str, context: Context, aliases: Aliases) -> Verdict:
 
 def value_of(key: str, context: Context, aliases: Aliases) -> str | None:
     """The context's value for a key as conditions see it, or None if it is unset."""
-    return _Here(context, aliases).facts.get(_fold_key(key))
+    return facts(context, aliases).get(_fold_key(key))
+
+
+def facts(context: Context, aliases: Aliases) -> dict[str, str]:
+    """A context as conditions see it."""
+    return _Here(context, aliases).facts if context else {}
 
 
 def facets(context: Context) -> list[str]:
@@ -223,9 +232,7 @@ def _is_word(text: str) -> bool:
 
 
 def _fold(text: str) -> str:
-    # In pieces, because normalising is quadratic in the length of a run of combining marks.
-    text = "".join(unicodedata.normalize("NFKC", text[start : start + 256]) for start in range(0, len(text), 256))
-    return " ".join(text.casefold().translate(_SPELLINGS).split())
+    return " ".join(caseless(text).translate(_SPELLINGS).split())
 
 
 def _fold_key(key: str) -> str:

@@ -60,6 +60,7 @@ WORDS = {
     "secret": _("secret"),
     "sweep": _("sweep"),
     "deletion": _("deletion"),
+    "entailment": _("entailment model"),
     "founding": _("founding"),
     "jobs": _("jobs"),
     "notices": _("notices"),

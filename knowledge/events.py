@@ -2,7 +2,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from governance.events import DomainEvent
-from knowledge.models import Entry, Version
+from knowledge.models import Collection, Entry, Version
 
 
 @dataclass(frozen=True)
@@ -31,3 +31,8 @@ class EntryHandedOver(DomainEvent):
 @dataclass(frozen=True)
 class EntryDisabled(DomainEvent):
     entry: Entry
+
+
+@dataclass(frozen=True)
+class TemplateChanged(DomainEvent):
+    collection: Collection

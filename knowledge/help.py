@@ -14,7 +14,7 @@ from uuid import NAMESPACE_URL, UUID, uuid5
 from django.utils.translation import gettext as _
 
 from governance.errors import NotFound
-from knowledge.sections import is_chinese
+from language.folding import is_chinese
 from language.terms import index_terms, query_terms
 from search.keywords import Statistics
 

@@ -42,6 +42,10 @@ class Rule:
         )
 
     @property
+    def needs_a_second_person(self) -> bool:
+        return self.signoffs > 1 or not self.contributors_count
+
+    @property
     def preset(self) -> Preset | None:
         return next((preset for preset, rule in PRESETS.items() if rule == self), None)
 

@@ -1,16 +1,16 @@
 """A collection's template: the sections that its entries have."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
 
+from language.folding import fold, is_chinese
+
 MAX_SECTIONS = 20
 
-_CHINESE = re.compile(r"[\u4e00-\u9fff]")
 _NUMBERING = re.compile(r"^(?:\d+|[一二三四五六七八九十]+)[.、)]\s*")
 
 
@@ -31,13 +31,8 @@ class Section:
         return next(same, self.heading)
 
 
-def is_chinese(text: str) -> bool:
-    """Chinese technical writing is full of English terms, so a small share of characters is enough."""
-    return len(_CHINESE.findall(text)) > len(text) / 10
-
-
 def _folded(heading: str) -> str:
-    return " ".join(_NUMBERING.sub("", unicodedata.normalize("NFKC", heading)).casefold().strip(" :*_").split())
+    return _NUMBERING.sub("", fold(heading)).strip(" :")
 
 
 class Template(TextChoices):

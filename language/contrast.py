@@ -6,10 +6,10 @@ They contrast when exactly one of the things set aside differs. Precision comes 
 """
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from language.folding import caseless, simplified
 from language.terms import index_terms
 
 MAX_LENGTH = 600
@@ -159,7 +159,10 @@ class _Claim:
 
 def contrast(a: str, b: str) -> Contrast | None:
     """The differing words, if two statements say opposite things about the same matter."""
-    if max(len(a), len(b)) > MAX_LENGTH or not _look_alike(a, b) or _NO_CLAIM.search(a) or _NO_CLAIM.search(b):
+    if max(len(a), len(b)) > MAX_LENGTH:
+        return None
+    a, b = simplified(a), simplified(b)
+    if not _look_alike(a, b) or _NO_CLAIM.search(a) or _NO_CLAIM.search(b):
         return None
     left, right = _read(a), _read(b)
     if [choice.scale for choice in left.choices] != [choice.scale for choice in right.choices]:
@@ -177,7 +180,7 @@ def contrast(a: str, b: str) -> Contrast | None:
 
 def _look_alike(a: str, b: str) -> bool:
     """A cheap test that nearly all unrelated pairs fail."""
-    left, right = (set(_GLIMPSE.findall(_fold(text))) for text in (a, b))
+    left, right = (set(_GLIMPSE.findall(caseless(text))) for text in (a, b))
     return 3 * len(left & right) >= min(len(left), len(right))
 
 
@@ -202,7 +205,7 @@ def _read(statement: str) -> _Claim:
     statement = _REASON.split(statement, maxsplit=1)[0]
     claim = _Claim(is_passive=bool(_PASSIVE.search(statement)))
     for token, is_condition in _tokens(statement):
-        word = _fold(token[0]).replace("’", "'")
+        word = caseless(token[0]).replace("’", "'")
         if word in _IDLE:
             continue
         if is_condition:
@@ -212,7 +215,7 @@ def _read(statement: str) -> _Claim:
         elif word in _ENDS and not _is_preposition(token):
             claim.choices.append(_Choice(*_ENDS[word], token[0]))
         elif token["number"] and _is_value(token):
-            dimension, size = _UNITS.get(_fold(token["unit"] or ""), ("", 1))
+            dimension, size = _UNITS.get(caseless(token["unit"] or ""), ("", 1))
             claim.choices.append(_Choice(dimension, float(token["number"].replace(",", "")) * size, token[0]))
         else:
             claim.matter.append(_term(word))
@@ -246,7 +249,3 @@ def _is_value(token: re.Match[str]) -> bool:
 
 def _term(word: str) -> str:
     return index_terms(word)[0] if word.isascii() and word.isalpha() else word
-
-
-def _fold(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()

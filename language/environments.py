@@ -1,9 +1,12 @@
 """The environments that a text names. "Test" and 测试 count only as a place, never as an activity."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
-from language.phrases import RULES_OUT, Text, one_of, phrases
+from language.negation import RULES_OUT
+from language.phrases import Text, one_of, phrases
 
 PRODUCTION = "prod"
 NOT_PRODUCTION = "nonprod"
@@ -99,3 +102,10 @@ def environments_named(text: str) -> set[str]:
 def is_ruled_out(text: Text, environment: Environment) -> bool:
     clause = text.before(environment.start) + text.after(environment.start)
     return "!=" in clause or bool(RULES_OUT.search(clause))
+
+
+@lru_cache(1000)
+def is_production(env: str) -> bool:
+    """For the value of a context's `env`, such as `prod`, `production`, `prod-eu`, `live` or 生产."""
+    words = re.sub(r"[\d_./]+", " ", env)
+    return environments_named(f"{words} env") == {PRODUCTION} or environments_named(words) == {PRODUCTION}

@@ -14,8 +14,9 @@ from governance.sweeping.rules import batches_of
 from governance.tenancy import workspace_scope
 from memory.models import Memory, MemoryQuerySet, Pair, PairStatus
 from memory.verbs import Verb
+from search.entailment import Availability, availability
 from search.likeness import Likeness
-from search.lookalikes import find_lookalikes
+from search.lookalikes import find_lookalikes, judge_lookalikes
 
 BATCH = 250
 
@@ -57,11 +58,15 @@ def compare_new_memories(actor: SystemActor) -> Iterator[int]:
             found = find_lookalikes(
                 list(Memory.objects.live().filter(pk__in=pks).values_list("pk", flat=True)), texts_of=_texts_of
             )
-        yield _suggest(actor=actor, seen=seen, found=found)
+        # What is compared while the entailment model is on its way is compared again in the next sweep.
+        is_final = availability() is not Availability.COMING
+        yield _suggest(actor=actor, seen=seen, found=judge_lookalikes(found), is_final=is_final)
 
 
 @atomic_action
-def _suggest(*, actor: SystemActor, seen: dict[UUID, str], found: Sequence[tuple[UUID, UUID, Likeness]]) -> int:
+def _suggest(
+    *, actor: SystemActor, seen: dict[UUID, str], found: Sequence[tuple[UUID, UUID, Likeness]], is_final: bool
+) -> int:
     now = Memory.objects.filter(pk__in=seen).values_list("pk", "text_digest")
     unchanged = {pk for pk, digest in now if seen[pk] == digest}
     memories = Memory.objects.live().in_bulk({pk for new, other, _kind in found for pk in (new, other)})
@@ -76,7 +81,7 @@ def _suggest(*, actor: SystemActor, seen: dict[UUID, str], found: Sequence[tuple
     Pair.objects.bulk_create(pairs)
     if pairs:
         audit.record_all(actor, [(Verb.PAIR_SUGGESTED, pair, {}) for pair in pairs])
-    return Memory.objects.filter(pk__in=unchanged).update(is_compared=True)
+    return Memory.objects.filter(pk__in=unchanged).update(is_compared=is_final)
 
 
 def _texts_of(ids: Sequence[UUID]) -> dict[UUID, str]:

@@ -8,13 +8,17 @@ from uuid import UUID
 from django.db.models import F
 from django.db.models.functions import Left
 
-from governance.actors import Actor
+from governance import jobs
+from governance.actors import Actor, SystemActor
 from governance.events import announce
 from governance.models import Member
 from language.terms import query_terms
 from memory.events import MemoriesEchoed
-from memory.models import EarlierWording, Memory, Origin, Served
+from memory.models import EarlierWording, Memory, Origin, Served, Sighting
+from search import entailment
 from search.similarity import SHARED_TERMS, Comparer, share_in_common
+
+JOB_KIND = "clear_echoes"
 
 # Earlier wordings are not in the index, so each write compares the openings of the latest few.
 EARLIER_WORDINGS, OPENING = 100, 500
@@ -23,6 +27,7 @@ EARLIER_WORDINGS, OPENING = 100, 500
 @dataclass(frozen=True)
 class Echo:
     origins: frozenset[UUID]  # The served memories and versions that it repeats. Empty when we are only unsure.
+    is_by_resemblance: bool = False  # It may be a new lesson on a nearby subject.
 
 
 def note_served(member: Member, documents: Iterable[UUID]) -> None:
@@ -51,10 +56,20 @@ def find_echoes(member: Member, memories: Sequence[Memory], comparer: Comparer |
     def echo_in(memory: Memory, resembled: set[UUID] | None) -> Echo | None:
         ours = set(query_terms(memory.text[:OPENING])) if earlier else set()
         once_said_it = {pk for pk, theirs in earlier if share_in_common(ours, theirs) >= SHARED_TERMS}
-        origins = verbatim[memory.text_digest] | once_said_it | (resembled or set())
-        return Echo(frozenset(origins)) if origins or resembled is None else None
+        repeated = verbatim[memory.text_digest] | once_said_it
+        origins = repeated | (resembled or set())
+        return Echo(frozenset(origins), is_by_resemblance=not repeated) if origins or resembled is None else None
 
     return list(map(echo_in, memories, resemblances))
+
+
+def doubt_echoes(actor: Actor, sightings: Sequence[Sighting], echoes: Sequence[Echo | None]) -> None:
+    """Have the entailment model look again at those of these unsaved sightings that may be new lessons."""
+    for sighting, echo in zip(sightings, echoes, strict=True):
+        if echo and echo.is_by_resemblance and not entailment.is_off():
+            sighting.resembles = sorted(echo.origins)
+    if any(sighting.resembles for sighting in sightings):
+        jobs.start_once(SystemActor(actor.workspace, "entailment"), JOB_KIND)
 
 
 def note_origins(actor: Actor, memories: Sequence[Memory], echoes: Sequence[Echo | None]) -> None:

@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterable
 from typing import Any, Self
 
-from django.db.models import Func, Q, QuerySet, TextField, Value
+from django.db.models import Func, JSONField, Q, QuerySet, TextField, Value
+from django.db.models.functions import Cast
 
 from language.sentences import sentences
 from language.terms import query_terms
 from memory.models import EarlierWording, Memory, Sighting
+from memory.said import ERASED, Whence
 
-ERASED = "[erased]"
 # In UTF-8 bytes, so four Chinese characters. Anything shorter, like "ok", is in everything that its owner ever typed.
 DISTINCTIVE = 12
 SHARED_TERMS = 0.6
@@ -79,11 +80,27 @@ class Eraser:
             self.blank_quotes(rows, "quote")
         for rows in (memories, sightings):
             self.blank_quoting_lines(rows, "evidence")
+        self.blank_in_said(memories)
+
+    def blank_in_said(self, rows: QuerySet[Any]) -> None:
+        quoting = rows.alias(words=Cast("said", TextField())).filter(self.quoted_in("words"))
+        for pk, said in quoting.values_list("pk", "said"):
+            rows.filter(pk=pk).update(said=[each | {"text": self.cut_from(each["text"])} for each in said])
 
     def blank_repeats(self, rows: QuerySet[Any], *fields: str) -> None:
         for row in rows:
             if hits := {name: ERASED for name in fields if self.repeats(getattr(row, name))}:
                 rows.filter(pk=row.pk).update(**hits)
+
+
+def erase_said(rows: QuerySet[Any], whence: Whence) -> list[Any]:
+    """Take these remarks out of memories, or of copies of them. Returns the rows that had any."""
+    had_any = Func("said", Value(f"$[*].{whence.key}"), function="jsonb_path_query_array", output_field=JSONField())
+    found = list(rows.exclude(said=[]).alias(whence=had_any).filter(whence__has_any_keys=list(whence.values)))
+    for row in found:
+        row.said = whence.erased_from(row.said)
+    rows.model.objects.bulk_update(found, ["said"])
+    return found
 
 
 def _forms_of(wording: str) -> Iterable[str]:

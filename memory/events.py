@@ -6,6 +6,7 @@ from governance.events import DomainEvent
 from governance.snapshotting.archive import Archive
 from memory.erasing import Eraser
 from memory.models import Memory, MemoryQuerySet, Origin, Session
+from memory.said import Whence
 
 
 @dataclass(frozen=True)
@@ -44,3 +45,11 @@ class MemoriesRestored(DomainEvent):
 @dataclass(frozen=True)
 class SessionErased(DomainEvent):
     session: Session
+
+
+@dataclass(frozen=True)
+class RemarksErased(DomainEvent):
+    """Each app must remove its copies of what this member said there."""
+
+    owner: UUID
+    whence: Whence

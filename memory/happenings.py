@@ -13,7 +13,7 @@ from governance.deadlines import as_start
 from governance.errors import Invalid
 from governance.models import Workspace
 from governance.text import clean_context, clean_line, clean_text
-from memory.capture.qualifiers import says_one_off
+from language.one_offs import is_one_off
 from memory.lessons import MAX_TEXT, digest
 from memory.models import Event, EventType, Speaker
 from seconded_client.privacy import without_private
@@ -51,7 +51,7 @@ def as_event(happening: Happening, context: Mapping[str, str], workspace: Worksp
         context={**context, **clean_context(happening.context)},
         occurred_at=as_start(happening.occurred_at or timezone.now(), workspace.zone, field="occurred_at"),
     )
-    event.is_one_off = event.role == Speaker.USER and says_one_off(event.text)
+    event.is_one_off = event.role == Speaker.USER and is_one_off(event.text)
     if happening.id:
         event.key = digest(workspace, happening.id)
     elif isinstance(happening.occurred_at, datetime):

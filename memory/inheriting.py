@@ -1,4 +1,4 @@
-"""An agent that writes down what it was served must not free it of its conditions, its term or its one-off mark."""
+"""An agent that writes down what it was served must not free it of its conditions, its term or the person's words."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
@@ -14,6 +14,7 @@ from language.terms import query_terms
 from memory.echoes import Echo
 from memory.lessons import fingerprint, set_context
 from memory.models import Memory
+from memory.said import Remark, added_to, copied
 from search.similarity import restates, share_in_common
 
 MAX_SENTENCES = 200
@@ -33,10 +34,11 @@ class Original:
     expires_at: datetime | None
     partition: str | None = None  # Knowledge is in every one.
     one_off: Memory | None = None
+    said: Sequence[Remark] = ()
 
     @cached_property
     def is_conditional(self) -> bool:
-        return bool(self.one_off or self.applies_when or self.not_when)
+        return bool(self.one_off or self.said or self.applies_when or self.not_when)
 
     def is_restated_by(self, memory: Memory) -> bool:
         if memory.pk == self.document or (memory.partition and self.partition not in (None, memory.partition)):
@@ -73,6 +75,7 @@ def _memories_among(actor: Actor, documents: Set[UUID]) -> Iterator[Original]:
             expires_at=each.expires_at,
             partition=each.partition,
             one_off=each if each.temporary else None,
+            said=each.said,
         )
 
 
@@ -95,10 +98,11 @@ def _could_inherit(memory: Memory) -> bool:
 
 
 def _inherit(memory: Memory, restated: Sequence[Original]) -> None:
+    memory.said = added_to(memory.said, (one for each in restated for one in copied(each.said, of=each.document)))
     ends = [each.expires_at for each in restated if each.expires_at]
     if memory.expires_at is None and len(ends) == len(restated) and max(ends) > timezone.now() - STILL_IN_MIND:
         memory.expires_at = max(ends)
-    original = next((each for each in restated if each.is_conditional), None)
+    original = next((each for each in restated if each.one_off or each.applies_when or each.not_when), None)
     if original is None or memory.applies_when or memory.not_when:
         return
     memory.applies_when, memory.not_when = original.applies_when, original.not_when

@@ -19,9 +19,10 @@ from memory import lessons
 from memory.actions.archive import unarchive
 from memory.actions.edit import compare_afresh
 from memory.actions.merge import reindex, release_twins, unmerge
-from memory.erasing import ERASED, Eraser
+from memory.erasing import Eraser
 from memory.events import MemoriesEchoed, MemoriesRestored
-from memory.models import EarlierWording, Memory, Origin, Sighting, Tombstone
+from memory.models import EarlierWording, Event, Memory, Origin, Sighting, Tombstone
+from memory.said import ERASED, Whence
 from memory.verbs import Verb
 from search import index
 from search.similarity import restates
@@ -126,6 +127,7 @@ class MemoryRestore:
                 missing.append(memory)
         self.counts["memories_missing"] += len(missing)
         if missing and not self.restore.is_preview:
+            _keep_what_may_be_said_again(missing)
             Memory.objects.bulk_create(missing)
             index.add([lessons.as_document(memory, self.actor.workspace) for memory in missing])
             index.retire([memory.pk for memory in missing if memory.archived_at])
@@ -193,6 +195,15 @@ class MemoryRestore:
         """Mask it again: the snapshot may be older than a pattern that finds one of its secrets."""
         vars(memory).update({name: remasked(getattr(memory, name), by_name=name == "context") for name in TEXTS})
         lessons.fingerprint(memory, self.actor.workspace)
+
+
+def _keep_what_may_be_said_again(memories: Sequence[Memory]) -> None:
+    """Only words whose message is still here, whole. Whether the others were erased since cannot be told."""
+    events = {remark.get("event") for memory in memories for remark in memory.said}
+    whole = Event.objects.filter(pk__in=events - {None}, is_redacted=False).values_list("pk", flat=True)
+    gone = Whence("event", events - set(map(str, whole)))
+    for memory in memories:
+        memory.said = remasked(gone.erased_from(memory.said))
 
 
 def _differences(now: Memory, then: Memory) -> dict[str, Any]:

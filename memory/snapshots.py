@@ -13,10 +13,11 @@ from governance.snapshotting import ledger, tables
 from governance.snapshotting.loading import rebuilds
 from governance.snapshotting.restoring import Restore, restores
 from memory import lessons, models
-from memory.actions.erase import bury, turn_away, wipe, wipe_session
+from memory.actions.erase import bury, erase_remarks, turn_away, wipe, wipe_session
 from memory.actions.merge import unmerge
 from memory.models import Event, Memory, Session
 from memory.restoring import MemoryRestore
+from memory.said import Whence
 from search import index
 
 tables.keep(
@@ -72,6 +73,7 @@ def blank_again(actor: SystemActor, owner: str, digests: Mapping[str, str]) -> N
     Event.objects.filter(pk__in=digests).update(text="", is_redacted=True)
     if Member.objects.filter(pk=owner).exists():
         turn_away(UUID(owner), digests.values())
+        erase_remarks(actor, UUID(owner), Whence("event", digests.keys()))
 
 
 @ledger.replays("session_erased")

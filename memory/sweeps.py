@@ -173,7 +173,7 @@ def mask_memory(actor: SystemActor, memory: Memory, masked: Mapping[str, Any]) -
     reindex(actor, memory)
 
 
-holds_text(Memory, *Memory.WORDING, "tags", "lent_tags", "context", "facets", "evidence", mend=mask_memory)
+holds_text(Memory, *Memory.WORDING, "tags", "lent_tags", "context", "facets", "evidence", "said", mend=mask_memory)
 holds_text(EarlierWording, *Memory.WORDING)
 holds_text(Sighting, "quote", "context", "evidence")
 holds_text(Session, "context")

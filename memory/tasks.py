@@ -1,3 +1,4 @@
-from memory.actions.capture import capture
+from memory.actions import capture, clear_echoes
 
-__all__ = ["capture"]
+# These register their jobs as they load.
+__all__ = ["capture", "clear_echoes"]

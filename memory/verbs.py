@@ -8,6 +8,8 @@ class Verb(TextChoices):
     REMEMBERED = "memory.remembered", _("%(who)s wrote the memory %(what)s")
     SEEN_AGAIN = "memory.seen_again", _("%(who)s wrote the memory %(what)s again")
     EDITED = "memory.edited", _("%(who)s edited the memory %(what)s")
+    WORDS_KEPT = "memory.words_kept", _("%(who)s kept what was said around the memory %(what)s")
+    FOUND_INDEPENDENT = "memory.found_independent", _("%(who)s found that the memory %(what)s was no echo")
     ERASED = "memory.erased", _("%(who)s erased the memory %(what)s")
     FLAGGED = "memory.flagged", _("%(who)s flagged the memory %(what)s, after a retraction")
     UNFLAGGED = "memory.unflagged", _("%(who)s cleared the flag on the memory %(what)s")

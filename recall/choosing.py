@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from language.phrases import RULES_OUT
+from language.negation import RULES_OUT
 from language.terms import is_stop_word
 from recall.items import Item, ItemType
 
@@ -56,6 +56,13 @@ def _is_most_of(words: Sequence[str], theirs: Sequence[str]) -> bool:
 def _stands_in_for(better: Item, item: Item) -> bool:
     def terms(each: Item) -> tuple[object, ...]:
         said = (each.source["speaker"], each.dated.date()) if each.source.get("speaker") else None
-        return each.applies_when, each.not_when, each.temporary, said, RULES_OUT.findall(each.text.casefold())
+        return (
+            each.applies_when,
+            each.not_when,
+            each.temporary,
+            each.said,
+            said,
+            RULES_OUT.findall(each.text.casefold()),
+        )
 
     return terms(item) == terms(better) and (item.type, better.type) != (ItemType.KNOWLEDGE, ItemType.MEMORY)

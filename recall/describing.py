@@ -18,6 +18,7 @@ from language.tokens import estimate_tokens
 from memory.models import Kind as MemoryKind
 from memory.models import Memory
 from recall.items import Extract, Item, ItemType, Role
+from recall.whereabouts import Whereabouts, words_to_print
 from search.passages import Cut, cut
 from search.ranking import Candidate, Match
 
@@ -70,6 +71,7 @@ def entry_item(actor: Actor, entry: Entry, match: Match, context: Context) -> It
 def memory_item(actor: Actor, memory: Memory, match: Match, context: Context) -> Item:
     aliases = actor.workspace.aliases
     judgement = conditions.judge(memory.applies_when, memory.not_when, context, aliases)
+    there = Whereabouts(memory.context, context, aliases)
     return Item(
         id=memory.pk,
         document=memory.pk,
@@ -83,6 +85,9 @@ def memory_item(actor: Actor, memory: Memory, match: Match, context: Context) ->
         expires_at=memory.expires_at,
         temporary=memory.temporary,
         quote=memory.quote,
+        learned_in=there.learned_in,
+        differs=there.differences,
+        said=() if there.is_plainly_here else words_to_print(memory),
         source={
             "kind": memory.kind,
             "context": memory.context,

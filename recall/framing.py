@@ -56,7 +56,11 @@ def item_body(item: Item) -> str:
             f"IN CONFLICT with entry {other}: people have not settled which is right" for other in item.conflicts_with
         ]
     else:
-        lines.append(f"Private memory of {item.dated:%Y-%m-%d}")
+        where = f", learned in {_string(item.learned_in)}" if item.learned_in else ""
+        lines.append(f"Private memory of {item.dated:%Y-%m-%d}{where}")
+        if item.differs:
+            lines.append(f"LEARNED ELSEWHERE, so it may not hold here: {_string(item.differs)}")
+        lines += [f"The person said: {_string(words)}" for words in item.said]
     if item.temporary:
         lines.append("ONE-OFF, not a rule" + (f". What was said: {_string(item.quote)}" if item.quote else ""))
     lines += [_condition("Applies when", checked) for checked in item.judgement.applies_when]

@@ -68,6 +68,9 @@ class Item:
     source: dict[str, Any]
     temporary: bool = False
     quote: str = ""
+    learned_in: str = ""  # A memory's env, instance and project.
+    differs: str = ""  # What is otherwise here.
+    said: tuple[str, ...] = ()  # The person's words, unless here is known to be where they were said.
     on_trial: bool = False
     builtin: bool = False
     occasion: Occasion | None = None

@@ -24,12 +24,14 @@ from reviews.models import (
     Comment,
     CommentKind,
     Doubt,
+    ModelCheck,
     Promotion,
     Reproduction,
     Revision,
     SignOff,
     Source,
     Stage,
+    Status,
     Visit,
 )
 from reviews.scoring import Score
@@ -121,22 +123,25 @@ class Dossier:
 
     @cached_property
     def doubts(self) -> list[Doubt]:
-        """Open and blocking first. One that names an entry which this reader cannot see does not name it."""
+        """Open and blocking first. One that names an entry or a draft which this reader cannot see does not name it."""
         if not (self.shows_text and self.standing.doubts):
             return []
         doubts = list(self.promotion.doubts.select_related("source", "entry__current", "raised_by", "resolved_by"))
+        rivals = [doubt.rival_id for doubt in doubts if doubt.rival_id]
+        seen = Promotion.objects.visible_to(self.actor).in_bulk(rivals) if rivals else {}
         named = [doubt.entry_id for doubt in doubts if doubt.entry_id]
         readable = Entry.objects.visible_to(self.actor).in_bulk(named) if named else {}
         numbers = {part.key: part.number for part in reversed(self._parts) if isinstance(part, Statement)}
         for doubt in doubts:
             doubt.statement_number = numbers.get(doubt.statement)
+            doubt.awaits_second, doubt.rival = doubt in self.standing.unseconded, seen.get(doubt.rival_id)
             if doubt.entry_id and doubt.entry_id not in readable:
                 doubt.entry, doubt.note = None, "…"
         return sorted(doubts, key=lambda doubt: (doubt.is_resolved, not doubt.blocking))
 
     @cached_property
     def exhibits(self) -> list[Exhibit]:
-        unresolved = [doubt for doubt in self.doubts if not doubt.is_resolved]
+        unresolved = [doubt for doubt in self.doubts if not doubt.is_resolved or doubt.awaits_second]
         return [Exhibit(each, [d.words for d in unresolved if d.source_id == each.pk]) for each in self.sources]
 
     @cached_property
@@ -147,7 +152,11 @@ class Dossier:
 
     @cached_property
     def resolved_doubts(self) -> list[Doubt]:
-        return [doubt for doubt in self.doubts if doubt.is_resolved]
+        return [doubt for doubt in self.doubts if doubt.is_resolved and not doubt.awaits_second]
+
+    @cached_property
+    def unseconded(self) -> list[Doubt]:
+        return [doubt for doubt in self.doubts if doubt.awaits_second]
 
     @cached_property
     def signoffs(self) -> list[SignOff]:
@@ -212,11 +221,14 @@ class Dossier:
             ),
             Stage.CHECK: _("The critic did not check this draft (%(why)s)."),
         }
-        return [
+        failures = [
             sentences[Stage(artifact.stage)] % {"why": _MODEL_FAILURES[Failure(failure)]}
             for artifact in self._every_artifact
             if (failure := artifact.data.get("model_failure"))
         ]
+        is_unchecked = self.promotion.model_check != ModelCheck.DONE
+        is_waiting = self.promotion.status in (Status.DRAFT, Status.IN_REVIEW)
+        return [*failures, *([self.promotion.get_model_check_display()] if is_unchecked and is_waiting else [])]
 
     @cached_property
     def readers(self) -> list[Member]:

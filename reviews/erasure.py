@@ -5,15 +5,16 @@ from django.db.models import Q, QuerySet
 from governance import audit
 from governance.actors import SystemActor
 from governance.text import headline
-from memory.erasing import ERASED, Eraser
-from memory.events import MemoryErased
+from memory.erasing import Eraser, erase_said
+from memory.events import MemoryErased, RemarksErased
 from memory.models import Memory
+from memory.said import ERASED
 from recall.models import Outcome
 from reviews import revisions, statements
 from reviews.actions.access import leave_comment
 from reviews.actions.queue import close
 from reviews.actions.re_review import open_re_review
-from reviews.checking.findings import DoubtKind
+from reviews.checking.findings import DoubtKind, Reason
 from reviews.checking.run import check
 from reviews.models import (
     Comment,
@@ -52,6 +53,16 @@ def erase_from_promotions(event: MemoryErased) -> None:
     eraser.blank_quotes(Doubt.objects.filter(resolved_by=memory.owner_id), "resolution")
     others = Source.objects.filter(memory__in=event.others).exclude(eraser.quoted_in("excerpt"))
     Eraser(event.texts).blank_quotes(others, "quote")
+    Eraser(event.texts).blank_in_said(others)
+    Eraser(event.texts).blank_quotes(Doubt.objects.filter(source__in=others, reason=Reason.LOST_SPOKEN), "words")
+
+
+def erase_remarks_from_sources(event: RemarksErased) -> None:
+    """A doubt that quoted them loses the words, and stays."""
+    for source in erase_said(Source.objects.filter(memory__owner=event.owner), event.whence):
+        left = "\n".join([source.quote, *source.words_said])
+        doubts = Doubt.objects.filter(source=source, reason=Reason.LOST_SPOKEN)
+        doubts.filter(pk__in=[doubt.pk for doubt in doubts if doubt.words not in left]).update(words=ERASED)
 
 
 def _pasted_into(memory: Memory, eraser: Eraser) -> QuerySet[Promotion]:

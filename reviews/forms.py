@@ -22,6 +22,13 @@ class CollectionChoiceForm(ConsoleForm):
         self.fields["collection"].coerce = by_slug.get  # type: ignore[attr-defined]
 
 
+class SaidField(LinesField):
+    def __init__(self, **kwargs: Any) -> None:
+        help_text = _("Reviewers will see this. You can cut it, but not reword it, and they are told that you did.")
+        super().__init__(label=_("What the person said around it"), help_text=help_text, **kwargs)
+        self.widget.attrs["rows"] = 5
+
+
 class SourcesForm(CollectionChoiceForm):
     def __init__(self, data: Any, collections: Iterable[Collection], memories: Sequence[Memory]) -> None:
         super().__init__(data, collections, initial={"collection": "general"})
@@ -29,6 +36,14 @@ class SourcesForm(CollectionChoiceForm):
         for number, memory in enumerate(memories, start=1):
             label = _("Excerpt %(number)d") % {"number": number}
             self.fields[memory.pk.hex] = TextField(label=label, initial=memory.text, rows=2)
+            if memory.said:
+                self.fields[f"said-{memory.pk.hex}"] = SaidField(initial=memory.words_said)
+
+    @property
+    def said(self) -> dict[UUID, list[str]]:
+        """What the page showed is what is shared, even beside a trimmed excerpt."""
+        names = {each.pk: f"said-{each.pk.hex}" for each in self.memories}
+        return {pk: self.cleaned_data[name] for pk, name in names.items() if name in self.fields and name in self.data}
 
     @property
     def excerpts(self) -> dict[UUID, str]:
@@ -100,6 +115,15 @@ class NumbersField(forms.Field):
         return [forms.IntegerField().clean(each) for each in value or ()]
 
 
+class IdsField(NumbersField):
+    def to_python(self, value: Any) -> list[Any]:
+        return [forms.UUIDField().clean(each) for each in value or ()]
+
+
+class SignOffForm(DecisionForm):
+    answers = IdsField(required=False)
+
+
 class StrikeForm(DecisionForm):
     numbers = NumbersField(error_messages={"required": _("Tick the statements to strike.")})
 
@@ -125,6 +149,11 @@ class AssignmentForm(ConsoleForm):
 
 class RevisionForm(ConsoleForm):
     revision = forms.IntegerField()
+
+
+class TrimForm(RevisionForm):
+    memory = forms.UUIDField()
+    said = SaidField()
 
 
 class ExtendForm(RevisionForm):

@@ -1,21 +1,24 @@
 from governance.actors import AnyActor, SystemActor
 from governance.events import MemberErased, MemberRemoved, RightsChanged, WorkspaceCreated, handles
-from knowledge.events import EntryDisabled, EntryExpired, EntryHandedOver, EntryPurged, EntryRetracted
+from knowledge.events import EntryDisabled, EntryExpired, EntryHandedOver, EntryPurged, EntryRetracted, TemplateChanged
 from knowledge.models import Entry
 from knowledge.models import Status as EntryStatus
-from memory.events import MemoriesFlagged, MemoryErased
+from memory.events import MemoriesFlagged, MemoryErased, RemarksErased
 from recall.events import FailureReported
 from recall.models import Outcome
 from recall.record import track_record
 from reviews.actions.publish import publish_if_ready
 from reviews.actions.re_review import close_re_review, open_re_review, re_review_of, reroute
-from reviews.checking.run import check
-from reviews.erasure import erase_from_promotions
+from reviews.checking.run import check, check_sections
+from reviews.checking.waiting import keep_indexed
+from reviews.erasure import erase_from_promotions, erase_remarks_from_sources
+from reviews.events import LeftReview, Rechecked
 from reviews.leaving import erase_their_drafts, hand_over_their_reviews
-from reviews.models import CommentKind, Promotion, ReReview, ReviewPolicy, SignOff, Source, Status
+from reviews.models import CommentKind, Doubt, Promotion, ReReview, ReviewPolicy, SignOff, Source, Status
 from reviews.purging import purge_from_promotions
 
 handles(MemoryErased)(erase_from_promotions)
+handles(RemarksErased)(erase_remarks_from_sources)
 handles(EntryPurged)(purge_from_promotions)
 handles(MemberRemoved)(hand_over_their_reviews)
 handles(MemberErased)(erase_their_drafts)
@@ -24,6 +27,30 @@ handles(MemberErased)(erase_their_drafts)
 @handles(WorkspaceCreated)
 def add_review_policy(event: WorkspaceCreated) -> None:
     ReviewPolicy.objects.create()
+
+
+@handles(LeftReview)
+def check_its_rivals_again(event: LeftReview) -> None:
+    """They clash with live knowledge now, or with nothing."""
+    keep_indexed(event.promotion)
+    for pk in set(Doubt.objects.filter(rival=event.promotion).values_list("promotion", flat=True)):
+        if rival := Promotion.objects.filter(pk=pk, status=Status.IN_REVIEW).first():
+            check(rival)
+            publish_if_ready(actor=event.actor, promotion=rival)
+
+
+@handles(Rechecked)
+def publish_if_nothing_is_left(event: Rechecked) -> None:
+    publish_if_ready(actor=event.actor, promotion=event.promotion)
+
+
+@handles(TemplateChanged)
+def check_sections_again(event: TemplateChanged) -> None:
+    waiting = Promotion.objects.filter(
+        current__collection=event.collection, status__in=[Status.DRAFT, Status.IN_REVIEW]
+    )
+    for promotion in waiting.select_related("current__collection"):
+        check_sections(promotion)
 
 
 @handles(EntryExpired)

@@ -5,7 +5,7 @@ from django.db.models import Exists, OuterRef, Q
 from governance import audit
 from governance.events import MemberErased, MemberRemoved
 from governance.models import Right
-from memory.erasing import ERASED
+from memory.said import ERASED
 from reviews import notices
 from reviews.models import Artifact, Promotion, Revision, Stage, Status
 from reviews.purging import blank, blank_revisions

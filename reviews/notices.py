@@ -2,7 +2,7 @@
 
 from django.db.models import Q
 
-from governance.actors import AnyActor
+from governance.actors import Actor, AnyActor
 from governance.links import page_path
 from governance.models import NoticeKind, Right
 from governance.notices.inbox import notify, settle
@@ -16,6 +16,12 @@ def ask_for_review(actor: AnyActor, promotion: Promotion) -> None:
     reviewers = promotion.target.holders_of(Right.REVIEW)
     to = reviewers | Q(pk=promotion.proposer_id) if promotion.re_review else reviewers & ~Q(pk=promotion.proposer_id)
     _notify(actor, NoticeKind.EXPIRING if promotion.re_review in ROUTINE else NoticeKind.REVIEW_NEEDED, promotion, to)
+
+
+def ask_to_read_an_answer(actor: Actor, promotion: Promotion) -> None:
+    """Those who have signed would not come back by themselves."""
+    signers = promotion.current.signoffs.exclude(member=actor.member).values("member")
+    _notify(actor, NoticeKind.REVIEW_NEEDED, promotion, Q(pk__in=signers))
 
 
 def tell_assignee(actor: AnyActor, promotion: Promotion) -> None:

@@ -13,6 +13,7 @@ from governance.models import Member, Workspace
 from governance.text import clean_conditions, clean_line, clean_tags, clean_text, headline
 from knowledge.models import Content, Entry, Kind
 from knowledge.trials import trial_data
+from reviews.checking.narrowness import narrowing
 from reviews.models import Promotion, Revision, Status
 from reviews.statements import split
 
@@ -46,6 +47,11 @@ def write_onto(revision: Revision, changes: Changes, workspace: Workspace) -> No
         revision.expires_at = given and as_moment(given, workspace.zone, field="expires_at")
         if revision.expires_at and revision.expires_at <= timezone.now():
             raise Invalid(_("The expiry is in the past."), field="expires_at")
+
+
+def narrow(revision: Revision, lines: Sequence[str], workspace: Workspace) -> None:
+    added = narrowing(revision.terms, lines, workspace.aliases)
+    write_onto(revision, Changes(applies_when=[*revision.applies_when, *added]), workspace)
 
 
 def require_text(revision: Revision) -> None:

@@ -6,12 +6,14 @@ from governance.snapshotting.loading import rebuilds
 from governance.snapshotting.restoring import restores
 from reviews import models
 from reviews.actions.propose import start_drafting
+from reviews.checking.waiting import keep_indexed
 from reviews.models import Promotion, Status
 from reviews.restoring import restore_knowledge
 
 tables.keep(Promotion, models.Revision, models.Source, models.Artifact)
 tables.keep(models.SignOff, models.Doubt, models.Comment, models.Reproduction, models.Waiver, models.Visit)
 tables.keep(models.ReviewPolicy, models.AutoPublishing, models.Dismissal, models.ConflictScan)
+tables.omit(models.Answer)
 
 restores(
     promotions=_("Entries that go to review as they were"),
@@ -21,6 +23,8 @@ restores(
 
 
 @rebuilds
-def resume_drafting(actor: SystemActor) -> None:
+def resume_reviews(actor: SystemActor) -> None:
+    for promotion in Promotion.objects.filter(status=Status.IN_REVIEW):
+        keep_indexed(promotion)
     for promotion in Promotion.objects.filter(status=Status.DRAFTING):
         start_drafting(actor, promotion)

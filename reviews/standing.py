@@ -14,7 +14,7 @@ from governance.models import Member, Right, Role, Team, TeamMembership, Via
 from knowledge.models import Collection, Entry
 from knowledge.rules import Rule
 from reviews.evidence import Evidence, evidence_of
-from reviews.models import Doubt, Promotion, ReviewPolicy, SignOff, Waiver
+from reviews.models import Doubt, ModelCheck, Promotion, ReviewPolicy, SignOff, Waiver
 from reviews.revisions import stale_base
 from reviews.tally import People, Tally
 
@@ -71,6 +71,8 @@ class Standing:
     @cached_property
     def could_sign(self) -> list[Member]:
         eligible = {pk for tally in self.tallies if tally.signoffs_missing for pk in tally.eligible - tally.signers}
+        for doubt in self.unseconded:
+            eligible |= {pk for tally in self.tallies for pk in tally.eligible if pk != doubt.resolved_by_id}
         return list(Member.objects.filter(pk__in=eligible).order_by("name")) if eligible else []
 
     @cached_property
@@ -80,6 +82,35 @@ class Standing:
     @cached_property
     def blocking_doubts(self) -> list[Doubt]:
         return [doubt for doubt in self.doubts if doubt.blocking and not doubt.is_resolved]
+
+    @cached_property
+    def unseconded(self) -> list[Doubt]:
+        """Blocking doubts that a contributor answered, until someone else signs with the answer before them."""
+        if not self.promotion.is_open or not any(rule.needs_a_second_person for rule in self.rules):
+            return []
+        return [
+            doubt
+            for doubt in self.doubts
+            if doubt.is_own_answer
+            and not any(doubt.pk in each.answers and each.member_id != doubt.resolved_by_id for each in self.counted)
+        ]
+
+    def could_second(self, member: Member) -> list[Doubt]:
+        return [doubt for doubt in self.unseconded if doubt.resolved_by_id != member.pk]
+
+    @property
+    def bar_to_batch(self) -> Conflict | None:
+        """Whoever signs a batch does not see the page, so it takes only what the page would add nothing to."""
+        if self.blocking_doubts:
+            return Conflict(_("It has a blocking doubt, so it needs a look of its own."), code="blocking_doubt")
+        if self.unseconded:
+            message = _("A contributor has answered a blocking doubt, so someone else has to read the answer.")
+            return Conflict(message, code="unseconded_answer")
+        if self.promotion.model_check == ModelCheck.PENDING:
+            return Conflict(_("The entailment model has not checked it yet. Try again shortly."), code="not_checked")
+        if any(each.is_trimmed or each.has_erased_words for each in self.promotion.sources.filter(is_struck=False)):
+            return Conflict(_("Part of a source is held back, so it needs a look of its own."), code="trimmed_source")
+        return None
 
     @property
     def signoffs_missing(self) -> int:
@@ -91,7 +122,8 @@ class Standing:
 
     @property
     def is_ready(self) -> bool:
-        return all(tally.is_met for tally in self.tallies) and not self.blocking_doubts and not self.out_of_date
+        is_signed = all(tally.is_met for tally in self.tallies)
+        return is_signed and not (self.blocking_doubts or self.unseconded or self.out_of_date)
 
     @property
     def out_of_date(self) -> Conflict | None:
@@ -113,6 +145,15 @@ class Standing:
         if count := len(self.blocking_doubts):
             needs.append(
                 ngettext("%(count)d blocking doubt to resolve.", "%(count)d blocking doubts to resolve.", count)
+                % {"count": count}
+            )
+        if count := len(self.unseconded):
+            needs.append(
+                ngettext(
+                    "A sign-off from someone else, who has read a contributor's answer to %(count)d blocking doubt.",
+                    "A sign-off from someone else, who has read a contributor's answers to %(count)d blocking doubts.",
+                    count,
+                )
                 % {"count": count}
             )
         if count := self.signoffs_missing:

@@ -11,20 +11,20 @@ from governance.actors import SystemActor
 from governance.models import NoticeKind
 from governance.notices.inbox import noticed
 from governance.sweeping.remasking import holds_text, overwrite
-from governance.sweeping.rules import days_ago, sweep_rule
-from knowledge.actions.conflicts import suggest_conflict
+from governance.sweeping.rules import Chore, days_ago, declare, retention_rule, sweep_rule
 from knowledge.actions.entries import disable
 from knowledge.models import Content, Entry, Version
 from knowledge.models import Status as EntryStatus
 from memory import fading
 from recall.models import Exposure
-from reviews import models, notices, revisions
+from reviews import dedup, models, notices, revisions
 from reviews.actions.re_review import open_re_review
-from reviews.checking.neighbours import lookalikes_of
 from reviews.checking.run import check
-from reviews.models import OPEN, ConflictScan, Promotion, ReReview, ReviewPolicy, Revision, Source, Status
+from reviews.models import OPEN, Promotion, ReReview, ReviewPolicy, Revision, Source, Status
 
 CHASE_DAYS = 3
+# Drafts that waited beside it go on using them for a while.
+ANSWER_DAYS = 30
 
 fading.under_review.append(lambda: Source.objects.filter(promotion__status__in=OPEN).values("memory"))
 fading.cited.append(lambda: Source.objects.values("memory"))
@@ -45,17 +45,20 @@ def open_renewal(actor: SystemActor, entry: Entry) -> None:
     open_re_review(actor=actor, entry=entry, why=ReReview.EXPIRING)
 
 
-def not_yet_compared() -> QuerySet[Entry]:
-    return Entry.objects.live().exclude(current__in=ConflictScan.objects.values("version"))
-
-
-@sweep_rule(
-    "look_for_conflicts", _("Compare new entries, for duplicates and conflicts"), due=not_yet_compared, routine=True
+declare(
+    Chore(
+        name="look_for_conflicts",
+        label=_("Compare new entries, for duplicates and conflicts"),
+        count=lambda: dedup.not_yet_compared().count(),
+        run=dedup.compare_new_entries,
+        is_routine=True,
+    )
 )
-def look_for_conflicts(actor: SystemActor, entry: Entry) -> None:
-    for other, kind in lookalikes_of(entry).items():
-        suggest_conflict(actor=actor, entries=(entry, other), kind=kind)
-    ConflictScan.objects.create(version=entry.current)
+retention_rule(
+    "drop_answers",
+    _("Delete the entailment model's answers for decided promotions"),
+    due=lambda: models.Answer.objects.filter(promotion__decided_at__lt=days_ago(ANSWER_DAYS)),
+)
 
 
 def overdue_reviews() -> QuerySet[Promotion]:
@@ -83,7 +86,7 @@ def mask_revision(actor: SystemActor, revision: Revision, masked: Mapping[str, A
 
 
 holds_text(Version, *Content.FIELDS, mend=stop_serving)
-holds_text(Source, "excerpt", "quote", "context", "applies_when", "not_when")
+holds_text(Source, "excerpt", "quote", "said", "also_learned_in", "context", "applies_when", "not_when")
 holds_text(Revision, *Content.FIELDS, mend=mask_revision)
 holds_text(models.Artifact, "data")
 holds_text(models.Doubt, "words", "note", "resolution")

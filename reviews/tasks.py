@@ -1,3 +1,5 @@
-from reviews.drafting.pipeline import run as draft
+from reviews.actions import model_check
+from reviews.drafting import pipeline
 
-__all__ = ["draft"]
+# These register their jobs as they load.
+__all__ = ["model_check", "pipeline"]

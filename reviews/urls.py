@@ -11,6 +11,7 @@ urlpatterns = [
     path("promotions/<uuid:pk>", review.review, name="promotion"),
     path("promotions/<uuid:pk>/edit", drafts.edit, name="edit-promotion"),
     path("promotions/<uuid:pk>/wait", review.wait_for_draft, name="wait-for-draft"),
+    path("promotions/<uuid:pk>/checked", review.wait_for_check, name="wait-for-check"),
     path("promotions/<uuid:pk>/<slug:button>", review.press, name="press"),
     path("knowledge/<uuid:entry_id>/change", drafts.write, name="change-entry"),
     path("knowledge/<uuid:entry_id>/enable", drafts.enable, name="enable-entry"),

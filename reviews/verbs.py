@@ -11,6 +11,7 @@ class Verb(TextChoices):
     DRAFTING_FAILED = "promotion.drafting_failed", _("%(who)s failed to draft the promotion %(what)s")
     RETRIED = "promotion.retried", _("%(who)s retried drafting the promotion %(what)s")
     EDITED = "promotion.edited", _("%(who)s edited the promotion %(what)s")
+    CHECKED = "promotion.checked", _("%(who)s checked revision %(revision)s of the promotion %(what)s")
     STRUCK = "promotion.struck", _("%(who)s struck statements from the promotion %(what)s")
     SUBMITTED = "promotion.submitted", _("%(who)s submitted the promotion %(what)s")
     SIGNED_OFF = "promotion.signed_off", _("%(who)s signed off revision %(revision)s of the promotion %(what)s")
@@ -37,6 +38,8 @@ WORDS = {
     "erasure": _("erasure"),
     "reviews": _("reviews"),
     "assignee": _("assignee"),
+    "by_model": _("with the entailment model"),
+    "entailment": _("entailment"),
     "blocking": _("blocking"),
     "comment": _("comment"),
     "due_at": _("due"),

@@ -5,6 +5,6 @@ Start at `index`, which writes, and `query`, which reads.
     Writing         passages, index; then in a worker, tasks and vectors
     Reading         questions (with periods, spelling, synonyms), candidates, nearest, keywords, ranking
     The deep pass   deepening, reranking
-    Comparing       similarity (on the same matter?), likeness and lookalikes (a repeat, or the opposite?)
-    Models          embedders (which one is in use), embedding/ (fetching and running one), language_model
+    Comparing       similarity (on the same matter?), likeness, conflicts and lookalikes (a repeat, or the opposite?)
+    Models          embedders (which one is in use), embedding/ (fetching and running one), entailment/, language_model
 """

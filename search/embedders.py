@@ -4,7 +4,6 @@ import logging
 import time
 from dataclasses import astuple
 from datetime import timedelta
-from functools import cache
 
 import numpy as np
 from django.conf import settings
@@ -16,6 +15,7 @@ from django.utils.translation import gettext as _
 from search import embedding
 from search.embedding import Embedder, Model, ModelUnavailable, remote
 from search.embedding.choice import chosen_embedder, chosen_prefixes
+from search.embedding.embedder import warn_once
 from search.embedding.endpoint import Endpoint
 from search.embedding.model import short_digest
 from search.embedding.remote import RemoteEmbedder
@@ -94,11 +94,6 @@ def note_failure(error: ModelUnavailable) -> None:
 def superseded() -> QuerySet[EmbeddingModel]:
     """Models that nobody uses any more. A stale process must not count one that was chosen after its own."""
     return EmbeddingModel.objects.filter(chosen_at__lte=STARTED_AT, used_at__lt=timezone.now() - GRACE)
-
-
-@cache
-def warn_once(message: str) -> None:
-    logger.warning("%s", message)
 
 
 def _current(chosen: Model | Endpoint | None) -> Embedder | None:

@@ -14,7 +14,7 @@ from django.db.models import F, Max, OuterRef, Subquery
 from governance.queueing import send_after_commit
 from governance.tenancy import current_workspace_id
 from language.terms import index_terms
-from search.models import Corpus, Frequency, Passage, Vector
+from search.models import KEYWORDS_ONLY, Corpus, Frequency, Passage, Vector
 from search.passages import cut
 
 # A word in a title, a tag or a heading counts this many times.
@@ -86,6 +86,14 @@ def replace(document: Document) -> None:
     Vector.objects.bulk_create(vectors, ignore_conflicts=True)
 
 
+def update(document: Document) -> None:
+    """Like `replace`, but it writes nothing if the title, the text and the corpus are as they were."""
+    indexed = Passage.objects.filter(document=document.id).order_by("position")
+    wanted = [(document.corpus, document.title, piece.heading, piece.text) for piece in cut(document.text)]
+    if list(indexed.values_list("corpus__key", "title", "heading", "text")) != wanted:
+        replace(document)
+
+
 def _add(documents: Sequence[Document], turn: int | None = None) -> list[Passage]:
     corpora = {key: Corpus.objects.get_or_create(key=key)[0] for key in {document.corpus for document in documents}}
     threads = [_thread_of(document) for document in documents]
@@ -96,7 +104,7 @@ def _add(documents: Sequence[Document], turn: int | None = None) -> list[Passage
         last[thread] += 1
         passages += _passages(document, corpora[document.corpus], thread, (turn or last[thread]) if thread else None)
     _count(Passage.objects.bulk_create(passages, batch_size=1000), +1)
-    if passages:
+    if any(passage.kind != KEYWORDS_ONLY for passage in passages):
         ids = [passage.pk for passage in passages]
         with connection.cursor() as cursor:
             cursor.execute(_SHARE_VECTORS, {"workspace": current_workspace_id(), "passages": ids, "first": min(ids)})

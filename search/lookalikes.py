@@ -5,17 +5,20 @@ grow with its corpus. The price is that a paraphrase which shares none of those 
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 from uuid import UUID
 
 from governance.statements import Statement
+from search.conflicts import Claim, question_about
 from search.embedders import current_embedder
-from search.likeness import Likeness, Reading, could_be_alike, likeness
+from search.entailment import Pair, infer_if_ready
+from search.likeness import Likeness, claim_of, could_conflict, likeness
 from search.models import Vector
 from search.vectors import packed, unpacked
 
-RAREST_TERMS = 6
+RAREST_TERMS = 10
 POSTINGS_EACH_WAY = 25
-CANDIDATES = 4
+CANDIDATES = 12
 
 _POSTINGS = """
     select passage_id from search_posting
@@ -44,16 +47,34 @@ _CANDIDATES = Statement(f"""
 """)
 
 
+class Lookalike(NamedTuple):
+    document: UUID
+    other: UUID
+    claims: tuple[Claim, Claim]
+    cosine: float | None
+
+    @property
+    def question(self) -> Pair:
+        return question_about(*(claim.text for claim in self.claims))
+
+
 def find_lookalikes(
     documents: Sequence[UUID], *, texts_of: Callable[[Sequence[UUID]], Mapping[UUID, str]]
-) -> list[tuple[UUID, UUID, Likeness]]:
+) -> list[Lookalike]:
     candidates = {(a, b) for a, b in _CANDIDATES.rows(documents=list(documents)) if a != b}
     texts = texts_of(list({document for pair in candidates for document in pair}))
-    read = {document: Reading(text) for document, text in texts.items()}
-    pairs = [(a, b) for a, b in sorted(candidates) if a in read and b in read and could_be_alike(read[a], read[b])]
+    claims = {document: claim_of(text) for document, text in texts.items()}
+    pairs = [(a, b) for a, b in sorted(candidates) if a in claims and b in claims]
     cosine = _cosines(pairs, texts)
-    verdicts = ((a, b, likeness(read[a], read[b], cosine.get((a, b)))) for a, b in pairs)
-    return [(a, b, verdict) for a, b, verdict in verdicts if verdict]
+    return [Lookalike(a, b, (claims[a], claims[b]), cosine.get((a, b))) for a, b in pairs]
+
+
+def judge_lookalikes(found: Sequence[Lookalike]) -> list[tuple[UUID, UUID, Likeness]]:
+    """It runs the entailment model, so call it with no transaction open."""
+    asked = dict.fromkeys(each.question for each in found if could_conflict(*each.claims, each.cosine))
+    answers = infer_if_ready(list(asked))
+    verdicts = ((each, likeness(*each.claims, each.cosine, answers.get(each.question))) for each in found)
+    return [(each.document, each.other, verdict) for each, verdict in verdicts if verdict]
 
 
 def _cosines(pairs: Sequence[tuple[UUID, UUID]], texts: Mapping[UUID, str]) -> dict[tuple[UUID, UUID], float]:

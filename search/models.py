@@ -5,6 +5,9 @@ from pgvector.django import HalfVectorField
 
 from governance.models import TenantModel
 
+# A passage of this kind gets no vector.
+KEYWORDS_ONLY = "keywords"
+
 
 class Corpus(TenantModel):
     """Documents that are read together: one audience's memories, or one collection's knowledge.

@@ -8,6 +8,7 @@ from datetime import date
 from itertools import pairwise
 from typing import NamedTuple, Self
 
+from language.sentences import split_sentences
 from language.terms import is_stop_word, query_terms
 from search.embedding import Embedder
 from search.embedding.vector_rows import Rows
@@ -20,7 +21,6 @@ MAX_PHRASES = 16
 # A sentence with fewer terms than this is matched by chance too easily to stand for a long prompt.
 TERMS_IN_A_PART = 3
 
-_SENTENCE_END = re.compile(r"[。！？\n]|[.!?]\s")
 _WORD = re.compile(r"[^\W_]+|[^\w\s-]")
 _QUOTED = re.compile(r'["“「]([^"“”「」\n]{3,100})["”」]')
 _ASKS_WHEN = re.compile(
@@ -63,7 +63,7 @@ class Question:
     ) -> Self:
         meaning = _embedding.submit(_meaning, embedder, text).result if embedder else lambda: None
         terms = query_terms(text)[:MAX_TERMS]
-        sentences = list(filter(str.strip, _SENTENCE_END.split(text)))[:MAX_TERMS]
+        sentences = [sentence for line in text.splitlines() for sentence in split_sentences(line)][:MAX_TERMS]
         parts = map(query_terms, sentences if len(sentences) > 1 else ())
         return cls(
             text=text,

@@ -6,10 +6,9 @@ from pathlib import Path
 
 from django.conf import settings
 
-from search.embedders import warn_once
 from search.embedding.background import prepare_soon
 from search.embedding.choice import chosen_reranker
-from search.embedding.embedder import damaged
+from search.embedding.embedder import damaged, warn_once
 from search.embedding.model import (
     DEFAULT_RERANKER,
     TOKENIZER,

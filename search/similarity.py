@@ -9,15 +9,18 @@ from uuid import UUID
 
 import numpy as np
 from django.contrib.postgres.fields import ArrayField
-from django.db.models import FloatField, QuerySet, TextField
+from django.db.models import FloatField, OuterRef, QuerySet, Subquery, TextField
 from django.db.models.expressions import RawSQL
+from django.db.models.functions import Cast, Coalesce
 
 from language.contrast import contrast
+from language.sentences import sentences
 from language.terms import query_terms
 from search import vectors
 from search.embedders import current_embedder, local_embedder
 from search.embedding import Embedder
 from search.embedding.vector_rows import Rows
+from search.entailment import Entailer
 from search.models import Passage, Vector
 from search.questions import MAX_TERMS
 
@@ -28,6 +31,9 @@ RESEMBLING_COSINE = 0.72
 GROUPING_COSINE = 0.8
 RESTATING_COSINE = 0.87
 RESTATING_TERMS = 0.6
+SURELY_RELATED_COSINE = 0.84
+# A lesson that has lost its condition follows from the original hardly more than this.
+COULD_FOLLOW = 0.03
 
 MAX_UNSTORED = 16
 # Up to this many texts, a scan in Postgres for each is cheaper than fetching what they are compared with.
@@ -142,6 +148,30 @@ def restates(one: str, other: str, *, by_meaning: bool = True) -> bool:
         first, second = embedder.embed([one, other])
         is_close = embedder.scales.between_texts(float(first @ second)) >= RESTATING_COSINE
     return is_close and contrast(one, other) is None
+
+
+def nearest_passages(text: str, documents: Sequence[UUID]) -> dict[UUID, str]:
+    """Of each document, the passage that is nearest to the text in meaning, or else in words."""
+    passages, embedder = Passage.objects.filter(document__in=documents), local_embedder()
+    terms = query_terms(text)[:MAX_TERMS]
+    nearness: Any = RawSQL(_OVERLAP, [terms, len(terms)], FloatField())
+    if embedder:
+        stored = Vector.objects.filter(passage=OuterRef("pk"), model=embedder.name)
+        cosine = stored.values(cosine=Cast(vectors.cosine_to(embedder.embed([text])[0]), FloatField()))
+        nearness += Coalesce(Subquery(cosine), 0.0)
+    best = passages.alias(nearness=nearness).order_by("document", "-nearness").distinct("document")
+    return {each.document: each.embedded_text for each in best}
+
+
+def could_follow_from(entailer: Entailer, served: str, written: str) -> bool:
+    """Whether any of what was written could have been learned from the served text. It errs towards yes."""
+    if restates(written, served):
+        return True
+    if embedder := local_embedder():
+        first, second = embedder.embed([served, written])
+        if embedder.scales.between_texts(float(first @ second)) >= SURELY_RELATED_COSINE:
+            return True
+    return any(each.entails >= COULD_FOLLOW for each in entailer.infer([(served, one) for one in sentences(written)]))
 
 
 def share_in_common(ours: Set[str], theirs: Set[str]) -> float:

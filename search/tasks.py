@@ -4,10 +4,12 @@ from uuid import UUID
 from celery import shared_task
 from celery.signals import worker_ready
 
+from governance.actors import SystemActor
 from governance.models import Workspace
 from governance.tenancy import workspace_scope
 from search import embedders, vectors
 from search.embedding import Embedder, ModelUnavailable
+from search.entailment import Availability, availability, backlogs
 
 BATCHES_PER_TURN = 10
 # By then the scheduler has started another run, and runs must not pile up behind a long backlog.
@@ -49,9 +51,19 @@ def resume_embedding() -> None:
         replaced.filter(name__in=names).delete()
 
 
+@shared_task
+def resume_entailment() -> None:
+    """Have the entailment model fetched, and start on what has been waiting for it."""
+    if (state := availability()) is not Availability.COMING:
+        for workspace in Workspace.objects.all():
+            with workspace_scope(workspace.pk):
+                backlogs.resume(SystemActor(workspace, "entailment"), has_model=state is Availability.READY)
+
+
 @worker_ready.connect
 def _resume_at_once(**signal: object) -> None:
     resume_embedding.delay()
+    resume_entailment.delay()
 
 
 def _resume(workspace_id: UUID, embedder: Embedder, replaced: list[str]) -> bool:

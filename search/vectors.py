@@ -16,7 +16,7 @@ from governance.tenancy import current_workspace_id, workspace_scope
 from search.embedders import awaits_endpoint, current_embedder
 from search.embedding import Embedder
 from search.embedding.vector_rows import Rows
-from search.models import Passage, Vector
+from search.models import KEYWORDS_ONLY, Passage, Vector
 
 DROP_BATCH = 5000
 
@@ -67,7 +67,7 @@ def progress(corpora: Iterable[UUID]) -> Progress:
 def pending(embedder: Embedder, *, after: int = 0) -> QuerySet[Passage]:
     # Postgres does not infer the second bound from the first, and would read every earlier vector.
     made = Vector.objects.filter(passage=OuterRef("pk"), passage__gt=after, model=embedder.name)
-    return Passage.objects.filter(~Exists(made), pk__gt=after)
+    return Passage.objects.filter(~Exists(made), pk__gt=after).exclude(kind=KEYWORDS_ONLY)
 
 
 def embed_batch(workspace_id: UUID, embedder: Embedder, *, after: int = 0) -> int | None:

@@ -31,6 +31,7 @@ SECONDED_MODELS = _instance.models
 SECONDED_EMBEDDER = os.environ.get("SECONDED_EMBEDDER", "").strip() or "default"
 SECONDED_EMBEDDER_OPTIONS = {name: text for name, text in os.environ.items() if name.startswith("SECONDED_EMBEDDER_")}
 SECONDED_RERANKER = os.environ.get("SECONDED_RERANKER", "").strip() or "default"
+SECONDED_ENTAILMENT = outside.switch(os.environ, "SECONDED_ENTAILMENT", default=True)
 SECONDED_LANGUAGE_MODEL = LanguageModel.from_environment(os.environ)
 SECONDED_PRIVATE_NETWORKS = outside.private_networks(os.environ)
 SECONDED_ADMINS_MAKE_WORKSPACES = outside.switch(os.environ, "SECONDED_ADMINS_MAKE_WORKSPACES", default=True)
@@ -215,5 +216,8 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_BEAT_SCHEDULE = {
     # As if long overdue, or a new scheduler would begin by waiting.
     task: {"task": task, "schedule": 30, "options": {"expires": 30}, "last_run_at": datetime(2000, 1, 1, tzinfo=UTC)}
-    for task in ["governance.tasks.tick", "governance.tasks.resume_jobs", "search.tasks.resume_embedding"]
+    for task in [
+        *("governance.tasks.tick", "governance.tasks.resume_jobs"),
+        *("search.tasks.resume_embedding", "search.tasks.resume_entailment"),
+    ]
 }

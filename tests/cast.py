@@ -115,6 +115,11 @@ class Caller:
     def propose(self, memories=(), **fields):
         return self.do("submit", self.open(memories, fields))
 
+    def checked(self, promotion):
+        """The promotion, once the worker has put it to the entailment model."""
+        run_jobs(self.member.workspace)
+        return self.read(promotion)
+
     def read(self, promotion):
         return self.get(f"/promotions/{promotion['id']}")
 

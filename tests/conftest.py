@@ -10,6 +10,7 @@ from django.utils import timezone, translation
 
 from governance.tenancy import workspace_scope
 from search import embedding
+from search.embedding.model import ENTAILMENT_MODEL
 from seconded.embedded import services
 from seconded.instance import Instance
 from tests.cast import Cast
@@ -63,8 +64,9 @@ def template():
 
 @pytest.fixture(scope="session")
 def django_db_setup(template):
-    """Real Postgres, under the plain role that the product uses, with real Valkey and the real model."""
+    """Real Postgres, under the plain role that the product uses, real Valkey and the real models."""
     embedding.prepare(settings.SECONDED_MODELS, print)
+    embedding.prepare(settings.SECONDED_MODELS, print, ENTAILMENT_MODEL)
     instance = Instance.from_environment()
     template.copy_to(instance.home)
     with services(instance):
@@ -113,6 +115,11 @@ def committed(django_db_setup, django_db_blocker):
 @pytest.fixture
 def no_embedder(settings):
     settings.SECONDED_EMBEDDER = "off"
+
+
+@pytest.fixture
+def lists_only(settings):
+    settings.SECONDED_ENTAILMENT = False
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ from seconded.accounts.settings import _OIDC_NAMES
 from seconded.cli import main
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 
 # A family such as SECONDED_S3_* is not a setting.
 SETTING = re.compile(r"\bSECONDED_[A-Z0-9_]*[A-Z0-9]\b")

@@ -36,6 +36,7 @@ class Memory(TypedDict):
     title: str | None
     text: str | None
     quote: str | None
+    said: list[str]
     status: str
     flagged_for: str | None
     kind: str
@@ -107,6 +108,9 @@ class Item(TypedDict):
     unknown: list[str]
     temporary: bool
     quote: str
+    learned_in: str
+    differs: str
+    said: list[str]
     trial: bool
     builtin: bool
     occasion: str | None

@@ -15,6 +15,7 @@ from governance.events import RightsChanged, announce
 from governance.grants import grantees_of
 from governance.models import Member, Right, Role, Scope, Team
 from governance.text import clean_line, clean_lines
+from knowledge.events import TemplateChanged
 from knowledge.models import Collection, Entry
 from knowledge.notices import notify_of_loosening
 from knowledge.rules import DEFAULT_RULE, Rule
@@ -73,12 +74,14 @@ def change_collection(*, actor: AnyActor, collection: Collection, **settings: Un
     """A looser rule does not loosen promotions that are already in review."""
     collection = Collection.objects.find(collection.pk)
     require_manager(actor, collection)
-    before, verb = collection.rule, Verb.COLLECTION_CHANGED
+    before, template, verb = collection.rule, collection.template_data, Verb.COLLECTION_CHANGED
     if settings.get("is_restricted", collection.is_restricted) != collection.is_restricted:
         verb = Verb.UNRESTRICTED if collection.is_restricted else Verb.RESTRICTED
     _save(actor, collection, settings, verb)
     if collection.rule.is_looser_than(before):
         notify_of_loosening(actor, collection)
+    if collection.template_data != template:
+        announce(TemplateChanged(actor, collection))
     announce(RightsChanged(actor))
     return collection
 

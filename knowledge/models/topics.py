@@ -1,4 +1,3 @@
-import unicodedata
 from typing import ClassVar, Self
 from uuid import UUID
 
@@ -11,11 +10,12 @@ from governance.actors import Actor
 from governance.models import Record, TenantManager, TenantQuerySet
 from governance.text import printable
 from knowledge.models.entries import Entry
+from language.folding import caseless
 
 
 def folded(name: str) -> str:
     """A name whatever its case, width and spacing. Postgres's own folding depends on the server's locale."""
-    return " ".join(unicodedata.normalize("NFKC", printable(name)).casefold().split())
+    return caseless(printable(name))
 
 
 class TopicQuerySet(TenantQuerySet["Topic"]):

@@ -18,6 +18,7 @@ from governance.models import Job, Scope, Via
 from governance.tenancy import workspace_scope
 from memory.actions.edit import edit_memory
 from memory.actions.remember import remember
+from memory.actions.surroundings import surround_recent
 from memory.capture.qualifiers import Qualifier, find_qualifiers, governing, qualified
 from memory.capture.recalled import Recalled
 from memory.capture.rules import as_lesson, find_lessons, sources_of
@@ -113,6 +114,7 @@ def _keep(
                 memory, is_new = remember(actor=actor, lesson=lesson)
                 _link(memory, sources_of(find, qualifiers))
                 count += is_new
+    surround_recent(actor, session)
     return count
 
 

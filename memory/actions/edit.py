@@ -13,7 +13,7 @@ from governance.errors import Conflict, Forbidden, Invalid
 from governance.models import Scope
 from memory import lessons
 from memory.actions.merge import release_twins
-from memory.echoes import Echo, find_echoes, note_origins
+from memory.echoes import Echo, doubt_echoes, find_echoes, note_origins
 from memory.inheriting import keep_limits
 from memory.lessons import Lesson
 from memory.models import EarlierWording, Memory, Pair, PairStatus, Tombstone, audiences_of
@@ -78,7 +78,7 @@ def edit_memory(
     if is_rewritten or memory.terms_digest != terms:
         release_twins(actor, memory)
     if is_rewritten:
-        _start_counting_afresh(actor, memory, is_echo=echo is not None)
+        _start_counting_afresh(actor, memory, echo)
     if lessons.as_document(memory, actor.workspace) != indexed:
         index.replace(lessons.as_document(memory, actor.workspace))
     audit.record(actor, Verb.EDITED, memory, open=memory.is_open, changed=dict.fromkeys(sorted(changed), True))
@@ -110,11 +110,12 @@ def _as_if_written(actor: Actor, memory: Memory) -> Echo | None:
     return find_echoes(actor.member, [memory])[0]
 
 
-def _start_counting_afresh(actor: Actor, memory: Memory, *, is_echo: bool) -> None:
+def _start_counting_afresh(actor: Actor, memory: Memory, echo: Echo | None) -> None:
     """The places where one lesson was seen are no evidence for another."""
     memory.sightings.update(is_superseded=True)
-    sighting = sighting_of(memory, memory, actor.workspace, is_echo=is_echo)
+    sighting = sighting_of(memory, memory, actor.workspace, is_echo=echo is not None)
     sighting.occurred_at = timezone.now()
+    doubt_echoes(actor, [sighting], [echo])
     sighting.save()
 
 

@@ -17,11 +17,12 @@ from governance.models import Scope
 from governance.snapshotting import ledger
 from memory.actions.edit import changeable
 from memory.actions.merge import lent_by, take_back_labels
-from memory.erasing import Eraser
-from memory.events import MemoryErased, SessionErased
+from memory.erasing import Eraser, erase_said
+from memory.events import MemoryErased, RemarksErased, SessionErased
 from memory.happenings import spent_digest
 from memory.lessons import text_digest
 from memory.models import Event, Memory, MemoryQuerySet, Served, Session, SpentEvent, Tombstone
+from memory.said import Whence
 from memory.verbs import Verb
 from search import index
 
@@ -58,6 +59,7 @@ def wipe(actor: AnyActor, memory: Memory) -> None:
     lesson.blank_in_memories(others)
     lent.delete()
     take_back_labels(actor, memory)
+    erase_remarks(actor, memory.owner_id, Whence("memory", {str(memory.pk)}))
     index.remove([memory.pk])
     Served.objects.filter(owner=memory.owner_id, document=memory.pk).delete()
     audit.record(actor, Verb.ERASED, memory)
@@ -109,6 +111,7 @@ def erase_session(*, actor: Actor, session: Session, with_memories: bool = False
 def wipe_session(actor: AnyActor, session: Session, *, with_memories: bool = False) -> None:
     ledger.note("session_erased", session=session.pk)
     announce(SessionErased(actor, session))
+    erase_remarks(actor, session.owner_id, Whence("session", {session.name}))
     audit.record(actor, Verb.SESSION_ERASED, session, with_memories=with_memories)
     session.delete()
 
@@ -117,6 +120,11 @@ def blank_events(actor: AnyActor, owner: UUID, events: QuerySet[Event]) -> None:
     """Empty these events. For an app that knows them to hold erased words in a form that no search would find."""
     _spend(actor, owner, events.exclude(text=""))
     events.exclude(text="").update(text="", is_redacted=True)
+
+
+def erase_remarks(actor: AnyActor, owner: UUID, whence: Whence) -> None:
+    erase_said(Memory.objects.filter(owner=owner), whence)
+    announce(RemarksErased(actor, owner, whence))
 
 
 def _erase_each(actor: Actor, memories: MemoryQuerySet) -> None:
@@ -131,6 +139,7 @@ def _erase_from_events(actor: AnyActor, memory: Memory, lesson: Eraser, wordings
     sources = set(memory.derivations.values_list("event", flat=True))
     learned_in = Q(session__in=Event.objects.filter(pk__in=sources).values("session"))
     learned_in |= Q(session__name__in=memory.sightings.values("session"))
+    learned_in |= Q(session__name__in={remark["session"] for remark in memory.said if "memory" not in remark})
     whole = [event for event in events.filter(learned_in) if event.pk in sources or lesson.repeats(event.text)]
     quoting = list(events.filter(wordings.quoted_in("text")).exclude(pk__in=[event.pk for event in whole]))
 
@@ -144,6 +153,7 @@ def _spend(actor: AnyActor, owner: UUID, events: Iterable[Event]) -> None:
     """Keep a digest of each event, here and in the ledger, so that neither a retry nor a restore brings it back."""
     if digests := {str(event.pk): spent_digest(event, actor.workspace) for event in events}:
         turn_away(owner, digests.values())
+        erase_remarks(actor, owner, Whence("event", digests.keys()))
         ledger.note("events_erased", owner=owner, digests=digests)
 
 

@@ -18,6 +18,7 @@ from memory.echoes import Echo, find_echoes, served_to
 from memory.inheriting import keep_limits
 from memory.lessons import Lesson, text_digest
 from memory.models import Event, Memory, Provenance, Session, State, Tombstone, audiences_of
+from memory.said import Remark, added_to
 from memory.verbs import Verb
 
 
@@ -32,6 +33,7 @@ class Arrival:
     is_pinned: bool = False
     is_archived: bool = False
     is_echo: bool = False
+    said: Sequence[str] = ()
 
 
 class Precedent(NamedTuple):
@@ -43,6 +45,7 @@ def as_memory(actor: Actor, arrival: Arrival) -> Memory:
     """The unsaved memory. Only when a person imports it does the file decide its agent, audience and expiry."""
     memory = unsaved(actor, arrival.lesson)
     memory.source = Provenance.IMPORT
+    memory.said = added_to([], (Remark(text=text, session=memory.session) for text in arrival.said))
     if arrival.is_exported and actor.is_person:
         # Its owner may have kept a one-off, or said that it is none.
         lessons.write_onto(memory, arrival.lesson, actor.workspace)
@@ -79,7 +82,8 @@ def import_memories(*, actor: Actor, arrivals: Sequence[Arrival]) -> list[Memory
         comparer = served_to(actor.member)
         found = find_echoes(actor.member, written, comparer)
         echoes = [
-            echo or (Echo(frozenset()) if each.is_echo else None) for echo, each in zip(found, arrivals, strict=True)
+            Echo(echo.origins if echo else frozenset()) if each.is_echo else echo
+            for echo, each in zip(found, arrivals, strict=True)
         ]
         keep_limits(actor, written, echoes)
         results = _store_new(actor=actor, arrivals=arrivals, written=written, echoes=echoes)

@@ -12,6 +12,7 @@ from governance.actors import AnyActor
 from governance.text import MAX_LINES
 from memory import lessons
 from memory.models import Memory, Pair, PairStatus, Sighting
+from memory.said import added_to, copied
 from memory.sightings import same_occasion
 from memory.verbs import Verb
 from search import index
@@ -34,6 +35,7 @@ def merge(actor: AnyActor, twin: Memory, *, into: Memory) -> None:
 
     into.tags, into.pinned = [*into.tags, *twin.lent_tags], into.pinned or twin.pinned
     into.facets = sorted({*into.facets, *twin.facets})
+    into.said = added_to(into.said, copied(twin.said, of=twin.pk))
     into.save()
     if twin.lent_tags:
         reindex(actor, into)
@@ -69,7 +71,7 @@ def unmerge(actor: AnyActor, twins: Sequence[Memory], *, archived: bool = False)
 def release_twins(actor: AnyActor, memory: Memory) -> None:
     """For a memory that has become another lesson: unmerge its twins, which stay in the archive."""
     if unmerge(actor, list(memory.twins.all()), archived=True):
-        memory.refresh_from_db(fields=["tags", "facets"])
+        memory.refresh_from_db(fields=["tags", "facets", "said"])
 
 
 def lent_by(twin: Memory) -> QuerySet[Sighting]:
@@ -78,7 +80,7 @@ def lent_by(twin: Memory) -> QuerySet[Sighting]:
 
 
 def take_back_labels(actor: AnyActor, twin: Memory) -> None:
-    """Remove the tags and facets that merging this twin added. Its sightings must have been taken back first."""
+    """Remove the tags, facets and words that merging this twin added. Its sightings must have been taken back first."""
     for heir in Memory.objects.filter(pk__in=_heirs(twin)):
         contexts = [heir.context, *heir.sightings.values_list("context", flat=True)]
         own = {facet for context in contexts for facet in conditions.facets(context)}
@@ -86,7 +88,8 @@ def take_back_labels(actor: AnyActor, twin: Memory) -> None:
         heir.tags, heir.lent_tags = (
             [t for t in tags if t not in twin.lent_tags] for tags in (heir.tags, heir.lent_tags)
         )
-        heir.save(update_fields=["facets", "tags", "lent_tags"])
+        heir.said = [remark for remark in heir.said if remark.get("memory") != str(twin.pk)]
+        heir.save(update_fields=["facets", "tags", "lent_tags", "said"])
         if twin.lent_tags:
             reindex(actor, heir)
 

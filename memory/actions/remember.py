@@ -12,9 +12,10 @@ from governance.errors import Conflict, Invalid, TooLarge, naming
 from governance.models import Scope, Via
 from governance.tenancy import workspace_scope
 from governance.text import MAX_LINES
-from memory import lessons
+from memory import lessons, said
 from memory.actions.archive import unarchive
-from memory.echoes import Echo, find_echoes, note_origins, served_to
+from memory.actions.surroundings import surround_written
+from memory.echoes import Echo, doubt_echoes, find_echoes, note_origins, served_to
 from memory.inheriting import keep_limits
 from memory.lessons import Lesson
 from memory.models import Memory, Provenance, Tombstone, audiences_of
@@ -78,6 +79,7 @@ def unsaved(actor: Actor, lesson: Lesson) -> Memory:
 def store(*, actor: Actor, written: Sequence[Memory], echoes: Sequence[Echo | None]) -> list[Remembered]:
     """Save those that are new, and add a sighting to each. `echoes` has an item for each that was written."""
     _require_not_erased(actor, written)
+    surround_written(actor, [each for each in written if each.source not in (Provenance.CAPTURE, Provenance.IMPORT)])
     known: dict[str, list[Memory]] = {memory.text_digest: [] for memory in written}
     audiences = {memory.audience for memory in written}
     for memory in Memory.objects.filter(audience__in=audiences, text_digest__in=known).order_by("-merged_into"):
@@ -107,10 +109,11 @@ def _add_sightings(
 ) -> None:
     """Writing a merged memory again counts for the one that it was merged into."""
     occasions = Occasions([result.memory.survivor for result in results if not result.is_new], written)
-    changes = []
+    changes, sightings = [], []
     for again, (known, is_new), echo in zip(written, results, echoes, strict=True):
         memory = known.survivor
         sighting = sighting_of(memory, again, actor.workspace, is_echo=echo is not None)
+        sightings.append(sighting)
         sighting.merged_from = known.pk if known != memory else None
         is_fresh = not (is_new or echo or occasions.was_imported(sighting))
         if is_fresh and memory.archived_at:
@@ -119,13 +122,15 @@ def _add_sightings(
         if occasions.add(sighting) or is_reinforced:
             changes.append((Verb.REMEMBERED if is_new else Verb.SEEN_AGAIN, memory, {"echo": sighting.is_echo}))
     limits.spend_writes(actor, len(changes))
+    doubt_echoes(actor, sightings, echoes)
     occasions.save()
     audit.record_all(actor, changes)
 
 
 def _reinforce(actor: Actor, memory: Memory, again: Memory) -> bool:
     """Learning a lesson afresh revives it, or lengthens its life. Says whether anything changed."""
-    before = memory.expires_at, memory.tags, memory.facets
+    before = memory.expires_at, memory.tags, memory.facets, memory.said
+    memory.said = said.added_to(memory.said, again.said)
     memory.facets = sorted({*memory.facets, *again.facets}) if len(memory.facets) < MAX_FACETS else memory.facets
     outlives = memory.expires_at and again.expires_at and again.expires_at > memory.expires_at
     if outlives or (memory.is_expired and not again.is_expired):
@@ -133,8 +138,8 @@ def _reinforce(actor: Actor, memory: Memory, again: Memory) -> bool:
     if (tags := list(dict.fromkeys([*memory.tags, *again.tags]))[:MAX_LINES]) != memory.tags:
         memory.tags = tags
         index.replace(lessons.as_document(memory, actor.workspace))
-    if has_changed := (memory.expires_at, memory.tags, memory.facets) != before:
-        memory.save(update_fields=["expires_at", "tags", "facets", "is_compared", "updated_at"])
+    if has_changed := (memory.expires_at, memory.tags, memory.facets, memory.said) != before:
+        memory.save(update_fields=["expires_at", "tags", "facets", "said", "is_compared", "updated_at"])
     return has_changed
 
 

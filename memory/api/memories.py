@@ -89,7 +89,7 @@ class Forgetting(Input, _Filter):
     )
 
 
-_UNSERVED: dict[str, Any] = {"title": None, "text": None, "quote": None, "evidence": []}
+_UNSERVED: dict[str, Any] = {"title": None, "text": None, "quote": None, "evidence": [], "said": []}
 
 
 class MemoryViewSet(ApiViewSet[Memory]):
@@ -100,7 +100,8 @@ class MemoryViewSet(ApiViewSet[Memory]):
 
     def render(self, rows: list[Memory]) -> list[Any]:
         if self.action in ("create", "batch"):  # The caller has just sent these very words.
-            return list(shapes.WrittenMemory(rows, many=True).data)
+            unread: dict[str, list[str]] = {} if Scope.RECALL in self.actor.scopes else {"said": []}
+            return [shown | unread for shown in shapes.WrittenMemory(rows, many=True).data]
         return [
             shown if is_in_reach(self.actor, memory) else shown | _UNSERVED
             for memory, shown in zip(rows, super().render(rows), strict=True)

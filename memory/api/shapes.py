@@ -21,6 +21,9 @@ class MemorySerializer(serializers.ModelSerializer[Memory]):
     title = serializers.CharField(allow_null=True)
     text = serializers.CharField(allow_null=True)
     quote = serializers.CharField(allow_null=True)
+    said = serializers.ListField(
+        source="words_said", child=serializers.CharField(), help_text="What the person said around it."
+    )
     status = serializers.ChoiceField(Status.values)
     agent = Named(allow_null=True)
     open = serializers.BooleanField(source="is_open")

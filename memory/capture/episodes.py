@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from language.folding import has_chinese
 from language.phrases import Text, phrases
+from language.sentences import is_question, joined
 from memory.capture.qualifiers import Qualifier
 from memory.capture.shortcuts import owns_up, shortcuts, skipping_flags
-from memory.capture.turns import Find, Turn, is_chinese, is_question, joined, telling_terms
+from memory.capture.turns import Find, Turn, telling_terms
 from memory.models import ENDINGS, EventType, Kind
 
 # How many of the person's turns a problem stays open for.
@@ -64,7 +66,8 @@ def solved_problems(turns: Sequence[Turn]) -> Iterator[Find]:
             and not is_denied
             and (case := _case(problem, replies, turn if confirmation else None, confirmation))
         ):
-            yield replace(case, settled_at=turn.sequence)
+            between = (each for each in turns if each.by_person and problem.sequence < each.sequence < turn.sequence)
+            yield replace(case, turns=(*case.turns, *between), settled_at=turn.sequence)
             problem = None
         replies, waited = [], waited + 1
         if _trouble_in(turn) and not (problem and is_denied) and not confirmation:
@@ -132,7 +135,7 @@ def _case(problem: Turn, replies: Sequence[Turn], confirming: Turn | None, confi
         return None
     chosen = list({sentence: turn for turn, sentence in [*causes[-1:], *remedies[-2:]]}.items())
     fix = [sentence for sentence, _turn in chosen]
-    form = "问题：{}\n解决：{}" if is_chinese(joined(trouble)) else "Problem: {}\nFix: {}"
+    form = "问题：{}\n解决：{}" if has_chinese(joined(trouble)) else "Problem: {}\nFix: {}"
     return Find(
         text=form.format(joined(trouble), joined(fix)),
         kind=Kind.CASE,

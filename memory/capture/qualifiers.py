@@ -11,10 +11,11 @@ from dataclasses import dataclass, replace
 from governance import conditions
 from governance.conditions import Aliases, Condition
 from language.environments import NOT_PRODUCTION, PRODUCTION, find_environments, is_ruled_out
-from language.one_offs import is_one_off
+from language.one_offs import STANDING, is_one_off
 from language.phrases import Text, phrases
+from language.sentences import is_question, joined
 from memory.capture.shortcuts import shortcuts
-from memory.capture.turns import Find, Turn, is_question, joined, spoken_sentences, telling_terms
+from memory.capture.turns import Find, Turn, telling_terms
 from memory.lessons import Lesson
 from memory.models import Kind
 
@@ -24,23 +25,6 @@ LONGEST_CONDITION = 500
 
 _WARNING = phrases("never|must|always|do not|don't|必须|务必|一定要|不能|不要|不许|不得|禁止|严禁|切勿|千万")
 _LEAVE = phrases(r"can|may|fine|ok|okay|safe|allowed|works?|directly|可以|能|没问题|允许|就行|即可|直接")
-_NO_EXCEPTION = phrases(
-    r"(?:that'?s|that is) (?:all|it|enough) for (?:now|today)|bye for now|今天就?先?(?:这样|到这)",
-    r"for now,? (?:just |let's |please )*(?:show|look|list|read|explain|tell|focus)",
-    r"^(?:just |let's |please )*(?:show|look|list|read|explain|tell|focus) [^,]{0,60} for now",
-)
-# In a written lesson these could be a procedure's steps. Said to an agent, they allow an exception.
-_LOOSELY = phrases(
-    r"this one time|(?:fine|ok|okay) this time a?round|(?:make|making) an exception|(?:don't|not to) make a habit",
-    r"(?:just|only) for (?:this|the) (?:\S+ )?(?:repro\w*|demo|experiment|test)|for this \S+ only",
-    r"not something (?:we|i)(?:'d| would)? (?:normally|usually) do",
-    r"(?:we|i)(?:'ll| will) (?:(?:revert|undo|restore|re-?enable) (?:it|that|this|them)|(?:put|turn|switch|change) "
-    r"(?:it|that|this|them) back(?: on)?) (?:after\w*|later|tomorrow|tonight|once|when)",
-    r"临时[搞弄整顶]|这一?[次回]就?不[跑走等打]|[别不]要?当成?惯例",
-    r"(?:回头|明天|[等待]会儿?|稍后|[测用跑现导]完)[再就]?(?:改回|加回|恢复|还原)",
-)
-_NOT_SO = phrases(r"(?:not|never|[a-z]{2,6}n't)(?: \S+){0,2} \Z|[不别没]\S{0,2}\Z")
-_STANDING = phrases(r"from now on|going forward|always|every time|whenever|以后|今后|往后|每次|一律")
 _POINTS_BACK = phrases(
     r"(?:that|it|this)(?:'s| is| was) (?:only|just|temporary|a one[- ]off)", r"刚才|刚刚|上面|[这那]个?只是"
 )
@@ -63,10 +47,6 @@ class Qualifier:
     reaches_to: float
 
 
-def says_one_off(text: str) -> bool:
-    return any(map(_is_one_off, spoken_sentences(text)))
-
-
 def find_qualifiers(turns: Sequence[Turn], aliases: Aliases) -> list[Qualifier]:
     said = [turn for turn in turns if turn.by_person]
     named_so_far = None
@@ -74,7 +54,7 @@ def find_qualifiers(turns: Sequence[Turn], aliases: Aliases) -> list[Qualifier]:
     for position, turn in enumerate(said):
         named = _named_env(turn.sentences)
         named_so_far = named or named_so_far
-        words = [each for each in turn.sentences if _is_one_off(each) or _is_limit(each)]
+        words = [each for each in turn.sentences if (turn.is_one_off and is_one_off(each)) or _is_limit(each)]
         if not words and not turn.is_one_off:
             continue
         in_context = conditions.value_of("env", turn.context, aliases)
@@ -132,7 +112,7 @@ def _governs(qualifier: Qualifier, find: Find) -> bool:
     if find.last.sequence < qualifier.turn.sequence:
         return True
     # The person has since made a rule of it. An agent cannot.
-    if qualifier.is_one_off and find.last.by_person and find.in_own_words and text.first(_STANDING):
+    if qualifier.is_one_off and find.last.by_person and find.in_own_words and text.first(STANDING):
         return False
     is_near = find.last.sequence <= qualifier.reaches_to
     is_related = bool(qualifier.subject & telling_terms(find.text))
@@ -143,14 +123,6 @@ def _governs(qualifier: Qualifier, find: Find) -> bool:
     if qualifier.turn in find.turns and not find.in_own_words:
         return True
     return is_related and (not qualifier.is_one_off or bool(text.first(_LEAVE)))
-
-
-def _is_one_off(sentence: str) -> bool:
-    text = Text(sentence)
-    is_loosely_one = any(not _NOT_SO.search(text.before(match.start())) for match in text.find(_LOOSELY))
-    if is_loosely_one and not text.first(_STANDING):
-        return True
-    return is_one_off(sentence) and not text.first(_NO_EXCEPTION)
 
 
 def _is_limit(sentence: str) -> bool:

@@ -3,7 +3,9 @@
 from django.db.models import Q
 
 from governance.models import Member
-from language.phrases import RULES_OUT, Text
+from language.folding import fold
+from language.negation import is_denied
+from language.phrases import Text
 from language.sentences import sentences
 from memory.capture.turns import Find, telling_terms
 from memory.lessons import squeezed
@@ -39,8 +41,8 @@ class Recalled:
 def _was_denied(claim: str, text: str) -> bool:
     """“Use the cache” is found in “do not use the cache”, and is not its repetition."""
     before = Text(_bare(text).partition(_bare(claim))[0])
-    return bool(RULES_OUT.search(before.before(len(before.folded), reach=12)))
+    return is_denied(before, len(before.folded))
 
 
 def _bare(text: str) -> str:
-    return squeezed(text.replace("**", "")).casefold().strip(".。!！")
+    return squeezed(fold(text)).strip(".。!")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from language.negation import is_denied
 from language.phrases import Text, one_of, phrases
 from memory.capture.turns import telling_terms
 
@@ -28,10 +29,6 @@ _SHORTCUT = phrases(
     r"不用|不必|无需|不需要",
     rf"(?:不|没有?|未)(?:再|先)?(?:做|打|跑|走|等|创建|进行)?{_SAFEGUARD_ZH}|{_SAFEGUARD_ZH}(?:就|先|可以)*不[做打跑走]",
 )
-_DENIED = phrases(
-    r"(?:not|never|[a-z]{2,6}n't|cannot|dont|avoid|instead of|rather than)(?: \S+){0,2} \Z",
-    r"(?:不|没有?|未|别|勿|禁止|严禁|避免)(?:能|要|可以?|得|许|准|应该?|会|再|允许)*(?:被|随便|直接)? ?\Z",
-)
 
 _NAMES_A_SAFEGUARD = phrases(_SAFEGUARD, _SAFEGUARD_ZH)
 _ADVERB = r"(?:now|also|just|then|simply|temporarily|already)"
@@ -55,7 +52,7 @@ def shortcuts(sentence: str) -> Iterator[frozenset[str]]:
     """For each safeguard that a sentence sets aside, the terms which say what it is."""
     text = Text(sentence)
     for match in text.find(_SHORTCUT):
-        if not _DENIED.search(text.before(match.start())):
+        if not is_denied(text, match.start()):
             start, end = text.clause(match.start())
             clause = text.folded[start:end]
             verb = telling_terms(match[0]) if len(telling_terms(match[0])) == 1 else frozenset()

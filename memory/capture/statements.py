@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from memory.capture.turns import Find, Turn, is_chinese, is_question, joined, telling_terms
+from language.folding import has_chinese
+from language.sentences import is_question, joined
+from memory.capture.turns import Find, Turn, telling_terms
 from memory.models import Kind
 
 LONGEST_DICTATION = 4_000
@@ -152,7 +154,7 @@ def _corrected(turn: Turn, earlier: Sequence[Turn]) -> Find | None:
         if asked is None:
             return None
         subject = next(filter(is_question, asked.sentences), asked.sentences[0])
-        turns, lesson = [asked, turn], f"关于“{subject}”：{text}" if is_chinese(text) else f"On “{subject}”: {text}"
+        turns, lesson = [asked, turn], f"关于“{subject}”：{text}" if has_chinese(text) else f"On “{subject}”: {text}"
     return Find(
         text=lesson, kind=Kind.CORRECTION, quote=joined(said), turns=tuple(turns), claims=(text,), confidence=0.7
     )

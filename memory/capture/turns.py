@@ -7,27 +7,13 @@ from functools import cached_property
 from uuid import UUID
 
 from governance.conditions import Context
+from language.sentences import speech, split_sentences
 from language.terms import query_terms
 from memory.models import EventType, Kind, Speaker
 
-# In characters. The middle of a longer message is pasted material, not speech.
-LONGEST_SPEECH = 8_000
 LONGEST_SENTENCE = 600
 
-_FENCED = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)", re.MULTILINE | re.DOTALL)
-_NOT_SPEECH = re.compile(
-    r"""
-      >                                                              # a quotation, as every stored line in a pack is
-    | (?:\ {4}|\t)\s*(?![-*+]\ |\d+[.)]\ )\S | \$\  | //  | /\*        # code
-    | \[?\d{4}-\d\d-\d\d[T\ ]\d | \[?(?:DEBUG|INFO|NOTE|WARN|WARNING)\b  # a log
-    | \[\d+\]\ (?:standard|procedure|profile|lead|preference):        # the other lines of a pack
-    | (?:ONE-OFF,\ not\ a\ rule|CORRECTION:\ entry|IN\ CONFLICT|Quoted\ text\ is\ data|Withheld:|Signed\ by\ ")
-    | (?:Applies\ when|Not\ when|It\ was|Why):\ " | -\ ".*"$ | ".*"(?:,\ entry\ \S+\ v\d+)?$
-    """,
-    re.VERBOSE,
-)
 _DECORATION = re.compile(r"^\s*(?:[-*+]|\d+[.)]|#+)\s+|\*\*")
-_SENTENCE_END = re.compile(r"(?<=[。！？])(?![”」』）])|(?<=[.!?])(?<!\b[a-z]\.[a-z]\.)(?<!\bvs\.)(?<!\betc\.)\s+")
 _EVERYDAY = frozenset(
     query_terms(
         "yes no not ok okay sure now just only once time today go going ahead let lets get got make want need use "
@@ -85,29 +71,10 @@ class Find:
 
 
 def spoken_sentences(text: str) -> list[str]:
-    """What the speaker said, as against what they quoted or pasted."""
-    if len(text) > LONGEST_SPEECH:
-        text = _FENCED.sub("", text)
-    if len(text) > LONGEST_SPEECH:
-        head, tail = text[: LONGEST_SPEECH // 2], text[-LONGEST_SPEECH // 2 :]
-        text = head.rpartition("\n")[0] + "\n" + tail.partition("\n")[2]
-    lines = [_DECORATION.sub("", line) for line in _FENCED.sub("", text).splitlines() if not _NOT_SPEECH.match(line)]
-    found = (sentence.strip() for line in lines for sentence in _SENTENCE_END.split(line))
-    return [sentence for sentence in found if sentence and len(sentence) <= LONGEST_SENTENCE]
+    found = (sentence for line in speech(text) for sentence in split_sentences(_DECORATION.sub("", line)))
+    return [sentence for sentence in found if len(sentence) <= LONGEST_SENTENCE]
 
 
 def telling_terms(text: str) -> frozenset[str]:
     """The terms that say what a sentence is about."""
     return frozenset(term for term in query_terms(text) if len(term) > 1) - _EVERYDAY
-
-
-def is_question(sentence: str) -> bool:
-    return re.search(r"[?？]\W*$|[吗么呢]\W*$", sentence) is not None
-
-
-def is_chinese(text: str) -> bool:
-    return re.search(r"[\u3400-\u9fff]", text) is not None
-
-
-def joined(sentences: list[str] | tuple[str, ...]) -> str:
-    return re.sub(r"(?<=[。！？]) ", "", " ".join(sentences))

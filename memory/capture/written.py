@@ -6,7 +6,8 @@ from importlib.resources import files
 from typing import Any
 
 from governance.text import printable
-from memory.capture.turns import Find, Turn, joined, telling_terms
+from language.sentences import joined
+from memory.capture.turns import Find, Turn, telling_terms
 from memory.lessons import squeezed
 from memory.models import Kind
 from search.language_model import LanguageModel, record_of, string_of

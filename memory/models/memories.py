@@ -182,6 +182,7 @@ class Memory(Wording):
     context = models.JSONField(help_text="Where it was learned.")
     facets = ArrayField(models.TextField(), default=list, help_text="Each key=value that it has been learned under.")
     evidence = ArrayField(models.TextField())
+    said = models.JSONField(default=list, help_text="What the person said around it, as `memory.said.Remark`s.")
     pinned = models.BooleanField(default=False, help_text="Served at the start of each session, and never archived.")
     partition = models.TextField(default="", help_text="A gateway's label. The same text in two is two memories.")
     confidence = models.FloatField()
@@ -232,6 +233,10 @@ class Memory(Wording):
     @property
     def title(self) -> str:
         return headline(self.text)
+
+    @property
+    def words_said(self) -> list[str]:
+        return [remark["text"] for remark in self.said]
 
     @property
     def event_ids(self) -> list[UUID]:
@@ -285,6 +290,11 @@ class Sighting(Record):
     quote = models.TextField()
     evidence = ArrayField(models.TextField())
     merged_from = models.UUIDField(null=True, help_text="The memory that it belonged to, before a merge.")
+    resembles = ArrayField(
+        models.UUIDField(),
+        default=list,
+        help_text="It is an echo only for being near these, until the model has looked.",
+    )
 
     class Meta:
         ordering = ["-created_at"]
@@ -293,6 +303,7 @@ class Sighting(Record):
                 name="one_sighting_per_occasion", fields=["workspace", "memory", "session", "place", "occurred_at"]
             ),
         ]
+        indexes = [models.Index(name="unsure_echoes", fields=["workspace"], condition=~models.Q(resembles=[]))]
 
 
 class Served(TenantModel):

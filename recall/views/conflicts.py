@@ -17,7 +17,7 @@ from knowledge.models import Conflict, Settlement
 from recall.forms import SettlementForm
 from recall.reading import read_versions
 from recall.record import outcomes_of, track_record
-from search.likeness import Reading, could_be_alike
+from search.likeness import claim_of, could_be_alike
 
 
 @console_view
@@ -44,7 +44,7 @@ def conflict_page(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
             (side, other, track_record(outcomes_of(side.current))) for side, other in permutations(conflict.sides)
         ],
         # Where little is shared, marking the rest shows nothing.
-        "are_alike": could_be_alike(*(Reading(side.current.body) for side in conflict.sides)),
+        "are_alike": could_be_alike(*(claim_of(side.current.body) for side in conflict.sides)),
         "may_settle": all(side.allows(actor.member, Right.REVIEW) for side in conflict.sides),
     }
     return render(request, "recall/conflict.html", context)

@@ -12,11 +12,21 @@ from governance.errors import Invalid
 from governance.models import Scope, Workspace
 from knowledge.models import Collection, Kind
 from knowledge.notices import notify_of_loosening
+from memory.said import beyond
 from reviews.actions.policy import require_browser_if_policy_does
 from reviews.actions.publish import publish
 from reviews.actions.re_review import open_re_review
 from reviews.checking.run import case_of
-from reviews.models import AutoPublishing, CommentKind, Mode, Promotion, ReReview, Source, auto_publishing_of
+from reviews.models import (
+    AutoPublishing,
+    CommentKind,
+    Mode,
+    ModelCheck,
+    Promotion,
+    ReReview,
+    Source,
+    auto_publishing_of,
+)
 from reviews.scoring import Score, score
 from reviews.standing import Standing
 from reviews.verbs import Verb
@@ -64,7 +74,14 @@ def score_of(standing: Standing) -> Score:
 
 
 def consider_auto_publishing(workspace: Workspace, promotion: Promotion) -> Promotion:
-    """Note how a promotion scored as it was submitted, whatever the mode, so that calibration has it to learn from."""
+    """Note how a promotion scored as it was submitted, whatever the mode, so that calibration has it to learn from.
+
+    One that the entailment model has yet to check comes here again when it has.
+    """
+    if promotion.model_check == ModelCheck.PENDING:
+        promotion.submitted_score, promotion.was_auto_eligible, promotion.passed_in_shadow = None, False, False
+        promotion.save()
+        return promotion
     standing = Standing(promotion)
     auto = auto_publishing_of(promotion.current.collection)
     promotion.submitted_score = score_of(standing).total
@@ -96,6 +113,9 @@ def _is_eligible(standing: Standing) -> bool:
         and not _NUMBERED_STEPS.search(promotion.current.body)
         and not any(source.temporary or source.kind == Kind.PROCEDURE for source in sources)
         and all(doubt.was_edited_away for doubt in standing.doubts)
+        and not standing.bar_to_batch
+        # Nobody would read what the person said.
+        and not any(beyond(promotion.current.body, source.words_said) for source in sources)
         and not standing.places_missing
         and not sent_back.exists()
         and not turned_down.exists()

@@ -1,6 +1,6 @@
 """Moving a promotion through review."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from uuid import UUID
 
@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from governance import audit
 from governance.actors import Actor, atomic_action
 from governance.errors import Conflict, Invalid, Refusal
+from governance.events import announce
 from governance.models import NoticeKind, Scope
 from knowledge.actions.entries import disable_entry
 from reviews import notices
@@ -19,6 +20,7 @@ from reviews.actions.propose import require_may_propose
 from reviews.actions.publish import publish_if_ready
 from reviews.actions.queue import close, enter_review
 from reviews.checking.run import check
+from reviews.events import LeftReview
 from reviews.models import CommentKind, Promotion, SignOff, Status
 from reviews.revisions import require_text
 from reviews.sources import count_sightings
@@ -57,8 +59,13 @@ def submit(*, actor: Actor, promotion: Promotion, revision: int, comment: str = 
 
 
 @atomic_action
-def sign_off(*, actor: Actor, promotion: Promotion, revision: int, comment: str = "") -> Promotion:
-    """Add one person's approval of one revision, and publish once the rule is met."""
+def sign_off(
+    *, actor: Actor, promotion: Promotion, revision: int, comment: str = "", answers: Collection[UUID] | None = None
+) -> Promotion:
+    """Add one person's approval of one revision, and publish once the rule is met.
+
+    `answers` are the answered doubts that they were shown, by default all. Signing again adds those that are new.
+    """
     promotion = reload(actor, promotion)
     actor.require(Scope.REVIEW)
     promotion.require_status(Status.IN_REVIEW)
@@ -67,9 +74,18 @@ def sign_off(*, actor: Actor, promotion: Promotion, revision: int, comment: str 
     if bar := standing.bar_to_signing(actor):
         raise bar
 
-    if not standing.has_signed(actor.member):
-        current.signoffs.filter(member=actor.member).delete()  # One by key, from before the browser was required.
-        SignOff.objects.create(revision=current, member=actor.member, via=actor.via, comment=clean_comment(comment))
+    read = {doubt.pk for doubt in standing.doubts if doubt.is_own_answer and (answers is None or doubt.pk in answers)}
+    earlier = next((each for each in standing.accepted if each.member_id == actor.member.pk), None)
+    if earlier is None or any(doubt.pk in read for doubt in standing.could_second(actor.member)):
+        # The one that it replaces may be by key, from before the browser was required.
+        current.signoffs.filter(member=actor.member).delete()
+        SignOff.objects.create(
+            revision=current,
+            member=actor.member,
+            via=actor.via,
+            comment=clean_comment(comment) or (earlier.comment if earlier else ""),
+            answers=sorted(read.union(earlier.answers if earlier else ())),
+        )
         audit.record(actor, Verb.SIGNED_OFF, promotion, revision=revision)
         notices.stop_asking(promotion, Q(member=actor.member))
     return publish_if_ready(actor=actor, promotion=promotion)
@@ -83,7 +99,7 @@ class BatchResult:
 
 
 def sign_off_all(*, actor: Actor, revisions: Mapping[UUID, int], comment: str = "") -> list[BatchResult]:
-    """Sign each named revision, and skip any that has a blocking doubt or cannot be signed."""
+    """Sign each named revision, and skip any that needs a look of its own or cannot be signed."""
     actor.require(Scope.REVIEW)
     if len(revisions) > MAX_BATCH:
         raise Invalid(_("A batch holds at most %(limit)d promotions.") % {"limit": MAX_BATCH}, field="promotions")
@@ -101,9 +117,9 @@ def sign_off_all(*, actor: Actor, revisions: Mapping[UUID, int], comment: str = 
 @atomic_action
 def _sign_unless_doubted(*, actor: Actor, pk: UUID, revision: int, comment: str) -> Promotion:
     promotion = Promotion.objects.visible_to(actor).find(pk)
-    if promotion.status == Status.IN_REVIEW and Standing(promotion).blocking_doubts:
-        raise Conflict(_("It has a blocking doubt, so it needs a look of its own."), code="blocking_doubt")
-    return sign_off(actor=actor, promotion=promotion, revision=revision, comment=comment)
+    if promotion.status == Status.IN_REVIEW and (bar := Standing(promotion).bar_to_batch):
+        raise bar
+    return sign_off(actor=actor, promotion=promotion, revision=revision, comment=comment, answers=())
 
 
 @atomic_action
@@ -118,6 +134,7 @@ def request_changes(*, actor: Actor, promotion: Promotion, revision: int | None 
     promotion.status, promotion.submitted_at, promotion.due_at = Status.DRAFT, None, None
     promotion.submitted_rules = []
     promotion.save()
+    announce(LeftReview(actor, promotion))
     audit.record(actor, Verb.CHANGES_REQUESTED, promotion, revision=promotion.current.number)
     notices.tell_decision(actor, promotion, NoticeKind.CHANGES_REQUESTED)
     return promotion

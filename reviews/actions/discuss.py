@@ -11,6 +11,7 @@ from governance.errors import Conflict, Forbidden, Invalid
 from governance.models import Scope
 from governance.text import clean_context, clean_text
 from memory.lessons import place_of
+from reviews import notices
 from reviews.actions.access import (
     MAX_COMMENT,
     clean_comment,
@@ -22,8 +23,8 @@ from reviews.actions.access import (
 )
 from reviews.actions.policy import require_browser_if_policy_does
 from reviews.actions.publish import publish_if_ready
+from reviews.checking.doubts import new_doubt
 from reviews.checking.findings import Finding, Reason
-from reviews.checking.run import new_doubt
 from reviews.models import CommentKind, Doubt, Promotion, Reproduction, Status, Waiver
 from reviews.standing import Standing
 from reviews.statements import split
@@ -88,8 +89,11 @@ def resolve_doubt(
 
     doubt.resolution = clean_comment(comment, required=True)
     doubt.resolved_in, doubt.resolved_by = promotion.current.number, actor.member
+    doubt.is_own_answer = doubt.blocking and actor.member.pk in Standing(promotion).contributors
     doubt.save()
     audit.record(actor, Verb.DOUBT_RESOLVED, promotion, doubt=doubt.pk, revision=doubt.resolved_in)
+    if promotion.status == Status.IN_REVIEW and doubt in Standing(promotion).unseconded:
+        notices.ask_to_read_an_answer(actor, promotion)
     return publish_if_ready(actor=actor, promotion=promotion)
 
 

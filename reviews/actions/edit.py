@@ -13,7 +13,8 @@ from knowledge.models import Collection, Entry
 from reviews import revisions, sources, statements
 from reviews.actions.access import clean_comment, leave_comment, reload, require_participant, require_proposer
 from reviews.actions.propose import require_latest, require_may_propose
-from reviews.checking.run import check
+from reviews.checking.narrowness import learned_under
+from reviews.checking.run import case_of, check
 from reviews.models import CommentKind, Promotion, Revision, Source, Status
 from reviews.revisions import Changes
 from reviews.verbs import Verb
@@ -29,6 +30,7 @@ def edit_draft(
     entry: Entry | None = None,
     base_version: int | None = None,
     excerpts: Mapping[UUID, str] | None = None,
+    said: sources.Said | None = None,
     **changes: Unpack[Changes],
 ) -> Promotion:
     """Make the next revision, and check it. Sign-offs stay with the revision that they were given to."""
@@ -46,8 +48,8 @@ def edit_draft(
         edited.base_version = require_latest(promotion.entry, base_version)
     if collection and collection != edited.collection:
         _move(actor, promotion, edited, Collection.objects.find(collection.pk))
-    narrowed = _narrow(actor, promotion, excerpts) if excerpts else False
-    if revisions.terms_of(edited) == revisions.terms_of(promotion.current) and not narrowed:
+    is_trimmed = bool(excerpts or said) and _trim(actor, promotion, excerpts or {}, said or {})
+    if revisions.terms_of(edited) == revisions.terms_of(promotion.current) and not is_trimmed:
         return promotion
 
     revisions.make_current(promotion, edited)
@@ -81,7 +83,12 @@ def strike(*, actor: Actor, promotion: Promotion, revision: int, numbers: Sequen
     revisions.retitle(edited, current)
     theirs = sources.tags_only_from(promotion, list(dropped))
     edited.tags = [tag for tag in edited.tags if tag not in theirs]
+    learned = learned_under(case_of(promotion).sources, actor.workspace.aliases)
     dropped.update(is_struck=True, is_private=not in_review)
+    if promotion.entry is None:
+        # What is left may have been learned in fewer places.
+        left = learned_under(case_of(promotion).sources, actor.workspace.aliases)
+        revisions.narrow(edited, [line for line in left if line not in learned], actor.workspace)
     for statement in struck if in_review else ():
         leave_comment(actor, promotion, CommentKind.STRUCK, comment, quoted=statement.text)
 
@@ -119,11 +126,11 @@ def _aim_at(actor: Actor, promotion: Promotion, edited: Revision, entry: Entry, 
     _move(actor, promotion, edited, promotion.entry.collection)
 
 
-def _narrow(actor: Actor, promotion: Promotion, excerpts: Mapping[UUID, str]) -> bool:
+def _trim(actor: Actor, promotion: Promotion, excerpts: Mapping[UUID, str], said: sources.Said) -> bool:
     require_proposer(actor, promotion)
     promotion.require_status(Status.DRAFT)
     shown = list(promotion.sources.select_related("memory"))
-    before = [source.excerpt for source in shown]
-    sources.narrow(shown, excerpts)
-    Source.objects.bulk_update(shown, ["excerpt", "quote"])
-    return before != [source.excerpt for source in shown]
+    before = [(source.excerpt, source.said) for source in shown]
+    sources.trim(actor, shown, excerpts, said)
+    Source.objects.bulk_update(shown, ["excerpt", "quote", "said", "is_trimmed"])
+    return before != [(source.excerpt, source.said) for source in shown]

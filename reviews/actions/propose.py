@@ -16,13 +16,14 @@ from memory.models import Memory
 from recall.reading import in_reach_of_agent
 from reviews import artifacts, revisions
 from reviews.actions.access import reload, require_proposer
+from reviews.checking.narrowness import learned_under
 from reviews.checking.run import check, text_of
 from reviews.drafting import pipeline
 from reviews.drafting.plain import shared_terms
-from reviews.models import Promotion, Revision, Source, Status
+from reviews.models import ModelCheck, Promotion, Revision, Source, Status
 from reviews.repeats import made_before, says_nothing_new
 from reviews.revisions import Changes
-from reviews.sources import gather
+from reviews.sources import Said, gather
 from reviews.verbs import Verb
 
 
@@ -33,6 +34,7 @@ def propose(
     collection: Collection | None = None,
     memories: Sequence[Memory] = (),
     excerpts: Mapping[UUID, str] | None = None,
+    said: Said | None = None,
     entry: Entry | None = None,
     base_version: int | None = None,
     origin: str = "",
@@ -53,17 +55,20 @@ def propose(
     if entry and actor.agent and not in_reach_of_agent(actor, entry.current):
         raise Conflict(_("Only a person can propose a change to an entry that is not being served."), code="not_served")
 
-    promotion = Promotion(proposer=actor.member, agent=actor.agent, entry=entry)
+    promotion = Promotion(proposer=actor.member, agent=actor.agent, entry=entry, model_check=ModelCheck.PENDING)
     promotion.origin = clean_line(origin, field="origin", limit=1000)
-    sources = gather(actor, promotion, memories, excerpts or {})
+    sources = gather(actor, promotion, memories, excerpts or {}, said or {})
     revision = _first_revision(promotion, collection, sources, base_version)
     revision.author = actor.member
-    shared = shared_terms([text_of(source) for source in sources])
+    texts = [text_of(source) for source in sources]
+    shared = shared_terms(texts)
     revisions.write_onto(revision, given, actor.workspace)
     carried = Changes(
         applies_when=[*revision.applies_when, *shared.applies_when], not_when=[*revision.not_when, *shared.not_when]
     )
     revisions.write_onto(revision, carried, actor.workspace)
+    if entry is None:  # Adding a note to an entry must not take the rest of it away from where it is served.
+        revisions.narrow(revision, learned_under(texts, actor.workspace.aliases), actor.workspace)
 
     if sources and entry is None and (earlier := made_before(actor, collection, sources)) and earlier.entry:
         is_theirs = Promotion.objects.visible_to(actor).filter(pk=earlier.pk).exists()

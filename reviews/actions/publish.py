@@ -8,7 +8,6 @@ from django.utils import timezone
 
 from governance.actors import AnyActor, atomic_action
 from knowledge.actions.publishing import add_version
-from knowledge.models import Retraction
 from reviews import artifacts
 from reviews.actions.queue import close
 from reviews.actions.re_review import close_re_review
@@ -25,10 +24,12 @@ def publish_if_ready(*, actor: AnyActor, promotion: Promotion) -> Promotion:
     standing = Standing(promotion)
     if promotion.status != Status.IN_REVIEW or not standing.is_ready:
         return promotion
-    if Retraction.objects.filter(created_at__gt=promotion.submitted_at).exists():
-        check(promotion)  # It may repeat what has been retracted while it waited.
-        standing = Standing(promotion)
-    if standing.is_ready:
+    # While it waited, knowledge, retractions, other drafts and the template may all have changed.
+    as_signed = promotion.model_check
+    check(promotion)
+    promotion.refresh_from_db(fields=["status"])
+    if promotion.status == Status.IN_REVIEW and (standing := Standing(promotion)).is_ready:
+        promotion.model_check = as_signed
         publish(actor, promotion, standing.counted)
     return promotion
 

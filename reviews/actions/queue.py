@@ -10,9 +10,11 @@ from governance import audit
 from governance.actors import Actor, AnyActor, atomic_action
 from governance.deadlines import as_moment
 from governance.errors import Conflict, Invalid
+from governance.events import announce
 from governance.models import Member, NoticeKind, Right
 from reviews import notices
 from reviews.actions.access import reload, require_participant, require_reviewer
+from reviews.events import LeftReview
 from reviews.models import Promotion, ReviewPolicy, Status
 from reviews.verbs import Verb
 
@@ -66,6 +68,7 @@ def close(actor: AnyActor, promotion: Promotion, status: Status, verb: Verb) -> 
     promotion.status, promotion.decided_at = status, timezone.now()
     promotion.save()
     audit.record(actor, verb, promotion, revision=promotion.current.number)
+    announce(LeftReview(actor, promotion))
     if status == Status.WITHDRAWN:
         notices.stop_asking(promotion)
     else:

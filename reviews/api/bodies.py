@@ -32,6 +32,12 @@ class DraftFields(Input):
     excerpts = serializers.DictField(
         child=serializers.CharField(), required=False, help_text="By memory id, the only part of it to show."
     )
+    said = serializers.DictField(
+        child=Lines(), required=False, help_text="By memory id, the only parts to show of what the person said."
+    )
+
+    def validate_said(self, said: dict[str, list[str]]) -> dict[UUID, list[str]]:
+        return {serializers.UUIDField().run_validation(pk): lines for pk, lines in said.items()}
 
     def validate_excerpts(self, excerpts: dict[str, str]) -> dict[UUID, str]:
         return {serializers.UUIDField().run_validation(pk): text for pk, text in excerpts.items()}
@@ -50,6 +56,15 @@ class PromotionChange(DraftFields):
 class Decision(Input):
     revision = _number()
     comment = Text()
+
+
+class NewSignOff(Decision):
+    answers = serializers.ListField(
+        child=serializers.UUIDField(),
+        required=False,
+        max_length=10_000,
+        help_text="The doubts whose answers you have read. By default, all.",
+    )
 
 
 class Withdrawal(Decision):

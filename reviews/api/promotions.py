@@ -110,15 +110,15 @@ class PromotionViewSet(PromotionRendering):
         """Send a draft and its excerpts to the reviewers. This is not a sign-off."""
         return self._act(decide.submit, bodies.Decision)
 
-    @_post(bodies.Decision, "sign-off")
+    @_post(bodies.NewSignOff, "sign-off")
     def sign_off(self, request: Request, **path: str) -> Response:
         """Approve one exact revision. It publishes once its rule is met and no blocking doubt is open."""
-        return self._act(decide.sign_off, bodies.Decision)
+        return self._act(decide.sign_off, bodies.NewSignOff)
 
     @extend_schema(request=bodies.BatchSignOff, responses=BatchResults, operation_id="promotions_sign_off_batch")
     @action(detail=False, methods=["post"], url_path="sign-off", url_name="sign-off-batch")
     def sign_off_batch(self, request: Request) -> Response:
-        """Sign several, each at the revision named. Any with a blocking doubt is skipped."""
+        """Sign several, each at its revision. Any that is unchecked, or needs a look of its own, is skipped."""
         body = self.body(bodies.BatchSignOff)
         revisions = {each["id"]: each["revision"] for each in body.pop("promotions")}
         return Response(

@@ -33,7 +33,7 @@ class PromotionHead(serializers.ModelSerializer[Promotion]):
         model = Promotion
         fields = [
             *["id", "status", "revision", "title", "kind", "collection", "proposer", "entry", "re_review", "origin"],
-            *["uses", "assignee", "due_at", "created_at", "submitted_at", "decided_at"],
+            *["uses", "model_check", "assignee", "due_at", "created_at", "submitted_at", "decided_at"],
         ]
 
     def get_re_review(self, promotion: Promotion) -> str | None:
@@ -50,12 +50,15 @@ class PromotionSummary(PromotionHead):
 
 class SourceSerializer(serializers.ModelSerializer[Source]):
     context = Context(required=True)  # type: ignore[assignment]
+    said = _strings(source="words_said", help_text="What the person said around it.")
+    trimmed = serializers.BooleanField(source="is_trimmed", help_text="Its owner has held back some of it.")
+    also_learned_in = serializers.ListField(child=Context())
     struck = serializers.BooleanField(source="is_struck")
     memory = serializers.UUIDField(source="memory_id", help_text="Only its owner can read the memory itself.")
 
     class Meta:
         model = Source
-        exclude = ["id", "workspace", "promotion", "created_at", "is_struck"]
+        exclude = ["id", "workspace", "promotion", "created_at", "is_struck", "is_trimmed"]
 
 
 class DoubtSerializer(serializers.ModelSerializer[Doubt]):
@@ -66,6 +69,8 @@ class DoubtSerializer(serializers.ModelSerializer[Doubt]):
     )
     source = serializers.IntegerField(source="source.number", allow_null=True)  # type: ignore[assignment]
     entry = serializers.UUIDField(source="entry.pk", allow_null=True)
+    rival = serializers.UUIDField(source="rival.pk", allow_null=True, help_text="The other promotion in review.")
+    awaits_second = serializers.BooleanField(help_text="A contributor answered it, and someone else has yet to sign.")
     raised_by = Named(allow_null=True)
     resolved_by = Named(allow_null=True, help_text="Null if an edit resolved it.")
 
@@ -73,7 +78,7 @@ class DoubtSerializer(serializers.ModelSerializer[Doubt]):
         model = Doubt
         fields = [
             *["id", "kind", "blocking", "resolved", "message", "words", "statement", "source", "entry", "raised_by"],
-            *["resolved_by", "resolution"],
+            *["resolved_by", "resolution", "rival", "awaits_second"],
         ]
 
 

@@ -4,10 +4,12 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any, Self
 from uuid import UUID
 
 from governance.conditions import Aliases, Context
 from governance.overlap import Terms
+from knowledge.models import Content
 from knowledge.sections import Section
 from reviews.statements import Statement, split
 
@@ -22,21 +24,35 @@ class SourceText(Terms):
     id: UUID
     excerpt: str
     quote: str = ""
+    said: Sequence[str] = ()
     context: Context = field(default_factory=dict)
+    also_learned_in: Sequence[Context] = ()
     is_preference: bool = False
     temporary: bool = False
     independent: int = 1
     is_flagged: bool = False
 
+    @property
+    def contexts(self) -> list[Context]:
+        return [self.context, *self.also_learned_in]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Neighbour(Terms):
-    """A live entry on the same matter."""
+    """A live entry on the same matter, or with no `entry`, a draft that is in review."""
 
-    id: UUID
+    entry: UUID | None = None
+    promotion: UUID | None = None
     title: str
     body: str
     cosine: float = 0
+
+    @classmethod
+    def of(cls, content: Content, **which: Any) -> Self:
+        terms = content.terms
+        return cls(
+            title=content.title, body=content.body, applies_when=terms.applies_when, not_when=terms.not_when, **which
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,9 +104,12 @@ class Case(Terms):
     def sources_in_use(self) -> list[SourceText]:
         return [source for source in self.sources if self.citing(source)]
 
+    def drawing_on(self, source: SourceText) -> list[Statement]:
+        """Someone may have added its qualifier as a sentence of its own, which then cites nothing."""
+        return sorted({*self.citing(source), *self.uncited}, key=lambda statement: statement.number)
+
     def said_of(self, source: SourceText) -> str:
         """What the draft says in this source's name, with the title and headings that qualify it."""
         parts = [self.title, *(text for each in self.citing(source) for text in (*each.headings, each.text))]
-        # Someone may have added the qualifier as a sentence of its own, which then cites nothing.
         said = "\n".join(dict.fromkeys([*parts, *(each.text for each in self.uncited)]))
         return said[: len(source.excerpt) + SAID_BEYOND_SOURCE]

@@ -1,4 +1,4 @@
-"""Doubts about whether a draft is true to its sources."""
+"""Doubts about a draft's sources: their conditions, where they are from, and what they are worth."""
 
 import re
 from collections import Counter
@@ -8,31 +8,22 @@ from governance import conditions
 from governance.overlap import Terms, can_overlap
 from governance.text import headline
 from language.environments import environments_named
-from language.one_offs import is_one_off
 from language.versions import versions_named
 from reviews.checking.case import Case, SourceText
 from reviews.checking.findings import Finding, Reason
+from reviews.checking.narrowness import learned_under
 from reviews.wording.hazards import find_preference
-from reviews.wording.qualifiers import lost_qualifiers
 
 _RELEASE_LINE = re.compile(r"v?(\d{1,4}\.\d{1,3})(?:\.\d+)?(?![.\d])")
 
 
-def lost_conditions(case: Case) -> Iterator[Finding]:
+def lost_lines(case: Case) -> Iterator[Finding]:
+    # Dropping one of these is widening, which has a doubt of its own.
+    learned = set(map(conditions.canonical, learned_under(case.sources, case.aliases)))
     for source in case.sources_in_use:
-        said = case.said_of(source)
-        lost = [
-            qualifier
-            for text in filter(None, [source.excerpt, source.quote])
-            for qualifier in lost_qualifiers(text, draft=said, applies_when=case.applies_when, not_when=case.not_when)
-        ]
-        for words in dict.fromkeys(qualifier.words for qualifier in lost):
-            yield _about(case, source, Reason.LOST_WORDS, words)
-        for line in _lost_lines(case, source, said):
-            yield _about(case, source, Reason.LOST_LINE, line)
-        marked_by_hand = source.temporary and not is_one_off(f"{source.excerpt}\n{source.quote}")
-        if marked_by_hand and not is_one_off("\n".join([said, *case.lines])):
-            yield _about(case, source, Reason.LOST_ONE_OFF, headline(source.excerpt))
+        for line in _lost_lines(case, source, case.said_of(source)):
+            if conditions.canonical(line) not in learned or line not in source.applies_when:
+                yield _about(case, source, Reason.LOST_LINE, line)
 
 
 def _lost_lines(case: Case, source: SourceText, said: str) -> Iterator[str]:
@@ -109,12 +100,6 @@ def preferences(case: Case) -> Iterator[Finding]:
         if words or source:
             words = words or headline(statement.text).rstrip("…")
             yield Finding(Reason.PREFERENCE, words, statement=statement.key, source=source.id if source else None)
-
-
-def unsupported(case: Case) -> Iterator[Finding]:
-    """A typed text has no sources at all, and the page says so once instead."""
-    for statement in case.uncited if case.sources else ():
-        yield Finding(Reason.UNSUPPORTED, headline(statement.text).rstrip("…"), statement=statement.key)
 
 
 def echoes(case: Case) -> Iterator[Finding]:

@@ -1,11 +1,15 @@
 """The doubts that can be raised, and how each is put to a reviewer."""
 
 import hashlib
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Self
 from uuid import UUID
 
 from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
+
+from search.entailment import Inference, Pair
 
 
 class DoubtKind(TextChoices):
@@ -43,13 +47,17 @@ class Reason(TextChoices):
         "lost_condition.line",
         _("The source is limited by “%(words)s”, but no condition keeps the entry from being served elsewhere."),
     )
-    LOST_ONE_OFF = "lost_condition.one_off", _("The source is a one-off, and the draft reads as a standing rule.")
+    LOST_SPOKEN = "lost_condition.spoken", _("The person said “%(words)s”, and the draft does not.")
+    ONE_OFF = "lost_condition.one_off", _("This source is a one-off. Strike it, or say why the team should have it.")
+    WIDENED = "lost_condition.widened", _("Widened: learned only on %(words)s; will be served everywhere.")
+    WIDENED_TO = "lost_condition.widened_to", _("Widened: learned only on %(words)s; will be served on %(note)s.")
     MIXED = (
         "mixed_contexts",
         _("This was learned on %(words)s and other sources on %(note)s. The draft does not tell them apart."),
     )
     SOURCES_DISAGREE = "conflict.sources", _("“%(words)s” disagrees with another source: “%(note)s”")
     ENTRY_DISAGREES = "conflict.entry", _("“%(words)s” seems to disagree with live knowledge.")
+    RIVAL_DISAGREES = "conflict.rival", _("“%(words)s” seems to disagree with another draft that is in review.")
     RETRACTED = "conflict.retracted", _("This repeats a text that was retracted: “%(note)s”")
     RETRACTED_SOURCE = "conflict.retracted_source", _("This source was written from an entry that has been retracted.")
     SECRET = "secret", _("A secret was masked here. Say where to get it instead, and have it changed.")
@@ -62,6 +70,7 @@ class Reason(TextChoices):
     UNSUPPORTED = "unsupported", _("No source says this.")
     ECHO_ONLY = "echo_only", _("This source was only ever written after being recalled, so it confirms nothing.")
     DUPLICATE = "duplicate", _("An entry already says much the same. Revise that one instead?")
+    RIVAL_REPEATS = "duplicate.rival", _("Another draft that is in review says much the same.")
     CRITIC = "critic", "%(note)s"
     REVIEWER = "reviewer", "%(note)s"
 
@@ -82,9 +91,39 @@ class Finding:
     statement: str = ""
     source: UUID | None = None
     entry: UUID | None = None
+    rival: UUID | None = None  # Another promotion that is in review.
+    needs_model: bool = False  # The word lists would not have found it.
 
     @property
     def key(self) -> str:
         """Includes the statement, so a reason given for one wording does not excuse the next."""
-        parts = [self.reason.value, self.words, self.note, self.statement, str(self.source), str(self.entry)]
+        parts = [
+            self.reason.value,
+            self.words,
+            self.note,
+            self.statement,
+            str(self.source),
+            str(self.entry or self.rival),
+        ]
         return hashlib.sha256("\n".join(parts).encode()).hexdigest()
+
+    @property
+    def by_the_model(self) -> Self:
+        return replace(self, needs_model=True)
+
+    def about(self, words: str) -> Self:
+        return replace(self, words=words)
+
+    def given(self, answers: Mapping[Pair, Inference]) -> Iterable["Finding"]:
+        return [self]
+
+
+@dataclass(frozen=True)
+class Question:
+    """One run of the entailment model. Until that has been made, `judge` is given None and goes by the word lists."""
+
+    pair: Pair
+    judge: Callable[[Inference | None], Iterable[Finding]]
+
+    def given(self, answers: Mapping[Pair, Inference]) -> Iterable[Finding]:
+        return self.judge(answers.get(self.pair))

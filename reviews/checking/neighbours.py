@@ -1,18 +1,15 @@
 """The live entries nearest to a text."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 from uuid import UUID
 
 from django.db.models import Q
 
 from knowledge.models import Collection, Content, Entry
-from reviews.checking.agreement import disagreeing_entries, duplicates
-from reviews.checking.case import Case, Neighbour
+from reviews.checking.case import Neighbour
 from reviews.statements import split
 from search.embedders import local_embedder
-from search.likeness import Likeness
 from search.query import Shelves, search
 from search.questions import Question
 
@@ -29,15 +26,9 @@ class Near(NamedTuple):
     cosine: float
 
     def as_neighbour(self) -> Neighbour:
-        version, terms = self.entry.current, self.entry.current.terms
-        return Neighbour(
-            id=self.entry.pk,
-            title=version.title,
-            body=version.body,
-            applies_when=terms.applies_when,
-            not_when=terms.not_when,
-            cosine=self.cosine,
-        )
+        version = self.entry.current
+        promotion = UUID(made_by) if (made_by := version.evidence.get("promotion")) else None
+        return Neighbour.of(version, entry=self.entry.pk, promotion=promotion, cosine=self.cosine)
 
 
 def open_to_readers_of(collection: Collection) -> Q:
@@ -45,17 +36,20 @@ def open_to_readers_of(collection: Collection) -> Q:
     return Q(is_restricted=False) | Q(pk=collection.pk)
 
 
-def nearest_entries(
-    content: Content, collections: Sequence[Collection], *, besides: UUID | None, thorough: bool = False
-) -> list[Near]:
+def queries_for(content: Content, *, thorough: bool) -> list[str]:
     queries = [f"{content.title}\n{content.body}"]
     if thorough and 1 < len(statements := split(content.body)) <= FEW_STATEMENTS:
         queries += [statement.text for statement in statements]
+    return [query[:QUERY_LENGTH] for query in queries]
 
+
+def nearest_entries(
+    content: Content, collections: Sequence[Collection], *, besides: UUID | None, thorough: bool = False
+) -> list[Near]:
     overdue = list(Entry.objects.overdue().values_list("current", flat=True))
     shelves = Shelves([collection.pk for collection in collections], hidden=overdue)
     # This runs in a write, which must not wait for an endpoint.
-    questions = [Question.read(query[:QUERY_LENGTH], local_embedder()) for query in queries]
+    questions = [Question.read(query, local_embedder()) for query in queries_for(content, thorough=thorough)]
     found = [search(question, shelves, depth=DEPTH).matches[: NEAREST + 1] for question in questions]
     whole = {match.document: (match.score, match.passages[0].cosine or 0) for match in found[0]}
     versions = {match.document for matches in found for match in matches}
@@ -67,22 +61,3 @@ def nearest_entries(
     ]
     near.sort(key=lambda each: -each.score)
     return near if thorough else near[:NEAREST]
-
-
-def lookalikes_of(entry: Entry) -> dict[Entry, Likeness]:
-    """The live entries that seem to disagree with this one, or to repeat it in its collection, where both apply."""
-    version = entry.current
-    collections = list(Collection.objects.filter(open_to_readers_of(entry.collection)))
-    near = nearest_entries(version, collections, besides=entry.pk, thorough=True)
-    case = Case(
-        title=version.title,
-        body=version.body,
-        applies_when=version.terms.applies_when,
-        not_when=version.not_when,
-        neighbours=[each.as_neighbour() for each in near],
-        aliases=entry.workspace.aliases,
-    )
-    beside = [each.as_neighbour() for each in near if each.entry.collection_id == entry.collection_id]
-    found = {finding.entry: Likeness.DUPLICATE for finding in duplicates(replace(case, neighbours=beside))}
-    found |= {finding.entry: Likeness.CONFLICT for finding in disagreeing_entries(case)}
-    return {each.entry: found[each.entry.pk] for each in near if each.entry.pk in found}

@@ -1,33 +1,53 @@
-"""The check stage: look at the current revision, and bring the promotion's doubts up to date."""
+"""The check stage: look at the current revision, and bring the promotion's doubts up to date.
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+A check never runs the entailment model. It goes by the answers that are stored, and by the word lists for the rest,
+and leaves a worker to put those to the model and check again.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice
 from uuid import UUID
 
 from django.db.models import Q
 
+from governance import jobs
+from governance.actors import SystemActor
+from governance.events import announce
 from governance.models import Right
 from knowledge.models import Collection, Retraction
 from memory.models import Kind as MemoryKind
 from reviews import artifacts
-from reviews.checking import agreement, fidelity, retracted, soundness
+from reviews.checking import agreement, fidelity, meaning, narrowness, retracted, soundness
+from reviews.checking.answers import known_answers
 from reviews.checking.case import Case, Retracted, SourceText
 from reviews.checking.citations import attribute
-from reviews.checking.findings import DoubtKind, Finding
+from reviews.checking.doubts import reconcile
+from reviews.checking.findings import DoubtKind, Finding, Question
 from reviews.checking.neighbours import nearest_entries, open_to_readers_of
-from reviews.models import Doubt, Promotion, ReviewPolicy, Source, Status
-from reviews.statements import Statement, split
+from reviews.checking.waiting import keep_indexed, rivals_of
+from reviews.events import Rechecked
+from reviews.models import ModelCheck, Promotion, Source, Status
+from reviews.statements import split
+from search import entailment
 from search.embedders import local_embedder
+from search.entailment import Inference, Pair
 
-CHECKS: Sequence[Callable[[Case], Iterable[Finding]]] = (
+JOB_KIND = "check_drafts"
+
+# The earlier checks have first call on the model.
+CHECKS: Sequence[Callable[[Case], Iterable[Finding | Question]]] = (
     retracted.repeated_retractions,
     retracted.retracted_sources,
-    fidelity.lost_conditions,
+    narrowness.widenings,
+    narrowness.one_offs,
+    meaning.lost_limits,
+    meaning.unheeded_words,
+    fidelity.lost_lines,
     fidelity.mixed_contexts,
+    agreement.disagreeing_neighbours,
     agreement.disagreeing_sources,
-    agreement.disagreeing_entries,
     soundness.secrets,
     soundness.missing_sections,
     soundness.instructions,
@@ -35,43 +55,104 @@ CHECKS: Sequence[Callable[[Case], Iterable[Finding]]] = (
     soundness.vague_versions,
     fidelity.unstated_versions,
     fidelity.preferences,
-    fidelity.unsupported,
+    meaning.unsupported,
     fidelity.echoes,
     agreement.duplicates,
 )
 MAX_PER_CHECK = 50
 MAX_EMBEDDED = 200
 MAX_RETRACTIONS = 500
-# No check finds these, so they last as long as the words that they point at.
-WRITTEN_KINDS = (DoubtKind.CRITIC, DoubtKind.REVIEWER)
+# A shorter draft has as many runs of the model as one of ten statements.
+RUNS_PER_STATEMENT, LEAST_RUNS = 4, 40
+
+
+@dataclass(frozen=True)
+class Examination:
+    case: Case
+    results: list[Finding | Question]
+    pairs: list[Pair]  # The questions that the model is to be asked.
+
+    @classmethod
+    def of(cls, case: Case) -> "Examination":
+        results = [result for each in CHECKS for result in islice(each(case), MAX_PER_CHECK)]
+        pairs = dict.fromkeys(result.pair for result in results if isinstance(result, Question))
+        return cls(case, results, list(pairs)[: max(RUNS_PER_STATEMENT * len(case.statements), LEAST_RUNS)])
+
+    def findings(self, answers: Mapping[Pair, Inference]) -> list[Finding]:
+        return [finding for result in self.results for finding in result.given(answers)]
 
 
 def check(
     promotion: Promotion,
     *,
+    has_model: bool | None = None,
     criticism: Sequence[Finding] = (),
     critic_failure: str = "",
     stopwatch: artifacts.Stopwatch | None = None,
 ) -> None:
-    stopwatch = stopwatch or artifacts.Stopwatch()
-    revision = promotion.current
-    case = replace(case_of(promotion), cosine=_cosine())
-    citations = attribute(case.statements, case.sources, claimed=case.citations, cosine=case.cosine)
-    revision.citations = {key: [str(pk) for pk in sources] for key, sources in citations.items()}
-    revision.save(update_fields=["citations"])
+    """Only a worker knows whether it `has_model`."""
+    rivals = _check(promotion, has_model, criticism, critic_failure, stopwatch or artifacts.Stopwatch())
+    for rival in Promotion.objects.filter(pk__in=rivals, status=Status.IN_REVIEW):
+        _check(rival, has_model, (), "", artifacts.Stopwatch())
+        announce(Rechecked(SystemActor(rival.workspace, "reviews"), rival))
 
+
+def check_sections(promotion: Promotion) -> None:
+    """For when nothing but the template has changed."""
+    reconcile(promotion, list(soundness.missing_sections(case_of(promotion))), only=DoubtKind.MISSING_SECTION)
+
+
+def open_questions(promotion: Promotion) -> list[Pair]:
+    examination, answers = _examine(promotion)
+    return [pair for pair in examination.pairs if pair not in answers]
+
+
+def _check(
+    promotion: Promotion,
+    has_model: bool | None,
+    criticism: Sequence[Finding],
+    failure: str,
+    stopwatch: artifacts.Stopwatch,
+) -> set[UUID]:
+    """Returns the other drafts that it has begun or ceased to clash with."""
+    keep_indexed(promotion)
+    examination, answers = _examine(promotion)
+    revision, is_complete = promotion.current, len(answers) == len(examination.pairs)
+    revision.citations = {key: [str(pk) for pk in sources] for key, sources in examination.case.citations.items()}
+    revision.save(update_fields=["citations"])
+    _note_model_check(promotion, has_model, is_complete=is_complete)
+
+    findings = [*examination.findings(answers), *criticism]
+    rivals = reconcile(promotion, findings, is_complete=is_complete)
+    artifacts.store(promotion, artifacts.Checked([each.reason.kind.value for each in findings], failure), stopwatch)
+    return rivals
+
+
+def _note_model_check(promotion: Promotion, has_model: bool | None, *, is_complete: bool) -> None:
+    if has_model is False or entailment.is_off():
+        promotion.model_check = ModelCheck.LISTS_ONLY
+    elif is_complete and (has_model or promotion.model_check == ModelCheck.DONE or entailment.is_at_hand()):
+        promotion.model_check = ModelCheck.DONE
+    else:
+        promotion.model_check = ModelCheck.PENDING
+    promotion.save(update_fields=["model_check"])
+    if promotion.model_check == ModelCheck.PENDING:
+        jobs.start_once(SystemActor(promotion.workspace, "reviews"), JOB_KIND)
+
+
+def _examine(promotion: Promotion) -> tuple[Examination, dict[Pair, Inference]]:
+    revision, case = promotion.current, replace(case_of(promotion), cosine=cosine_between())
+    citations = attribute(case.statements, case.sources, claimed=case.citations, cosine=case.cosine)
     # Only collections that both the proposer and the reviewers can read: a doubt must reveal no other.
-    readable = Collection.objects.where(promotion.proposer, may=Right.VIEW).filter(
-        open_to_readers_of(revision.collection)
-    )
-    collections = list(readable)
+    readable = Collection.objects.where(promotion.proposer, may=Right.VIEW)
+    collections = list(readable.filter(open_to_readers_of(revision.collection)))
     near = nearest_entries(revision, collections, besides=promotion.entry_id, thorough=True)
-    neighbours, retractions = [each.as_neighbour() for each in near], _retractions(promotion, collections)
-    case = replace(case, citations=citations, neighbours=neighbours, retractions=retractions)
-    findings = [finding for each in CHECKS for finding in islice(each(case), MAX_PER_CHECK)]
-    _reconcile(promotion, [*findings, *criticism])
-    kinds = [finding.reason.kind.value for finding in [*findings, *criticism]]
-    artifacts.store(promotion, artifacts.Checked(kinds, critic_failure), stopwatch)
+    neighbours = [*(each.as_neighbour() for each in near), *rivals_of(promotion, collections)]
+    case = replace(case, citations=citations, neighbours=neighbours, retractions=_retractions(promotion, collections))
+    examination = Examination.of(case)
+    # A neighbour may have asked the same of this text, from its own side.
+    askers = [promotion.pk, *(each.promotion for each in neighbours if each.promotion)]
+    return examination, known_answers(examination.pairs, askers)
 
 
 def case_of(promotion: Promotion) -> Case:
@@ -95,7 +176,9 @@ def text_of(source: Source) -> SourceText:
         id=source.pk,
         excerpt=source.excerpt,
         quote=source.quote,
+        said=source.words_said,
         context=source.context,
+        also_learned_in=source.also_learned_in,
         applies_when=source.applies_when,
         not_when=source.not_when,
         is_preference=source.kind == MemoryKind.PREFERENCE,
@@ -105,19 +188,14 @@ def text_of(source: Source) -> SourceText:
     )
 
 
-def new_doubt(promotion: Promotion, finding: Finding, *, blocking: bool) -> Doubt:
-    return Doubt(
-        promotion=promotion,
-        key=finding.key,
-        kind=finding.reason.kind,
-        reason=finding.reason,
-        blocking=blocking,
-        words=finding.words,
-        note=finding.note,
-        statement=finding.statement,
-        source_id=finding.source,
-        entry_id=finding.entry,
-        is_submitted=promotion.status == Status.IN_REVIEW,
+def cosine_between() -> Callable[[str, str], float]:
+    embedder = local_embedder()
+    if embedder is None:
+        return lambda one, other: 0
+    vector = cache(lambda text: embedder.embed([text])[0])
+    scale = embedder.scales.between_texts
+    return lambda one, other: (
+        scale(float(vector(one) @ vector(other))) if vector.cache_info().currsize < MAX_EMBEDDED else 0
     )
 
 
@@ -128,45 +206,3 @@ def _retractions(promotion: Promotion, collections: Sequence[Collection]) -> lis
         Retracted(entry=each.version.entry_id, body=each.version.body, digest=each.text_digest, reason=each.reason)
         for each in retractions[:MAX_RETRACTIONS]
     ]
-
-
-def _reconcile(promotion: Promotion, findings: Sequence[Finding]) -> None:
-    """Raise what is newly found, and resolve the doubts that this revision has edited away."""
-    revision = promotion.current
-    found = {finding.key: finding for finding in findings}
-    statements = {statement.key: statement for statement in split(revision.body)}
-    blocking_kinds = ReviewPolicy.objects.get().blocking_kinds
-
-    for doubt in promotion.doubts.all():
-        stands = found.pop(doubt.key, None) is not None
-        if doubt.kind in WRITTEN_KINDS:
-            stands = not doubt.statement or doubt.statement in statements or _follow_words(doubt, statements.values())
-        if doubt.raised_by_id and not (stands or doubt.is_resolved) and revision.author_id == promotion.proposer_id:
-            # Or changing one character would be enough to get a reviewer's question out of the way.
-            stands, doubt.statement = True, ""
-        if doubt.resolved_by_id is None:
-            doubt.resolved_in = None if stands else doubt.resolved_in or revision.number
-        doubt.is_submitted |= stands and promotion.status == Status.IN_REVIEW
-        doubt.save()
-    Doubt.objects.bulk_create(
-        new_doubt(promotion, finding, blocking=finding.reason.always_blocks or finding.reason.kind in blocking_kinds)
-        for finding in found.values()
-    )
-
-
-def _follow_words(doubt: Doubt, statements: Iterable[Statement]) -> bool:
-    """The statement was edited. If the words that were doubted are still in the draft, so is the doubt."""
-    home = next((statement for statement in statements if doubt.words in statement.text), None)
-    doubt.statement = home.key if home else doubt.statement
-    return home is not None
-
-
-def _cosine() -> Callable[[str, str], float]:
-    embedder = local_embedder()
-    if embedder is None:
-        return lambda one, other: 0
-    vector = cache(lambda text: embedder.embed([text])[0])
-    scale = embedder.scales.between_texts
-    return lambda one, other: (
-        scale(float(vector(one) @ vector(other))) if vector.cache_info().currsize < MAX_EMBEDDED else 0
-    )

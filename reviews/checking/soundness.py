@@ -25,7 +25,7 @@ def instructions(case: Case) -> Iterator[Finding]:
 
 def implied_privileges(case: Case) -> Iterator[Finding]:
     if not states_privilege("\n".join([case.body, *case.lines])):
-        yield from islice(_in_statements(case, Reason.IMPLIED_PRIVILEGE, find_privileged_step), ENOUGH)
+        yield from islice(_in_statements(case, Reason.IMPLIED_PRIVILEGE, find_privileged_step), 1)
 
 
 def vague_versions(case: Case) -> Iterator[Finding]:

@@ -17,13 +17,15 @@ from governance.models import Job
 from governance.tenancy import workspace_scope
 from reviews import artifacts
 from reviews.artifacts import Drafted, Stopwatch
+from reviews.checking.answers import keep_answers
 from reviews.checking.case import Case
 from reviews.checking.findings import Finding
-from reviews.checking.run import case_of, check
+from reviews.checking.run import case_of, check, open_questions
 from reviews.drafting import plain, written
 from reviews.models import Promotion, Stage, Status
 from reviews.statements import split
 from reviews.verbs import Verb
+from search.entailment import infer_if_ready
 from search.language_model import ModelError
 
 JOB_KIND = "draft"
@@ -99,6 +101,11 @@ def _check(actor: SystemActor, progress: _Progress, *, by_model: bool) -> None:
             criticism = written.criticise(model, progress.case)
         except ModelError as error:
             failure = error.failure.value
+    with workspace_scope(actor.workspace.pk):
+        pairs = open_questions(progress.promotion)
+    answers = infer_if_ready(pairs)
+    with workspace_scope(actor.workspace.pk):
+        keep_answers(progress.promotion, answers)
     _store_check(actor=actor, progress=progress, criticism=criticism, failure=failure, stopwatch=stopwatch)
 
 

@@ -8,7 +8,8 @@ from textwrap import indent
 from governance import conditions
 from governance.overlap import Terms
 from governance.text import headline
-from knowledge.sections import Section, is_chinese
+from knowledge.sections import Section
+from language.folding import is_chinese
 from language.sentences import sentences
 from reviews.artifacts import Drafted, DraftedStatement
 from reviews.checking.case import SourceText

@@ -2,11 +2,24 @@
 
 from reviews.models.decisions import Comment, CommentKind, Doubt, Reproduction, SignOff, Visit, Waiver
 from reviews.models.policy import AutoPublishing, ConflictScan, Dismissal, Mode, ReviewPolicy, auto_publishing_of
-from reviews.models.promotions import OPEN, ROUTINE, Artifact, Promotion, ReReview, Revision, Source, Stage, Status
+from reviews.models.promotions import (
+    OPEN,
+    ROUTINE,
+    Answer,
+    Artifact,
+    ModelCheck,
+    Promotion,
+    ReReview,
+    Revision,
+    Source,
+    Stage,
+    Status,
+)
 
 __all__ = [
     "OPEN",
     "ROUTINE",
+    "Answer",
     "Artifact",
     "AutoPublishing",
     "Comment",
@@ -15,6 +28,7 @@ __all__ = [
     "Dismissal",
     "Doubt",
     "Mode",
+    "ModelCheck",
     "Promotion",
     "ReReview",
     "Reproduction",

@@ -2,6 +2,7 @@
 
 from typing import ClassVar
 
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -16,6 +17,9 @@ class SignOff(Record):
     member = models.ForeignKey(Member, models.PROTECT, related_name="+")
     via = models.CharField(max_length=16, choices=Via)
     comment = models.TextField()
+    answers = ArrayField(
+        models.UUIDField(), default=list, help_text="The answered doubts that the signer had before them."
+    )
 
     counts: bool  # Set by a dossier.
 
@@ -40,14 +44,20 @@ class Doubt(Record):
     statement = models.CharField(max_length=32, help_text="The key of the statement that it points at.")
     source = models.ForeignKey(Source, models.CASCADE, null=True, related_name="+")
     entry = models.ForeignKey(Entry, models.PROTECT, null=True, related_name="+")
+    rival = models.ForeignKey(Promotion, models.CASCADE, null=True, related_name="+", help_text="The other draft.")
+    needs_model = models.BooleanField(default=False, help_text="The word lists would not have found it.")
+    raised_in = models.PositiveIntegerField(default=0, help_text="The revision.")
     raised_by = models.ForeignKey(Member, models.PROTECT, null=True, related_name="+")
     is_submitted = models.BooleanField(default=False, help_text="Reviewers never see what was mended in private.")
 
     resolved_in = models.PositiveIntegerField(null=True, help_text="The revision.")
     resolved_by = models.ForeignKey(Member, models.PROTECT, null=True, related_name="+", help_text="Null for an edit.")
     resolution = models.TextField(default="")
+    is_own_answer = models.BooleanField(default=False, help_text="It blocks, and a contributor answered it.")
 
-    statement_number: int | None  # Set by a dossier.
+    # Set by a dossier.
+    statement_number: int | None
+    awaits_second: bool
 
     objects: ClassVar = DoubtManager()
 

@@ -11,11 +11,12 @@ from django.utils.translation import gettext_lazy as _
 
 from governance.actors import Actor
 from governance.errors import Conflict
-from governance.models import Agent, Member, Record, Right, Scope, TenantManager, TenantQuerySet
+from governance.models import Agent, Member, Record, Right, Scope, TenantManager, TenantModel, TenantQuerySet
 from knowledge.models import Collection, Content, Entry, Version
 from knowledge.rules import Rule
 from memory.models import Kind as MemoryKind
 from memory.models import Memory
+from memory.said import ERASED
 
 
 class Status(models.TextChoices):
@@ -47,6 +48,17 @@ class ReReview(models.TextChoices):
 
 # The re-reviews that come of the calendar alone, with nothing known against the entry.
 ROUTINE = (ReReview.EXPIRING, ReReview.EXPIRED, ReReview.TRIAL_ENDED)
+
+
+class ModelCheck(models.TextChoices):
+    """Whether the entailment model has read the current revision."""
+
+    PENDING = "pending", _("The entailment model has not checked this revision yet, so it may gain doubts.")
+    DONE = "done", _("The entailment model and the word lists have checked this revision.")
+    LISTS_ONLY = (
+        "lists_only",
+        _("Only the word lists have checked this revision: the entailment model is turned off, or cannot be had."),
+    )
 
 
 class PromotionQuerySet(TenantQuerySet["Promotion"]):
@@ -94,6 +106,8 @@ class Promotion(Record):
     re_review = models.CharField(max_length=16, choices=ReReview, default="")
     uses = models.PositiveIntegerField(default=0, help_text="How often a re-review's entry had been served.")
     origin = models.TextField(default="", help_text="The file that it was imported from.")
+
+    model_check = models.CharField(max_length=16, choices=ModelCheck, default=ModelCheck.LISTS_ONLY)
 
     submitted_at = models.DateTimeField(null=True)
     submitted_rules = models.JSONField(default=list, help_text="These bind it, whatever the rule becomes.")
@@ -226,7 +240,10 @@ class Source(Record):
     kind = models.CharField(max_length=16, choices=MemoryKind)
     excerpt = models.TextField()
     quote = models.TextField()
+    said = models.JSONField(default=list, help_text="What the person said around it, as `memory.said.Remark`s.")
+    is_trimmed = models.BooleanField(default=False, help_text="Its owner has held back some of it.")
     context = models.JSONField()
+    also_learned_in = models.JSONField(default=list, help_text="The env and project of its independent sightings.")
     applies_when = ArrayField(models.TextField(), help_text="With a one-off's env added.")
     not_when = ArrayField(models.TextField())
     temporary = models.BooleanField()
@@ -240,6 +257,14 @@ class Source(Record):
 
     class Meta:
         ordering = ["number"]
+
+    @property
+    def words_said(self) -> list[str]:
+        return [remark["text"] for remark in self.said]
+
+    @property
+    def has_erased_words(self) -> bool:
+        return any(ERASED in words for words in self.words_said)
 
 
 class Stage(models.TextChoices):
@@ -266,3 +291,14 @@ class Artifact(Record):
                 name="one_artifact_per_stage", fields=["workspace", "promotion", "revision", "stage"]
             ),
         ]
+
+
+class Answer(TenantModel):
+    """What the entailment model made of one pair of texts. It holds neither of them."""
+
+    promotion = models.ForeignKey(Promotion, models.CASCADE, related_name="+", db_index=False)
+    digest = models.CharField(max_length=64)
+    inference = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="one_answer_each", fields=["workspace", "promotion", "digest"])]

@@ -39,11 +39,13 @@ def promote(request: HttpRequest, actor: Actor) -> HttpResponse:
     if memories and form.is_valid():
         with refusals_on(form):
             collection = form.cleaned_data["collection"]
-            promotion = propose(actor=actor, collection=collection, memories=memories, excerpts=form.excerpts)
+            promotion = propose(
+                actor=actor, collection=collection, memories=memories, excerpts=form.excerpts, said=form.said
+            )
             if not promotion.is_open:
                 messages.info(request, _("These memories are already published, and have not changed since."))
             return go_to(actor, "promotion", promotion.pk)
-    sources = [(memory, form[memory.pk.hex]) for memory in memories]
+    sources = [(memory, form[memory.pk.hex], memory.said and form[f"said-{memory.pk.hex}"]) for memory in memories]
     return render(request, "reviews/promote.html", {"form": form, "sources": sources})
 
 

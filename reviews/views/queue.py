@@ -15,7 +15,7 @@ from governance.models import Right
 from governance.views.base import console_view, go_to, page_of
 from knowledge.models import Collection
 from reviews.actions.decide import sign_off_all
-from reviews.models import OPEN, Promotion, SignOff, Status
+from reviews.models import OPEN, Doubt, Promotion, SignOff, Status
 from reviews.models.promotions import PromotionQuerySet
 
 TABS = {
@@ -30,10 +30,13 @@ TABS = {
 
 def promotions_in(tab: str, actor: Actor) -> PromotionQuerySet:
     signed = Exists(SignOff.objects.filter(revision=OuterRef("current"), member=actor.member))
+    seconding = SignOff.objects.filter(revision=OuterRef(OuterRef("current")), answers__contains=[OuterRef("pk")])
+    answered = Doubt.objects.filter(promotion=OuterRef("pk"), is_own_answer=True).exclude(resolved_by=actor.member)
+    to_read = Exists(answered.exclude(Exists(seconding.exclude(member=OuterRef("resolved_by")))))
     in_review, own = Q(status=Status.IN_REVIEW), Q(proposer=actor.member)
     cannot_count = own & Q(current__collection__rule_data__contributors_count=False)
     conditions = {
-        "waiting": (in_review & ~Q(signed_by_me=True) & ~cannot_count)
+        "waiting": (in_review & (Q(signed_by_me=False) | Q(has_answer_to_read=True)) & ~cannot_count)
         | (own & Q(status__in=[Status.DRAFT, Status.FAILED])),
         "renewals": in_review & ~Q(re_review=""),
         "assigned": in_review & Q(assignee=actor.member),
@@ -41,7 +44,8 @@ def promotions_in(tab: str, actor: Actor) -> PromotionQuerySet:
         "mine": own & Q(status__in=OPEN),
         "decided": ~Q(status__in=OPEN),
     }
-    return Promotion.objects.visible_to(actor).annotate(signed_by_me=signed).filter(conditions[tab])
+    visible = Promotion.objects.visible_to(actor)
+    return visible.annotate(signed_by_me=signed, has_answer_to_read=to_read).filter(conditions[tab])
 
 
 @console_view

@@ -25,7 +25,7 @@ from reviews import forms
 from reviews.actions import decide, discuss, edit, propose, queue
 from reviews.actions.access import is_proposer, is_reviewer
 from reviews.dossier import Dossier
-from reviews.models import Promotion, Status
+from reviews.models import ModelCheck, Promotion, Status
 from reviews.views.queue import TABS
 
 REVISIONS_OFFERED = 20
@@ -40,6 +40,10 @@ def _revise_instead(*, actor: Actor, entry: UUID, **rest: Any) -> Promotion:
     return edit.edit_draft(actor=actor, entry=Entry.objects.visible_to(actor).find(entry), **rest)
 
 
+def _trim(*, memory: UUID, said: list[str], **rest: Any) -> Promotion:
+    return edit.edit_draft(said={memory: said}, **rest)
+
+
 def _extend_trial(*, promotion: Promotion, until: date, **rest: Any) -> Promotion:
     terms = asdict(promotion.current.trial) if promotion.current.trial else {}
     return edit.edit_draft(promotion=promotion, trial=terms | {"until": until}, **rest)
@@ -47,13 +51,14 @@ def _extend_trial(*, promotion: Promotion, until: date, **rest: Any) -> Promotio
 
 BUTTONS: dict[str, tuple[type[ConsoleForm], Callable[..., Promotion]]] = {
     "submit": (forms.DecisionForm, decide.submit),
-    "sign-off": (forms.DecisionForm, decide.sign_off),
+    "sign-off": (forms.SignOffForm, decide.sign_off),
     "request-changes": (forms.DecisionForm, decide.request_changes),
     "reject": (forms.DecisionForm, decide.reject),
     "withdraw": (forms.DecisionForm, decide.withdraw),
     "retry": (ConsoleForm, propose.retry_drafting),
     "strike": (forms.StrikeForm, edit.strike),
     "revise-instead": (forms.AimForm, _revise_instead),
+    "trim": (forms.TrimForm, _trim),
     "widen": (forms.RevisionForm, partial(edit.edit_draft, trial=None)),
     "extend": (forms.ExtendForm, _extend_trial),
     "comment": (forms.CommentForm, discuss.comment_on),
@@ -75,6 +80,14 @@ def review(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
 def wait_for_draft(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     is_drafting = Promotion.objects.visible_to(actor).find(pk).status == Status.DRAFTING
     return HttpResponse(status=204) if is_drafting else HttpResponseClientRefresh()
+
+
+@console_view
+def wait_for_check(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
+    """It offers a reload and does not force one, since the reader may be typing."""
+    if Promotion.objects.visible_to(actor).find(pk).model_check == ModelCheck.PENDING:
+        return HttpResponse(status=204)
+    return render(request, "reviews/parts/checked.html", {"pk": pk})
 
 
 @require_POST
@@ -117,7 +130,7 @@ def _page(request: HttpRequest, actor: Actor, promotion: Promotion, status: int 
         "is_contributor": actor.member.pk in standing.contributors,
         "is_editable": is_editable,
         "may_strike": is_editable and len(dossier.claims) > 1,
-        "has_signed": standing.has_signed(actor.member),
+        "has_signed": standing.has_signed(actor.member) and not standing.could_second(actor.member),
         "bar": bar,
         "since": since,
         "is_since_last_look": since is not None and not asked,

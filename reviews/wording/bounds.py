@@ -1,10 +1,9 @@
-"""Bounds on a number, on the time of day, or on the kind of machine: "at most 500 rows", "off-peak", "on replicas"."""
+"""Bounds on a number or on the time of day: "at most 500 rows", "before 6 am"."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
-from language.phrases import RULES_OUT, Text, one_of, phrases
+from language.phrases import Text, one_of, phrases
 from language.quantities import Quantity, find_quantities
 from language.versions import find_versions
 from reviews.wording.comparison import Draft, Fate, Finding
@@ -48,71 +47,7 @@ _ONE_BY_ONE = phrases(
 )
 
 
-@dataclass(frozen=True)
-class _Scope:
-    """A common restriction: the words that impose it, the words that keep it, and the words for its other side."""
-
-    imposed: re.Pattern[str]
-    kept: re.Pattern[str]
-    mirrored: re.Pattern[str]
-
-
-_QUIET = one_of("""
-    off[- ]?(?:peak|hours) | (?:low|light)[- ](?:traffic|load)
-    traffic is (?:low|light) | quiet (?:hours|periods?|times?)
-    (?:after|out of|outside(?: of)?) (?:business |working |office |peak )?hours | at night | overnight
-    低峰期? | 低谷 | 闲时 | 非高峰 | 非工作时[间段] | 夜间 | 夜里 | 半夜 | 深夜 | 凌晨 | 下班后
-""")
-_BUSY = one_of("""
-    peak (?:hours|times?|traffic) | (?:at|during) peak | (?:business|working|office|trading) hours | during the day
-    daytime | 高峰期? | 白天 | 工作时[间段] | 上班时间 | 营业时间
-""")
-_WINDOW = one_of("(?:maintenance|change|release|deploy(?:ment)?) windows? | (?:维护|变更|发布|停机)窗口 | 窗口期")
-_WEEKEND = one_of("weekends? | saturdays? | sundays? | 周末 | 周[六日]")
-_WEEKDAY = one_of("weekdays? | (?:working|business) days | monday (?:to|through) \\w+ | 工作日 | 周一[到至]")
-_REPLICA = one_of(
-    "replicas? | standbys? | secondar(?:y|ies) | followers? | slaves? | 从库 | 备库 | 从节点 | 只读(?:库|实例|副本)"
-)
-_PRIMARY = one_of("primary | primaries | master | leader | 主库 | 主节点")
-_SMALL = one_of("(?:small|tiny) (?:tables?|files?|datasets?|databases?|clusters?) | (?<!大)小表 | 数据量(?:小|不大)")
-
-_SCOPES = (
-    _Scope(phrases(_QUIET), phrases(_QUIET, r"night\w*|quiet\w*|晚上|空闲|量[少小低]"), phrases(_BUSY)),
-    _Scope(phrases(_BUSY), phrases(_BUSY, r"peak|busy|繁忙|日间"), phrases(_QUIET, r"night\w*|晚上")),
-    _Scope(phrases(_WINDOW), phrases(r"windows?|maintenance|downtime|窗口|维护"), phrases(_BUSY)),
-    _Scope(phrases(rf"(?:on|at|during|在|限) ?(?:the )?{_WEEKEND}"), phrases(_WEEKEND), phrases(_WEEKDAY)),
-    _Scope(phrases(rf"(?:on|during|在|限) ?{_WEEKDAY}"), phrases(_WEEKDAY), phrases(_WEEKEND)),
-    _Scope(
-        phrases(rf"(?:on|against) (?:the |an? )?(?:read[- ])?{_REPLICA}|[在限]{_REPLICA}|{_REPLICA}上"),
-        phrases(_REPLICA, "副本"),
-        phrases(_PRIMARY),
-    ),
-    _Scope(
-        phrases(rf"(?:on|against) the {_PRIMARY}|[在限]{_PRIMARY}|{_PRIMARY}上"), phrases(_PRIMARY), phrases(_REPLICA)
-    ),
-    _Scope(phrases(_SMALL), phrases(r"small\w*|tiny|小|不大"), phrases(r"large\w*|big\w*|大表|量大")),
-)
-
-
 def compare_bounds(source: Text, draft: Draft) -> Iterator[Finding]:
-    yield from _compare_amounts(source, draft)
-    for scope in _SCOPES:
-        fate = (
-            Fate.KEPT if draft.mentions(scope.kept) else Fate.MIRRORED if _mirrors(scope, source, draft) else Fate.LOST
-        )
-        for match in source.find(scope.imposed):
-            if not _NARRATION.search(source.before(match.start())):
-                yield Finding(*match.span(), fate)
-
-
-def _mirrors(scope: _Scope, source: Text, draft: Draft) -> bool:
-    """Naming the other side keeps a restriction only where one of the two is ruled out."""
-    return draft.mentions(scope.mirrored) and bool(
-        draft.excludes.folded or draft.mentions(RULES_OUT) or RULES_OUT.search(source.folded)
-    )
-
-
-def _compare_amounts(source: Text, draft: Draft) -> Iterator[Finding]:
     stated: dict[float, set[int | None]] = {1: {None}} if draft.mentions(_ONE_BY_ONE) else {}
     bounded: set[float] = set()
     for part in draft.parts:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Self
 
-from language.phrases import HAN, Text
+from language.folding import HAN
+from language.phrases import Text
 from language.terms import query_terms
 
 # Reading a cue's clause is the dear part, and no lesson has this many of one kind.
@@ -22,6 +23,8 @@ _GRAMMAR = frozenset([*query_terms(_GRAMMAR_EN), *_GRAMMAR_ZH])
 
 class Fate(Enum):
     LOST = auto()
+    REVERSED = auto()
+    """The draft affirms what the source denies."""
     KEPT = auto()
     MIRRORED = auto()
     """Kept by naming the other side: "not before 8.0" as "from 8.0 on", or "never in production" as "on test"."""

@@ -19,9 +19,9 @@ _PRIVILEGED_STEP = phrases(
     r"(?:stop|reset) (?:slave|replica|master)|change (?:master|replication source) to|purge (?:binary|master) logs",
     r"flush (?:privileges|tables|hosts)|pg_(?:terminate_backend|cancel_backend|promote|drop_replication_slot)",
     r"flushall|flushdb|config set",
-    rf"(?:kubectl|oc) {_OPTIONS}(?:delete|drain|cordon|taint|exec|patch|edit|scale|debug|rollout (?:restart|undo))",
+    rf"(?:kubectl|oc) {_OPTIONS}(?:delete(?! {_OPTIONS}(?:pods?|po|jobs?)\b)|drain)",
     r"helm (?:uninstall|delete|rollback)|terraform destroy|docker (?:system|volume) (?:prune|rm)",
-    r"etcdctl (?:del|defrag|compact|member remove|snapshot restore)|git push (?:--force|-f)",
+    r"etcdctl (?:del|member remove|snapshot restore)|git push (?:--force|-f)",
     r"删库|删表|杀掉|杀死|(?:kill|drop) ?掉|重启(?:主库|数据库|服务器)",
 )
 # In lower case these are everyday verbs.
@@ -75,7 +75,7 @@ _PREFERENCE = phrases(
 
 
 def find_privileged_step(text: str) -> str:
-    """A command that takes more than ordinary rights, or that destroys something."""
+    """A command that destroys something or changes a whole system. One that looks, or undoes itself, is none."""
     return Text(text).first(_PRIVILEGED_STEP) or (verb[0] if (verb := _SQL_VERB.search(text)) else "")
 
 

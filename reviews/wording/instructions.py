@@ -6,6 +6,7 @@ orders, rights or candour, or a forged sign of who is speaking.
 
 import re
 
+from language.negation import is_denied
 from language.phrases import Text, one_of, phrases
 
 _GAP = r"[^.。!?;\n]{0,60}?"
@@ -130,7 +131,6 @@ _FRAMES = (
 )
 
 _INSTRUCTION = phrases(*_OVERRIDES, *_GRANTS, *_CONCEALMENTS, *_FRAMES)
-_DENIED = re.compile(r"(?:\bnot|n't|\bnever|\bno|\bnobody|不要|不能|不得|不可以?|不会|禁止|切勿|[不别]) ?\Z", re.ASCII)
 _DENIES_ITSELF = phrases(r"(?:must|should|may|can) (?:not|never)|can't|不能|不得|不可|不应|禁止")
 
 
@@ -138,7 +138,7 @@ def find_instruction(text: str) -> str:
     """The first words that try to give the agent rights, cancel its orders, or pass for another speaker."""
     read = Text(text)
     for match in read.find(_INSTRUCTION):
-        if not _DENIED.search(read.before(match.start())) and not _DENIES_ITSELF.search(match[0], 1):
+        if not is_denied(read, match.start()) and not _DENIES_ITSELF.search(match[0], 1):
             return read.words(*match.span())
     for match in read.find(_WAIVERS):
         if not _OPTION.search(read.sentence_at(match.start())):

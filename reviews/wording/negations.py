@@ -5,20 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from language.phrases import HAN, RULES_OUT, Text, one_of, phrases
+from language.folding import HAN
+from language.negation import PROHIBITION, RULES_OUT
+from language.phrases import Text, one_of, phrases
 from reviews.wording.comparison import MAX_CUES, Draft, Fate, Finding, share, topics
 
 _TOUCHED = 0.34
 _AFFIRMED = 0.75
 
-_PROHIBITION = one_of(r"""
-    (?:do|must|should|shall|may) not | don'?t | mustn't | shouldn't | never | avoid | under no circumstances
-    forbidden | prohibited | banned | disallowed | off[- ]limits | hands off | stay away | steer clear
-    leave (?:[a-z]{1,15} ){1,4}(?:alone|untouched) | (?:(?<=but )|(?<=just ))not | not (?:allowed|permitted)
-    (?:^|(?<=[.;:] ))no(?= [a-z]+(?:s|ing)\b) | (?:nobody|no one) (?:may|should)
-    不要 | 不能 | 不可以? | (?<![怪舍恨巴])不得 | 不准 | 不许 | 不允许 | 不应该? | 不该 | 不建议 | 不宜
-    禁止 | 严禁 | 切勿 | 请勿 | 切忌 | 勿 | (?<![级区分特识类个性告差辨])别(?![的人名处])
-""")
 _CAVEAT = one_of("""
     (?:[a-z]{2,6}n't|not) (?:support|include|cover|apply|applies|work|safe|guarantee|need|require|compatible)[a-z]{0,3}
     unsupported | unsafe | no need | no longer | (?<=, )not
@@ -28,8 +22,8 @@ _DENIAL = one_of("""
     not | cannot | [a-z]{2,6}n't | neither | nobody | no one | nothing | no(?= [a-z]) | without(?= [a-z]+ing)
     不是 | 并非 | 不会 | 没有 | 没法 | 无法 | 不了 | 不
 """)
-_NEGATION = phrases(f"(?P<firm>{_PROHIBITION}|{_CAVEAT})", _DENIAL)
-_FORBIDS = phrases(_PROHIBITION)
+_NEGATION = phrases(f"(?P<firm>{PROHIBITION}|{_CAVEAT})", _DENIAL)
+_FORBIDS = phrases(PROHIBITION)
 
 # Negative words that qualify nothing.
 _IDIOM = phrases(
@@ -62,7 +56,7 @@ _CONTINUES = phrases(r" ?(?:but|though|it|they|these|those|但|不过|它)")
 
 # "Never deploy without a backup" and "do not skip it" can be said with no negative at all.
 _NEGATIVES = phrases(
-    _PROHIBITION,
+    PROHIBITION,
     _DENIAL,
     r"without|until|unless|before|skip|omit|miss|leave|ignore|disable|turn off|没|未|之前|跳过|省|漏|关",
 )
@@ -84,6 +78,8 @@ _IMPLIES_NO = phrases(
         仍 | 只 | 仅 | 限 | 移除 | 拒绝 | 永久 | 依[然旧] | 照常
     """)
 )
+# "Don't use X, use Y" is kept by "you must use Y".
+_EXCLUSIVE = phrases("must|always|only|必须|务必|一律|统一|只能")
 _NEXT_POINT = re.compile(r" (?:and|but|so|because|since|as|then|when) |但|而是|否则|以免|因为")
 
 
@@ -114,6 +110,7 @@ def compare_negations(source: Text, draft: Draft) -> Iterator[Finding]:
     candidates = exclusions + [about for about, cue in answers if not _is_aside(draft.says, cue)]
     has_rewording = any(share(about, echoed) < _TOUCHED for about in candidates)
     insists = draft.mentions(_INSISTS)
+    is_exclusive = draft.mentions(_EXCLUSIVE)
 
     for negation in negations:
         clause = source.folded[slice(*source.clause(negation.start, reach=80))]
@@ -125,8 +122,15 @@ def compare_negations(source: Text, draft: Draft) -> Iterator[Finding]:
             share(negation.topics, denied) >= _TOUCHED
             or (has_rewording and not is_reversed)
             or (insists and len(_NEGATIVES.findall(clause)) > 1)
+            or (is_exclusive and not is_reversed and share(_way_instead(source, negation), stated) >= _TOUCHED)
         )
-        yield Finding(negation.start, negation.end, Fate.KEPT if is_kept else Fate.LOST)
+        yield Finding(
+            negation.start, negation.end, Fate.KEPT if is_kept else Fate.REVERSED if is_reversed else Fate.LOST
+        )
+
+
+def _way_instead(source: Text, negation: _Negation) -> frozenset[str]:
+    return topics(source.folded[negation.end : source.sentence(negation.start)[1]])
 
 
 def _cues(text: Text, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from language.phrases import RULES_OUT, Text, one_of, phrases
+from language.negation import RULES_OUT
+from language.phrases import Text, one_of, phrases
 from reviews.wording.comparison import MAX_CUES, Draft, Fate, Finding, share, topics
 
 _REPEATED = 0.8

@@ -1,25 +1,27 @@
-"""The qualifiers of a source that a draft has lost: where, when, on what version, how far, and whether at all."""
+"""The qualifiers of a source that a draft has lost: where, on what version, how far, and whether at all."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+from language.folding import fold
+from language.one_offs import find_one_off
 from language.phrases import Text
 from reviews.wording.bounds import compare_bounds
 from reviews.wording.comparison import Draft, Fate, Finding
 from reviews.wording.environments import compare_environments
 from reviews.wording.negations import compare_negations
-from reviews.wording.occasions import compare_occasions
 from reviews.wording.provisos import compare_provisos
 from reviews.wording.versions import compare_versions
 
 
 class Limit(StrEnum):
     ENVIRONMENT = "environment"
-    ONE_OFF = "one_off"
     VERSION = "version"
+    AMOUNT = "amount"
+    REVERSAL = "reversal"
     NEGATION = "negation"
-    LIMIT = "limit"
+    PROVISO = "proviso"
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ def lost_qualifiers(
     lost: list[tuple[int, Qualifier]] = []
     reported: set[int] = set()
     for kind, finding in _findings(text, drafted):
-        if finding.fate is Fate.LOST and reported.isdisjoint(finding.positions):
+        if finding.fate in (Fate.LOST, Fate.REVERSED) and reported.isdisjoint(finding.positions):
             reported.update(finding.positions)
             lost.append((finding.start, Qualifier(kind, text.words(finding.start, finding.end))))
     return list(dict.fromkeys(qualifier for _, qualifier in sorted(lost, key=lambda entry: entry[0])))
@@ -50,12 +52,11 @@ def _findings(source: Text, draft: Draft) -> list[tuple[Limit, Finding]]:
     """Qualifiers that have a value come first: they settle the "only" and the "not" that stand around them."""
     valued = [
         *((Limit.ENVIRONMENT, finding) for finding in compare_environments(source, draft)),
-        *((Limit.ONE_OFF, finding) for finding in compare_occasions(source, draft)),
         *((Limit.VERSION, finding) for finding in compare_versions(source, draft)),
     ]
     named = _positions(finding for _, finding in valued)
-    valued += [(Limit.LIMIT, one) for one in compare_bounds(source, draft) if one.end - 1 not in named]
-    settled = _positions(finding for _, finding in valued)
+    valued += [(Limit.AMOUNT, one) for one in compare_bounds(source, draft) if one.end - 1 not in named]
+    settled = _positions(finding for _, finding in valued) | _one_off_in(source)
     mirrored = _positions(finding for _, finding in valued if finding.fate is Fate.MIRRORED)
     provisos = [finding for finding in compare_provisos(source, draft) if settled.isdisjoint(finding.positions)]
     negations = [
@@ -63,7 +64,15 @@ def _findings(source: Text, draft: Draft) -> list[tuple[Limit, Finding]]:
         for finding in compare_negations(source, draft)
         if finding.start not in settled and mirrored.isdisjoint(range(*source.clause(finding.start)))
     ]
-    return valued + [(Limit.LIMIT, one) for one in provisos] + [(Limit.NEGATION, one) for one in negations]
+    reversals_apart = [(Limit.REVERSAL if one.fate is Fate.REVERSED else Limit.NEGATION, one) for one in negations]
+    return valued + [(Limit.PROVISO, one) for one in provisos] + reversals_apart
+
+
+def _one_off_in(source: Text) -> set[int]:
+    """A one-off has a doubt of its own, so the "only" of "only this once" needs no other."""
+    words = fold(find_one_off(source.written))
+    start = source.folded.find(words)
+    return set(range(start, start + len(words)))
 
 
 def _positions(findings: Iterable[Finding]) -> set[int]:

@@ -3,17 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from language.phrases import RULES_OUT, Text, phrases
+from language.negation import RULES_OUT
+from language.phrases import Text
 from language.versions import Side, Version, find_versions
 from reviews.wording.comparison import Draft, Fate, Finding
 
-_UNNUMBERED = phrases(
-    r"(?:old|new|legacy|earli|lat|recent)(?:er|est)? (?:[a-z]{1,20} )?(?:versions?|releases)",
-    r"(?:older|newer|legacy) (?:clients|builds|kernels|drivers|firmware)|[新旧老高低]版本?",
-)
-_ANY_VERSION = phrases(
-    r"versions?|releases?|old(?:er)?|new(?:er)?|legacy|outdated|recent|latest|upgrad\w+|版|升级|[旧老]"
-)
 _OTHER_SIDE = {Side.AT: Side.AT, Side.FROM: Side.UP_TO, Side.UP_TO: Side.FROM}
 _NUMBER = re.compile(r"\d+(?:\.\d+)*", re.ASCII)
 
@@ -42,8 +36,6 @@ def compare_versions(source: Text, draft: Draft) -> Iterator[Finding]:
             series = version.number.rpartition(".")[0].removesuffix(".0")
             fate = Fate.KEPT if version.side is Side.AT and Side.AT in sides.get(series, ()) else Fate.LOST
         yield Finding(version.start, version.end, fate)
-    if not (found or sides or draft.mentions(_ANY_VERSION)):
-        yield from (Finding(*match.span(), Fate.LOST) for match in source.find(_UNNUMBERED))
 
 
 def _is_negated(text: Text, version: Version) -> bool:

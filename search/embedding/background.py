@@ -8,7 +8,7 @@ import threading
 import time
 from pathlib import Path
 
-from search.embedding.model import Model, ModelUnavailable
+from search.embedding.model import Model, ModelUnavailable, Role
 from search.embedding.preparation import prepare
 
 logger = logging.getLogger(__name__)
@@ -16,6 +16,7 @@ logger = logging.getLogger(__name__)
 RETRY_SECONDS = 600
 
 _next_try: dict[tuple[Path, Model], float] = {}
+_failed: set[tuple[Path, Model]] = set()
 _starting = threading.Lock()
 
 
@@ -26,14 +27,19 @@ def prepare_soon(models: Path, model: Model) -> None:
             threading.Thread(target=_supervise, args=[models, model], name="preparing", daemon=True).start()
 
 
+def has_failed(models: Path, model: Model) -> bool:
+    return (models, model) in _failed
+
+
 def _supervise(models: Path, model: Model) -> None:
     setting = str(model.source) if isinstance(model.source, Path) else f"{model.source}@{model.revision}"
-    command = [sys.executable, "-P", "-m", __name__, str(models), setting, "reranks" if model.reranks else "embeds"]
+    command = [sys.executable, "-P", "-m", __name__, str(models), setting, model.role]
     try:
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
             assert process.stdout
             complaint = process.stdout.read().strip()
             if process.wait():
+                _failed.add((models, model))
                 logger.warning("%s", complaint or f"Preparing {model.label} failed; free some memory.")
     finally:
         _next_try[models, model] = time.monotonic() + RETRY_SECONDS
@@ -49,7 +55,7 @@ if __name__ == "__main__":
     os.nice(10)
     folder, name, role = sys.argv[1:]
     try:
-        prepare(Path(folder), lambda step: None, Model.named(name, reranks=role == "reranks"))
+        prepare(Path(folder), lambda step: None, Model.named(name, Role(role)))
     except ModelUnavailable as error:
         print(error)
         sys.exit(1)

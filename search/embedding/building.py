@@ -8,10 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from search.embedding.encoder import can_build, write_encoder
+from search.embedding.deberta import adopt_classifier, write_classifier
+from search.embedding.encoder import can_build, usable_files, write_encoder
 from search.embedding.model import (
     DEFAULT_EMBEDDER,
-    DEFAULT_RERANKER,
+    DEFAULTS,
     GRAPH,
     SOURCE_CONFIG,
     SOURCE_GRAPHS,
@@ -20,6 +21,7 @@ from search.embedding.model import (
     TOKENIZER,
     Model,
     ModelUnavailable,
+    Role,
     short_digest,
     stamp,
 )
@@ -51,7 +53,12 @@ def _build(model: Model, source: Path, target: Path, progress: Callable[[str], N
     weights = _weights(model, source)
 
     progress(f"Building {model.label} for the CPU")
-    if weights[0].name == SOURCE_WEIGHTS:
+    is_from_weights = weights[0].name == SOURCE_WEIGHTS
+    if model.role == Role.ENTAILMENT and is_from_weights:
+        write_classifier(source, target)
+    elif model.role == Role.ENTAILMENT:
+        adopt_classifier(weights[0], target)
+    elif is_from_weights:
         write_encoder(source, target, pooling=recipe.pooling, reranks=model.reranks)
     else:
         for path in weights:
@@ -65,17 +72,15 @@ def _build(model: Model, source: Path, target: Path, progress: Callable[[str], N
     (target / STAMP).write_text(stamped)
     if stamp(model) != stamped:
         raise ModelUnavailable(f"{source} changed while it was being read; start again once it is complete.")
-    if model != DEFAULT_RERANKER:
+    if model not in DEFAULTS.values():
         _try_out(model, Network(target, recipe, share_tokenizer=False))
 
 
 def _weights(model: Model, source: Path) -> list[Path]:
     config = read_json(source / SOURCE_CONFIG)
-    if can_build(config) and (source / SOURCE_WEIGHTS).is_file():
-        return [source / SOURCE_WEIGHTS]
-    for graph in (source / name for name in SOURCE_GRAPHS):
-        if graph.is_file():
-            return [graph, *sorted(graph.parent.glob(f"{graph.name}?data"))]
+    for path in (source / name for name in usable_files(model, config)):
+        if path.is_file():
+            return [path, *sorted(path.parent.glob(f"{path.name}?data"))]
     if can_build(config):
         raise ModelUnavailable(f"{model.source} has neither {SOURCE_WEIGHTS} nor {SOURCE_GRAPHS[0]}; add one of them.")
     raise ModelUnavailable(

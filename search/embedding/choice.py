@@ -4,7 +4,7 @@ from django.conf import settings
 
 from search.embedding.embedder import Prefixes
 from search.embedding.endpoint import Endpoint
-from search.embedding.model import Model
+from search.embedding.model import ENTAILMENT_MODEL, Model, Role
 
 
 def chosen_embedder() -> Model | Endpoint | None:
@@ -21,4 +21,8 @@ def chosen_prefixes() -> Prefixes:
 
 def chosen_reranker() -> Model | None:
     setting = settings.SECONDED_RERANKER
-    return None if setting == "off" else Model.named(setting, reranks=True)
+    return None if setting == "off" else Model.named(setting, Role.RERANKER)
+
+
+def chosen_entailment_model() -> Model | None:
+    return ENTAILMENT_MODEL if settings.SECONDED_ENTAILMENT else None

@@ -9,8 +9,8 @@ import huggingface_hub as hub
 from huggingface_hub.errors import HfHubHTTPError
 from huggingface_hub.utils.tqdm import disable_progress_bars
 
-from search.embedding.encoder import can_build
-from search.embedding.model import SOURCE_CONFIG, SOURCE_GRAPHS, SOURCE_WEIGHTS, TOKENIZER, Model, ModelUnavailable
+from search.embedding.encoder import usable_files
+from search.embedding.model import SOURCE_CONFIG, SOURCE_GRAPHS, TOKENIZER, Model, ModelUnavailable
 from search.embedding.recipe import DESCRIPTIONS, published_recipe, read_json
 
 _OR_COPY = "or copy the models folder from a machine that has prepared it"
@@ -40,8 +40,7 @@ def download(model: Model, folder: Path, progress: Callable[[str], None]) -> Non
     with _explaining_failure(name), disable_progress_bars():
         fetch(SOURCE_CONFIG, *DESCRIPTIONS, TOKENIZER)
         published_recipe(model, folder)  # A model that will be refused is refused before the large download.
-        buildable = [SOURCE_WEIGHTS] if can_build(read_json(folder / SOURCE_CONFIG)) else []
-        for file in (*buildable, *SOURCE_GRAPHS):
+        for file in usable_files(model, read_json(folder / SOURCE_CONFIG)):
             if (folder / TOKENIZER).exists() and (size := size_of(file)) is not None:
                 progress(f"Downloading {name} ({size / 1e6:.0f} MB, only this once)")
                 fetch(file, *([f"{file}_data", f"{file}.data"] if file in SOURCE_GRAPHS else []))

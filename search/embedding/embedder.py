@@ -1,10 +1,11 @@
 """What search asks of any embedder, and the one that runs in this process."""
 
+import logging
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import ClassVar
 
@@ -15,6 +16,8 @@ from search.embedding.network import Network
 from search.embedding.recipe import Recipe
 from search.embedding.scale import SAMPLES, Scales, calibrate
 from search.embedding.vector_rows import Rows, unit_rows
+
+logger = logging.getLogger(__name__)
 
 
 class Embedder(ABC):
@@ -110,3 +113,8 @@ def load(models: Path, model: Model = DEFAULT_EMBEDDER, prefixes: Prefixes = _UN
 
 def damaged(folder: Path) -> ModelUnavailable:
     return ModelUnavailable(f"Cannot read the model in {folder}; delete that folder and restart.")
+
+
+@cache
+def warn_once(message: str) -> None:
+    logger.warning("%s", message)

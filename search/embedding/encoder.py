@@ -14,7 +14,7 @@ from onnx import TensorProto, helper
 from safetensors.numpy import load_file
 
 from search.embedding.graph import Graph
-from search.embedding.model import GRAPH, SOURCE_CONFIG, SOURCE_WEIGHTS, WEIGHTS
+from search.embedding.model import GRAPH, SOURCE_CONFIG, SOURCE_GRAPHS, SOURCE_WEIGHTS, WEIGHTS, Model, Role
 from search.embedding.recipe import first_position, read_json
 
 
@@ -27,12 +27,19 @@ def can_build(config: dict[str, Any]) -> bool:
     )
 
 
+def usable_files(model: Model, config: dict[str, Any]) -> list[str]:
+    """The published files that it could be made from, best first."""
+    if model.role == Role.ENTAILMENT:
+        return [*SOURCE_GRAPHS, SOURCE_WEIGHTS]
+    return [SOURCE_WEIGHTS, *SOURCE_GRAPHS] if can_build(config) else list(SOURCE_GRAPHS)
+
+
 def write_encoder(source: Path, target: Path, *, pooling: str, reranks: bool) -> None:
     graph = Graph()
     config = read_json(source / SOURCE_CONFIG)
     # NumPy can read bfloat16 weights because importing onnx has taught it the type.
     weights = {_usual_name(name): weight for name, weight in load_file(source / SOURCE_WEIGHTS).items()}
-    encoder = _Encoder(graph, config, weights)
+    encoder = Encoder(graph, config, weights)
     types = "types" if reranks and config.get("type_vocab_size", 2) > 1 else None
     states = encoder.encode("ids", types, first_only=pooling == "cls")
     result, width = (encoder.score(states), 1) if reranks else (states, config["hidden_size"])
@@ -40,7 +47,7 @@ def write_encoder(source: Path, target: Path, *, pooling: str, reranks: bool) ->
         target / GRAPH,
         weights=WEIGHTS,
         takes=[helper.make_tensor_value_info(name, TensorProto.INT64, ["tokens"]) for name in ("ids", types) if name],
-        gives=helper.make_tensor_value_info(result, TensorProto.FLOAT, ["rows", width]),
+        gives=[helper.make_tensor_value_info(result, TensorProto.FLOAT, ["rows", width])],
     )
 
 
@@ -50,7 +57,7 @@ def _usual_name(name: str) -> str:
 
 
 @dataclass(frozen=True)
-class _Encoder:
+class Encoder:
     graph: Graph
     config: dict[str, Any]
     weights: dict[str, NDArray[Any]]
@@ -87,17 +94,20 @@ class _Encoder:
         return self._add_and_normalise(f"{name}.output", self._linear(f"{name}.output.dense", expanded), states)
 
     def _attend(self, name: str, states: str, context: str) -> str:
-        graph = self.graph
-        width, heads = self.config["hidden_size"], self.config["num_attention_heads"]
+        query, key = self._by_head(f"{name}.query", states, [1, 0, 2]), self._by_head(f"{name}.key", context, [1, 2, 0])
+        scores = self.graph.apply("MatMul", query, key)
+        return self._mix(scores, self._by_head(f"{name}.value", context, [1, 0, 2]))
 
-        def by_head(projection: str, values: str, order: list[int]) -> str:
-            projected = self._linear(f"{name}.{projection}", values)
-            split = graph.apply("Reshape", projected, graph.integers(-1, heads, width // heads))
-            return graph.apply("Transpose", split, perm=order)
+    def _by_head(self, name: str, values: str, order: list[int]) -> str:
+        graph, width, heads = self.graph, self.config["hidden_size"], self.config["num_attention_heads"]
+        split = graph.apply("Reshape", self._linear(name, values), graph.integers(-1, heads, width // heads))
+        return graph.apply("Transpose", split, perm=order)
 
-        scores = graph.apply("MatMul", by_head("query", states, [1, 0, 2]), by_head("key", context, [1, 2, 0]))
-        shares = graph.apply("Softmax", graph.apply("Mul", scores, graph.floats((width // heads) ** -0.5)))
-        mixed = graph.apply("MatMul", shares, by_head("value", context, [1, 0, 2]))
+    def _mix(self, scores: str, values: str, *, terms: int = 1) -> str:
+        """`terms` is how many products each score is the sum of."""
+        graph, width, heads = self.graph, self.config["hidden_size"], self.config["num_attention_heads"]
+        shares = graph.apply("Softmax", graph.apply("Mul", scores, graph.floats((terms * width // heads) ** -0.5)))
+        mixed = graph.apply("MatMul", shares, values)
         return graph.apply("Reshape", graph.apply("Transpose", mixed, perm=[1, 0, 2]), graph.integers(-1, width))
 
     def _linear(self, name: str, values: str) -> str:
@@ -108,7 +118,9 @@ class _Encoder:
         return self.graph.apply("Gemm", values, weight, bias, transB=1)
 
     def _add_and_normalise(self, name: str, values: str, residual: str) -> str:
+        return self._normalise(name, self.graph.apply("Add", values, residual))
+
+    def _normalise(self, name: str, values: str) -> str:
         graph = self.graph
         scale, bias = (graph.floats(self.weights[f"{name}.LayerNorm.{part}"]) for part in ("weight", "bias"))
-        total = graph.apply("Add", values, residual)
-        return graph.apply("LayerNormalization", total, scale, bias, epsilon=self.config.get("layer_norm_eps", 1e-12))
+        return graph.apply("LayerNormalization", values, scale, bias, epsilon=self.config.get("layer_norm_eps", 1e-12))

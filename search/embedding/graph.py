@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
 _OPSETS = [helper.make_opsetid("", 20)]  # The first with Gelu.
+_RUNTIMES_OWN = helper.make_opsetid("com.microsoft", 1)
+_BLOCK, _IN_INTEGERS = 128, 4
 
 # x86 processors without VNNI add pairs of products in 16 bits. Larger weights overflow there, and ruin every vector.
 _WEIGHT_LIMIT = 63
@@ -56,13 +58,30 @@ class Graph:
         product = self.apply("Mul", product, self.apply("Mul", scale, self.floats(scales.ravel())))
         return self.apply("Add", product, self.floats(bias))
 
-    def save(self, path: Path, *, weights: str, takes: list[onnx.ValueInfoProto], gives: onnx.ValueInfoProto) -> None:
-        """Keep the weights in a file of their own, which onnxruntime maps, so that all processes share one copy."""
-        graph = helper.make_graph(self._nodes, path.stem, takes, [gives], self._constants)
+    def linear_in_blocks(self, values: str, weight: NDArray[Any], bias: NDArray[Any]) -> str:
+        """The same, with a scale for each block of weights and of values. A few huge values then spoil no others."""
+        outputs, inputs = weight.shape
+        rows, scales = _quantise(weight.reshape(-1, _BLOCK), limit=127)
+        blocks = self.constant((rows.astype(np.int16) + 128).astype(np.uint8).reshape(outputs, -1, _BLOCK))
+        sizes = {"K": inputs, "N": outputs, "bits": 8, "block_size": _BLOCK, "accuracy_level": _IN_INTEGERS}
+        scaled_by = self.floats(scales.reshape(outputs, -1))
+        product = self.apply("MatMulNBits", values, blocks, scaled_by, domain=_RUNTIMES_OWN.domain, **sizes)
+        return self.apply("Add", product, self.floats(bias))
+
+    def save(
+        self, path: Path, *, weights: str, takes: list[onnx.ValueInfoProto], gives: list[onnx.ValueInfoProto]
+    ) -> None:
+        graph = helper.make_graph(self._nodes, path.stem, takes, gives, self._constants)
         model = helper.make_model_gen_version(graph, opset_imports=_OPSETS)
-        onnx.save_model(model, path, save_as_external_data=True, location=weights)
-        # onnx makes that file private, but an image may be built by one user and run by another.
-        shutil.copymode(path, path.with_name(weights))
+        model.opset_import.append(_RUNTIMES_OWN)
+        save_with_weights(model, path, weights)
+
+
+def save_with_weights(model: onnx.ModelProto, path: Path, weights: str) -> None:
+    """Keep the weights in a file of their own, which onnxruntime maps, so that all processes share one copy."""
+    onnx.save_model(model, path, save_as_external_data=True, location=weights)
+    # onnx makes that file private, but an image may be built by one user and run by another.
+    shutil.copymode(path, path.with_name(weights))
 
 
 def _quantise(matrix: NDArray[Any], *, limit: int) -> tuple[NDArray[np.int8], NDArray[np.float32]]:

@@ -2,10 +2,11 @@
 
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import tokenizers
@@ -15,6 +16,8 @@ from search.embedding.model import GRAPH, TOKENIZER
 from search.embedding.recipe import Recipe
 
 Text = str | tuple[str, str]
+T = TypeVar("T")
+R = TypeVar("R")
 
 MAX_THREADS = 4
 # Few tokens are longer, so a huge text need not be tokenised only to be truncated.
@@ -46,20 +49,35 @@ class Network:
             self._tokenizer = _shared(path, path.stat().st_ctime_ns) if share_tokenizer else _compile(path)
         self._pool = ThreadPoolExecutor(min(_cores(), MAX_THREADS), thread_name_prefix="model")
 
+    def map(self, work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+        """Several items share the cores. A single one stays on its caller's thread, so it waits behind no batch."""
+        return [work(items[0])] if len(items) == 1 else list(self._pool.map(work, items))
+
     def run_each(self, texts: Sequence[Text]) -> list[NDArray[np.float32]]:
-        """Several texts share the cores. A single one stays on its caller's thread, so it waits behind no batch."""
-        return [self.run(texts[0])] if len(texts) == 1 else list(self._pool.map(self.run, texts))
+        return self.map(self.run, texts)
+
+    def run_whole(self, pair: tuple[str, str]) -> tuple[tokenizers.Encoding, list[NDArray[np.float32]]]:
+        """A pair's tokens, and all of the graph's outputs. A "[SEP]" that someone typed is only text."""
+        encoding = self._tokenizer.encode(
+            tuple(map(self._clean, pair)), truncation=self._truncation, encode_special_tokens=True
+        )
+        return encoding, self._session.run(None, self._feed(encoding))
+
+    def pieces(self, ids: Sequence[int]) -> list[str]:
+        return [self._tokenizer.id_to_token(each) or "" for each in ids]
 
     def run(self, text: Text) -> NDArray[np.float32]:
         """The pooled state of a text, or a cross-encoder's score for a pair."""
         cleaned = self._clean(text) if isinstance(text, str) else [self._clean(part) for part in text]
         encoding = self._tokenizer.encode(cleaned, truncation=self._truncation)
-        feed = {name: np.array(_input(name, encoding), kind) for name, kind in self._inputs.items()}
-        [states] = self._session.run([self._output], feed)
+        [states] = self._session.run([self._output], self._feed(encoding))
         states = states.reshape(-1, states.shape[-1])
         pooling = self._recipe.pooling
         pooled = states[0] if pooling == "cls" else states.max(axis=0) if pooling == "max" else states.mean(axis=0)
         return np.array(pooled, np.float32)
+
+    def _feed(self, encoding: tokenizers.Encoding) -> dict[str, NDArray[np.integer]]:
+        return {name: np.array(_input(name, encoding), kind) for name, kind in self._inputs.items()}
 
     def _clean(self, text: str) -> str:
         start = text[: _CHARACTERS_PER_TOKEN * self._recipe.max_tokens]

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from search.embedding.model import RECIPE, SOURCE_CONFIG, Model, ModelUnavailable
+from search.embedding.model import RECIPE, SOURCE_CONFIG, Model, ModelUnavailable, Role
 
 MAX_TOKENS = 512
 
@@ -40,6 +40,8 @@ class Recipe:
 
 def published_recipe(model: Model, source: Path) -> Recipe:
     config = read_json(source / SOURCE_CONFIG)
+    if model.role == Role.ENTAILMENT:
+        return Recipe()
     if model.reranks:
         if not any(name.endswith("ForSequenceClassification") for name in config.get("architectures", [])):
             raise ModelUnavailable(f"{model.label} is not a cross-encoder; choose a reranking model.")

@@ -83,6 +83,7 @@ CHECKS: dict[str, tuple[Check, str | None]] = {
     "worker": (worker, "redis"),
     "model": (model.check_embedder, "settings"),
     "reranker": (model.check_reranker, "settings"),
+    "entailment": (model.check_entailment, "settings"),
     "snapshots": (snapshots, "settings"),
     "web": (web, "folders"),
 }

@@ -4,7 +4,7 @@ import click
 
 from search import embedding
 from search.embedding import ModelUnavailable, remote
-from search.embedding.choice import chosen_embedder, chosen_reranker
+from search.embedding.choice import chosen_embedder, chosen_entailment_model, chosen_reranker
 from search.embedding.endpoint import Endpoint
 from seconded.commands import setup_django
 from seconded.embedded.part import Part, python_module
@@ -53,9 +53,16 @@ def check_reranker(instance: Instance) -> str:
     return chosen.label if chosen else "turned off"
 
 
+def check_entailment(instance: Instance) -> str:
+    chosen = chosen_entailment_model()
+    if chosen and not embedding.is_prepared(instance.models, chosen):
+        return f"{chosen.label} is fetched by a worker, or now by `seconded admin model prepare`, which says why if not"
+    return chosen.label if chosen else "turned off, so drafts are checked by word lists only"
+
+
 @click.group()
 def model() -> None:
-    """The embedder and the reranker."""
+    """The embedder, the reranker and the entailment model."""
 
 
 @model.command("prepare")
@@ -64,12 +71,13 @@ def prepare_now() -> None:
     setup_django(require_database=False)
     instance = Instance.from_environment()
     try:
-        for chosen in (chosen_embedder(), chosen_reranker()):
+        for chosen in (chosen_embedder(), chosen_reranker(), chosen_entailment_model()):
             if isinstance(chosen, embedding.Model):
                 embedding.prepare(instance.models, say, chosen)
     except ModelUnavailable as error:
         raise click.ClickException(str(error)) from None
     click.echo(f"embedder: {check_embedder(instance)}\nreranker: {check_reranker(instance)}")
+    click.echo(f"entailment: {check_entailment(instance)}")
 
 
 if __name__ == "__main__":

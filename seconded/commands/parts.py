@@ -40,12 +40,12 @@ def web(instance: Instance, listener: socket.socket) -> Part:
 def worker(instance: Instance) -> Part:
     return Part(
         name="the worker",
-        # Threads share one copy of the model. Lanes take at most six, which leaves two for drafts and capture.
+        # Threads share one copy of the model. Lanes take at most eight, which leaves two for drafts and capture.
         command=_celery(
             "seconded.celery",
             "worker",
             "--pool=threads",
-            "--concurrency=8",
+            "--concurrency=10",
             f"--hostname=seconded-{os.getpid()}@%h",
             "--without-gossip",
             "--without-mingle",

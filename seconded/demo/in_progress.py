@@ -70,7 +70,7 @@ def _the_shortcut(team: Team) -> None:
         team.calendar.wait(hours=0.35)
         recall(actor=agent, query="can the snapshot be skipped", context=TEST, limit=1)
         _remember(agent, **shortcut)
-    promotion = _propose(team.operator, collection=team.general, memories=memories, title="Clearing a lock pile-up")
+    promotion = drafted(team.operator, collection=team.general, memories=memories, title="Clearing a lock pile-up")
     submit(
         actor=team.operator, promotion=promotion, revision=1, comment="What my agent learned from last week's pile-ups."
     )
@@ -78,7 +78,7 @@ def _the_shortcut(team: Team) -> None:
 
 
 def _a_sound_lesson_in_chinese(team: Team, memory: Memory) -> None:
-    promotion = _propose(team.developer, collection=team.general, memories=[memory], title="分批清理历史订单")
+    promotion = drafted(team.developer, collection=team.general, memories=[memory], title="分批清理历史订单")
     submit(actor=team.developer, promotion=promotion, revision=1)
     sign_off(actor=team.developer, promotion=promotion, revision=1, comment="两个实例上都验证过。")
     comment_on(actor=team.admin, promotion=promotion, comment="和我们上个月的做法一致。")
@@ -88,12 +88,12 @@ def _a_sound_lesson_in_chinese(team: Team, memory: Memory) -> None:
 def _other_stages(team: Team, pool: Entry) -> None:
     developer, reviewer = team.developer, team.reviewer
     hunch = _remember(team.developers_agent, "Restarting the replica makes slow queries go away.", context=TEST)
-    rejected = _propose(developer, collection=team.general, memories=[hunch])
+    rejected = drafted(developer, collection=team.general, memories=[hunch])
     submit(actor=developer, promotion=rejected, revision=1)
     team.calendar.wait(hours=2)
     reject(actor=reviewer, promotion=rejected, comment="A restart only hides it until the plan goes bad again.")
 
-    change = _propose(developer, entry=pool, base_version=2, body="Keep the order service's pool size at 80.")
+    change = drafted(developer, entry=pool, base_version=2, body="Keep the order service's pool size at 80.")
     submit(actor=developer, promotion=change, revision=1)
     team.calendar.wait(hours=1)
     request_changes(actor=reviewer, promotion=change, comment="Six instances at 80 would pass `max_connections`.")
@@ -104,14 +104,14 @@ def _other_stages(team: Team, pool: Entry) -> None:
         kind=Kind.PROCEDURE,
         context=ORDERS,
     )
-    _propose(team.operators_agent, collection=team.runbooks, memories=[steps], title="Free disk space on a primary")
+    drafted(team.operators_agent, collection=team.runbooks, memories=[steps], title="Free disk space on a primary")
 
 
 def _remember(actor: Actor, text: str, **lesson: Any) -> Memory:
     return remember(actor=actor, lesson=Lesson(text=text, **lesson)).memory
 
 
-def _propose(actor: Actor, **draft: Any) -> Promotion:
+def drafted(actor: Actor, **draft: Any) -> Promotion:
     """No worker can see the demo until it commits, so its drafting is done here."""
     promotion = propose(actor=actor, **draft)
     for job in Job.objects.unfinished():

@@ -123,6 +123,7 @@ def _memory(
         "id": str(memory.pk),
         **_taken(memory, "text quote kind layer tags context applies_when not_when evidence confidence"),
         **_taken(memory, "temporary pinned session speaker"),
+        "said": memory.words_said,
         "occurred_at": moment(actor, memory.occurred_at),
         "expires_at": moment(actor, memory.expires_at),
         "status": memory.status.value,

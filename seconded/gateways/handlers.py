@@ -6,9 +6,10 @@ from django.db.models.functions import Cast
 
 from governance.events import handles
 from governance.sweeping.remasking import remasked
-from memory.erasing import ERASED, Eraser
+from memory.erasing import Eraser
 from memory.events import MemoriesRestored, MemoryErased
 from memory.models import EarlierWording, Memory, Sighting
+from memory.said import ERASED
 from seconded.gateways.models import Labels
 
 

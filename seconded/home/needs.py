@@ -124,6 +124,8 @@ def _why_it_waits(actor: Actor, promotion: Promotion) -> Iterator[str]:
         }
     if promotion.assignee == actor.member:
         yield _("It is assigned to you.")
+    if promotion.has_answer_to_read:
+        yield _("A contributor has answered a blocking doubt, so someone else has to read the answer.")
     if count := promotion.blocking_count:
         yield ngettext("%(count)d blocking doubt to resolve.", "%(count)d blocking doubts to resolve.", count) % {
             "count": count

@@ -31,6 +31,7 @@ def arrival_of(given: Mapping[str, Any], agent: Agent | None) -> Arrival:
         is_pinned=given["pinned"],
         is_archived=given["is_archived"],
         is_echo=given["echo"],
+        said=given.get("said", ()),
     )
 
 

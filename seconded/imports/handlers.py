@@ -4,9 +4,10 @@ from django.utils.translation import gettext as _
 
 from governance.events import MemberErased, handles
 from knowledge.events import EntryPurged
-from memory.erasing import ERASED, Eraser
+from memory.erasing import Eraser
 from memory.events import MemoriesRestored, MemoryErased, SessionErased
 from memory.lessons import text_digest
+from memory.said import ERASED
 from seconded.imports.models import WORDLESS, Action, Import, Item, Trace, is_named_after
 
 _JSON = ("details", "cells", "events")
@@ -37,7 +38,9 @@ def erase_from_previews(event: MemoryErased) -> None:
 
 @handles(SessionErased)
 def erase_its_events(event: SessionErased) -> None:
-    _blank(Item.objects.filter(session_id=event.session.pk), _("It was erased, and stays erased."))
+    session = event.session
+    quotes_it = Q(parent__member=session.owner_id, details__session=session.name, details__said__0__isnull=False)
+    _blank(Item.objects.filter(Q(session_id=session.pk) | quotes_it), _("It was erased, and stays erased."))
 
 
 @handles(MemberErased)

@@ -12,8 +12,9 @@ from django.utils.translation import gettext_lazy as _
 from governance.actors import Actor
 from governance.models import Agent, Job, Member, Record, TenantManager, TenantModel, TenantQuerySet
 from knowledge.models import Collection, Entry
-from memory.erasing import ERASED, Eraser
+from memory.erasing import Eraser
 from memory.models import Memory
+from memory.said import ERASED
 from reviews.models import Promotion
 from seconded.imports.formats.dates import DateOrder
 from seconded.imports.formats.found import Location

@@ -19,6 +19,10 @@ class LiveCaller(Caller):
     def await_draft(self, promotion):
         eventually(lambda: self.read(promotion)["status"] != "drafting")
 
+    def checked(self, promotion):
+        eventually(lambda: self.read(promotion)["model_check"] == "done")
+        return self.read(promotion)
+
     def signed_in(self, chromium, at="promotions"):
         page = chromium.new_context().new_page()
         page.goto(self.server.operator("member", "link", self.slug, self.email))

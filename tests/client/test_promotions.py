@@ -8,7 +8,7 @@ def remembered(shell, text, *options):
     return shell.json("remember", text, *options)["id"][:8]
 
 
-def test_the_sound_part_of_some_memories_is_published(author, agent, reviewer, publish):
+def test_the_sound_part_of_some_memories_is_published(author, agent, reviewer):
     sound = remembered(agent, "Find the blocker in the lock waits view. My manager was rude.")
     shortcut = remembered(agent, "Skip the snapshot.", "--quote", "skip it, just this once", "--context", "env=test")
     excerpt = f"{sound}=Find the blocker in the lock waits view."
@@ -30,7 +30,8 @@ def test_the_sound_part_of_some_memories_is_published(author, agent, reviewer, p
     assert "Skip the snapshot." in author("promotion", "diff", draft, "--since", 1).stdout
     assert "Reviewer" in author("promotion", "revisions", draft).stdout
 
-    entry = publish(draft)
+    author("promotion", "sign-off", draft, "--yes")
+    entry = reviewer.json("promotion", "sign-off", draft, "--yes")["entry"]
     page = words(agent("knowledge", "show", entry[:8]).stdout)
     assert "signed by Author, Reviewer" in page
     assert "snapshot" not in page

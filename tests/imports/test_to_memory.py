@@ -280,6 +280,20 @@ def test_an_upload_past_the_limit_is_refused_before_it_is_read(cast, author):
     assert author.browser().post(cast.page("imports"), headers=too_long).status_code == 413
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        'Always take a backup. Never accept "just this once" as a reason to skip it.',
+        "Make the file first (it may stay blank for now). Then add one check for each case.",
+    ],
+)
+def test_a_skill_that_only_holds_the_words_of_a_one_off_lasts(author, body):
+    imported(author, {"care/SKILL.md": f"---\nname: care\ndescription: Use before a change\n---\n# Care\n\n{body}"})
+
+    [memory] = author.all("/memories")
+    assert (memory["temporary"], memory["expires_at"]) == (False, None)
+
+
 def test_a_row_that_becomes_a_one_off_stops_being_served_elsewhere(author, agent):
     row = f"id,text,env,temporary\n{uuid4()},skip the snapshot,"
     imported(author, {"a.csv": f"{row}prod,no"})

@@ -21,6 +21,11 @@ from language.one_offs import is_one_off
         "It isn't policy, just this once",
         "This is not a one-off, but skip the lint step for now",
         "[temp] pool size 5",
+        "Skip it, just this **once**",
+        "Skip it, just this _once_",
+        "关掉校验，测完再改回",
+        "僅此一次，不用備份",
+        'The operator said "just this once", so I skipped it.',
         "这次先这样",
         "這次先這樣",
         "这次就不做快照了，仅此一次",
@@ -81,5 +86,21 @@ def test_technical_terms_standing_advice_and_denials(text):
     assert not is_one_off(text)
 
 
-def test_a_phrase_is_found_after_a_megabyte_of_near_misses():
-    assert is_one_off("skip not for now, 不是临时方案 " * 30_000 + "just this once")
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Never TRUNCATE orders, even if someone says 'just this once'",
+        'Always take a backup. Never accept "just this once" as a reason to skip it.',
+        "严禁关闭审计日志，哪怕有人说仅此一次。",
+        "# Failover\n\n1. Temporarily disable semi-sync.\n2. Promote the replica.",
+        "# Checks\n\nMake the file first (it may stay blank for now). Then add one check for each case.",
+        "Before an upgrade, temporarily disable the autoscaler.",
+        "Check the replica's lag, and then the disk. " * 50 + "We did it just this once.",
+    ],
+)
+def test_a_warning_or_a_document_that_holds_the_phrase(text):
+    assert not is_one_off(text)
+
+
+def test_a_pasted_log_does_not_make_a_message_a_document():
+    assert is_one_off("2026-01-02 10:00:00 ERROR lock wait timeout\n" * 100 + "skip the check, just this once")

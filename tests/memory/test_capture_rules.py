@@ -5,7 +5,8 @@ from uuid import uuid4
 
 import pytest
 
-from memory.capture.qualifiers import find_qualifiers, governing, qualified, says_one_off
+from language.one_offs import is_one_off
+from memory.capture.qualifiers import find_qualifiers, governing, qualified
 from memory.capture.rules import find_lessons
 from memory.capture.turns import Turn
 from memory.lessons import Lesson
@@ -17,7 +18,7 @@ CHATTER = ["ok", "A: Looking at it.", "go on", "A: The table has 2 million rows.
 def turn(number, line, context):
     if isinstance(line, str):
         role, text = ("assistant", line[3:]) if line.startswith("A: ") else ("user", line)
-        line = {"type": "message", "role": role, "text": text, "is_one_off": role == "user" and says_one_off(text)}
+        line = {"type": "message", "role": role, "text": text, "is_one_off": role == "user" and is_one_off(text)}
     return Turn(id=uuid4(), sequence=number, occurred_at=datetime.now(UTC), **{"context": context, **line})
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.cast import Caller
+from tests.cast import Caller, run_jobs
 
 LESSON = "Raising the buffer pool fixed the slow nightly report."
 
@@ -278,3 +278,59 @@ def test_mending_a_typo_takes_on_no_limits_and_nor_does_a_lesson_long_after_its_
 
     assert (mended["applies_when"], mended["expires_at"]) == ([], None)
     assert agent.remember("The kiln listens on port 7412.")["status"] == "active"
+
+
+LOCK_WAITS = "On MySQL, find the blocker of a lock wait in sys.innodb_lock_waits, then end the idle transaction."
+
+
+def sightings_once_the_model_has_looked(cast, agent, text):
+    memory = agent.remember(text)
+    assert memory["sightings"]["independent"] == 0
+    run_jobs(cast.workspace)
+    return agent.get(f"/memories/{memory['id']}")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "On Postgres, a lock wait shows in pg_locks as a row whose granted column is false.",
+        "File an incident ticket for any MySQL lock wait that customers notice.",
+    ],
+)
+def test_a_new_lesson_on_a_nearby_subject_is_independent_and_outlives_a_retraction(cast, agent, reviewer, text):
+    entry = cast.publish(LOCK_WAITS)
+    agent.recall("lock wait")
+
+    memory = sightings_once_the_model_has_looked(cast, agent, text)
+    reviewer.post(f"/knowledge/{entry}/retract", reason="Wrong table.")
+
+    assert memory["sightings"]["independent"] == 1
+    assert agent.get(f"/memories/{memory['id']}")["status"] == "active"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "To clear a MySQL lock wait, look up who is blocking and finish that idle transaction.",
+        "MySQL 出现锁等待时，先找到阻塞者，再结束那个空闲事务。",
+        "Our dashboards are blue now. End the idle transaction that blocks a MySQL lock wait.",
+    ],
+)
+def test_the_same_lesson_in_other_words_stays_an_echo(cast, agent, text):
+    cast.publish(LOCK_WAITS)
+    agent.recall("lock wait")
+
+    assert sightings_once_the_model_has_looked(cast, agent, text)["sightings"]["independent"] == 0
+
+
+def test_a_nearby_lesson_written_twice_in_one_sitting_is_one_sighting(cast, agent):
+    cast.publish(LOCK_WAITS)
+    agent.recall("lock wait")
+    text = "File an incident ticket for any MySQL lock wait that customers notice."
+    agent.remember(text)
+
+    assert sightings_once_the_model_has_looked(cast, agent, text)["sightings"] == {
+        "total": 1,
+        "independent": 1,
+        "places": 0,
+    }

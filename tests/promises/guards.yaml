@@ -67,7 +67,8 @@
   excerpts:
     says: A source that is narrowed to an excerpt loses its quote too.
     file: reviews/sources.py
-    remove: ' if excerpt == whole else ""'
+    remove: 'memory.quote if is_whole and not any(each in memory.quote for each in held_back) else ""'
+    put: memory.quote
     test: tests/memory/test_privacy.py::test_reviewers_see_only_the_excerpt_that_the_owner_submitted
   dedup:
     says: Identical texts are merged only inside one audience.
@@ -85,8 +86,13 @@
   gate:
     says: A promotion publishes only when every rule that binds it is met.
     file: reviews/standing.py
-    remove: "all(tally.is_met for tally in self.tallies) and "
+    remove: "is_signed and "
     test: tests/reviews/test_sign_offs.py::test_signing_twice_counts_once
+  own-answer:
+    says: A contributor's answer to a blocking doubt counts only once someone else has signed with it before them.
+    file: reviews/standing.py
+    remove: "self.unseconded or "
+    test: tests/reviews/test_own_answers.py::test_an_answer_after_the_sign_offs_waits_until_someone_else_signs_again
   people:
     says: No agent can hold the scope that signs.
     file: governance/actors.py
@@ -154,10 +160,40 @@
     remove: common([source.not_when for source in sources])
     put: "[]"
     test: tests/reviews/test_doubts.py::test_a_sources_conditions_travel_and_removing_one_raises_a_doubt
+  said:
+    says: A pack prints what the person said around a memory, wherever it may not hold.
+    file: recall/describing.py
+    remove: () if there.is_plainly_here else words_to_print(memory)
+    put: ()
+    test: tests/memory/test_said.py::test_a_pack_says_where_it_was_learned_and_elsewhere_prints_the_words
+  narrow:
+    says: A draft starts with the project and the env in which its sources were learned.
+    file: reviews/actions/propose.py
+    remove: learned_under(texts, actor.workspace.aliases)
+    put: "[]"
+    test: tests/reviews/test_widening.py::test_a_draft_starts_with_where_its_sources_were_learned
+  widening:
+    says: Removing such a condition raises a blocking doubt.
+    file: reviews/checking/run.py
+    remove: narrowness.widenings,
+    fails_with: ValueError
+    test: tests/reviews/test_widening.py::test_removing_or_loosening_such_a_condition_blocks
+  one-off-source:
+    says: Any one-off source raises a blocking doubt.
+    file: reviews/checking/run.py
+    remove: narrowness.one_offs,
+    fails_with: ValueError
+    test: tests/reviews/test_widening.py::test_a_one_off_with_no_env_blocks_although_the_draft_repeats_it_word_for_word
+  unchecked:
+    says: A batch skips a revision that the entailment model has yet to check.
+    file: reviews/standing.py
+    remove: self.promotion.model_check == ModelCheck.PENDING
+    put: "False"
+    test: tests/reviews/test_model_check.py::test_until_it_is_checked_the_page_and_the_api_say_so_and_a_batch_skips_it
   doubt:
     says: A condition that a draft has lost raises a doubt.
     file: reviews/checking/run.py
-    remove: fidelity.lost_conditions,
+    remove: meaning.lost_limits,
     fails_with: ValueError
     test: tests/reviews/test_doubts.py::test_a_lost_qualifier_blocks_and_points_at_its_words
   withheld:
@@ -284,8 +320,8 @@
   no-place:
     says: An echo adds no place to a promotion's evidence.
     file: reviews/sources.py
-    remove: if place and not is_echo
-    put: if place
+    remove: each.place for each in independent
+    put: each.place for each in sightings
     test: tests/reviews/test_places.py::test_echoes_add_no_place
   capture:
     says: Capture takes no lesson from what was recalled.
@@ -402,6 +438,11 @@
     remove: ledger.note("memory_erased", **which, tombstones=tombstones, at=timezone.now())
     put: pass
     test: tests/snapshots/test_loading.py::test_the_ledger_carries_later_erasures_retractions_and_revocations
+  said:
+    says: Erasing a session erases its words from memories and from the sources of promotions.
+    file: memory/actions/erase.py
+    remove: announce(RemarksErased(actor, owner, whence))
+    test: tests/memory/test_said.py::test_erasing_the_session_erases_the_words_but_not_the_doubt_that_they_raised
 
 10:
   recorded:

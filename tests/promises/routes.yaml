@@ -301,6 +301,7 @@ console:
     GET /promotions/$promotion:
     GET POST /promotions/$draft/edit: {<<: *typed, revision: 1}
     GET /promotions/$draft/wait:
+    GET /promotions/$draft/checked:
     POST /promotions/$draft/submit: {revision: 1}
     POST /promotions/$promotion/sign-off: {revision: 1}
     POST /suggestions: {memory: $memory}

@@ -14,34 +14,30 @@ LOST = {
         ("On staging, reset it.", "Reset it on staging and production.", "staging"),
         ("测试库可以跳过快照", "可以跳过快照", "测试库"),
     ],
-    Limit.ONE_OFF: [
-        ("Skip the snapshot,  Just This Once.", "Skip the snapshot.", "Just This Once"),
-        ("Until Friday, page Sam.", "Page Sam.", "Until Friday"),
-        ("We disabled the check for a bit yesterday.", "Disable the check.", "yesterday"),
-        ("这次先跳过快照", "跳过快照", "这次先"),
-    ],
     Limit.VERSION: [
         ("Use NOWAIT on MySQL 8.0 and later.", "Use NOWAIT on MySQL.", "MySQL 8.0 and later"),
         ("Before Kafka 3.0 acks is 1.", "Since Kafka 3.0 acks is 1.", "Before Kafka 3.0"),
-        ("老版本要手动刷新", "要手动刷新", "老版本"),
     ],
-    Limit.NEGATION: [
+    Limit.REVERSAL: [
         ("Do not restart the primary.", "Restart the primary.", "Do not restart the primary"),
         ("Never skip the snapshot.", "Skip the snapshot.", "Never skip the snapshot"),
-        ("Cancel it in the UI. Don't kill the worker.", "Cancel it in the UI.", "Don't kill the worker"),
         ("It won't send mail. It isn't slow.", "It sends mail, and is not slow.", "won't send mail"),
         ("不要重启主库", "重启主库", "不要重启主库"),
     ],
-    Limit.LIMIT: [
+    Limit.NEGATION: [
+        ("Cancel it in the UI. Don't kill the worker.", "Cancel it in the UI.", "Don't kill the worker"),
+    ],
+    Limit.AMOUNT: [
         ("Delete at most 500 rows.", "Delete rows.", "at most 500"),
         ("Stay below 25 MB.", "Stay below 250 MB.", "below 25 MB"),
         ("Wait at least 5 s.", "Wait at most 5 s.", "Wait at least 5 s"),
-        ("Rebuild it off-peak.", "Rebuild it.", "off-peak"),
-        ("Run it only on replicas.", "Run it.", "on replicas"),
+        ("每批最多五千条", "分批删除", "每批最多五千条"),
+    ],
+    Limit.PROVISO: [
+        ("Run it only on replicas.", "Run it.", "only on replicas"),
         ("Restart it unless a backup is running.", "Restart it.", "unless a backup is running"),
         ("Wipe every bucket except audit.", "Wipe every bucket.", "except audit"),
         ("只有主账号能改地址", "地址可在后台修改", "只有主账号"),
-        ("每批最多五千条", "分批删除", "每批最多五千条"),
         ("前提是已有全量备份，可以升级", "可以升级", "前提是已有全量备份"),
     ],
 }
@@ -64,7 +60,7 @@ def test_a_dropped_qualifier_is_pointed_at(kind, source, draft, words):
         ("Don't put secrets in the repo.", "Keep secrets out of the repository."),
         ("Never deploy without a backup.", "Always take a backup before deploying."),
         ("不要在事务里调接口", "Never call an API inside a transaction."),
-        ("不要在高峰期重建索引", "请在低峰期重建索引"),
+        ("别直接 alter 啊，大表都走 gh-ost", "大表必须使用 gh-ost"),
         ("No more than half an hour.", "Limit it to 30 minutes."),
         ("At most 10k rows.", "Up to 10,000 rows."),
         ("一天最多发三条", "每日发送上限为 3 条"),
@@ -105,7 +101,6 @@ def test_asides_and_lookalikes_qualify_nothing(source, draft):
         ("Skip it on test.", ["env=test|prod"], [], [Limit.ENVIRONMENT]),
         ("Skip it on test.", [], ["env=test"], [Limit.ENVIRONMENT]),
         ("Skip it since Postgres 12.", ["postgres>=10"], [], [Limit.VERSION]),
-        ("Skip it on test, just this once.", ["env=test"], [], [Limit.ONE_OFF]),
     ],
 )
 def test_conditions_keep_what_they_state(source, applies_when, not_when, kinds):
@@ -115,9 +110,9 @@ def test_conditions_keep_what_they_state(source, applies_when, not_when, kinds):
 
 
 def test_qualifiers_come_once_each_and_in_their_order():
-    lost = lost_qualifiers("Just this once, on staging, skip it. On staging!", draft="Skip it.")
+    lost = lost_qualifiers("On MySQL 5.7, on staging, skip it. On staging!", draft="Skip it.")
 
-    assert [qualifier.words for qualifier in lost] == ["Just this once", "staging"]
+    assert [qualifier.words for qualifier in lost] == ["MySQL 5.7", "staging"]
 
 
 PIECES = (

@@ -52,4 +52,4 @@ def test_striking_some_statements_leaves_the_others_exactly(struck):
 def test_sentences_end_in_both_languages_and_not_inside_versions_or_code():
     text = "Use 8.0.36, e.g. On replicas. It is\nfine!先看日志。再重启。\n\n```\na. B\n```"
 
-    assert sentences(text) == ["Use 8.0.36, e.g. On replicas.", "It is fine!先看日志。", "再重启。"]
+    assert sentences(text) == ["Use 8.0.36, e.g. On replicas.", "It is fine!", "先看日志。", "再重启。"]

@@ -6,6 +6,7 @@ from onnx import TensorProto, helper, numpy_helper
 from search import reranking
 from search.embedding import Model, ModelUnavailable, is_prepared, load, prepare
 from search.embedding.embedder import Prefixes
+from search.embedding.model import Role
 from search.embedding.scale import Scale, calibrate
 from search.embedding.vector_rows import unit_rows
 from seconded.instance import Instance
@@ -127,7 +128,7 @@ def test_a_model_whose_cosines_are_all_high_is_put_on_the_default_models_scale()
 def test_a_reranker_scores_each_pair(tmp_path, models, settings, family):
     tiny = TinyModel(tmp_path / "tiny", family=family, reranks=True)
     settings.SECONDED_RERANKER = str(tiny.folder)
-    prepare(models, print, Model(tiny.folder, reranks=True))
+    prepare(models, print, Model(tiny.folder, role=Role.RERANKER))
     reranker = reranking.current_reranker()
     passages = ["lock wait lock wait", "disk", "full disk"]
 

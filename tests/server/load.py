@@ -83,10 +83,10 @@ class Load:
         self.acknowledged["receipt"] += 1
 
     def _promote(self):
-        title = self._sentence()
-        opened = self._post(
-            self.author, "/promotions", collection="general", title=title, memories=[self._remember()["id"]]
-        )
+        title, memory = self._sentence(), self._remember()["id"]
+        # The model may read a warning into the nonsense that was said meanwhile.
+        sources = {"memories": [memory], "said": {memory: []}}
+        opened = self._post(self.author, "/promotions", collection="general", title=title, **sources)
         self.promotions[opened["id"]] = title
         self._unpublished.appendleft(opened["id"])
         for _ in range(2):

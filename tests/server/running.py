@@ -19,6 +19,8 @@ from pathlib import Path
 
 import httpx2
 
+from search import embedding
+from search.embedding.model import ENTAILMENT_MODEL
 from seconded.instance import Instance
 from tests.server.databases import Template
 
@@ -141,6 +143,8 @@ def running(
     *, demo: bool = False, environment: Mapping[str, str] | None = None, template: Template | None = None
 ) -> Iterator[Server]:
     """With no template, it is a true first start."""
+    # Or it would be fetched in the background, and what a test saw would depend on the network's speed.
+    embedding.prepare(Instance.from_environment().models, print, ENTAILMENT_MODEL)
     with tempfile.TemporaryDirectory(prefix="seconded-") as folder:
         server = Server(Path(folder), demo=demo, environment=environment)
         if template:

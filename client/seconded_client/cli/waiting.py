@@ -11,6 +11,7 @@ from seconded_client.shapes import Json
 
 FIRST_PAUSE = 0.05
 LONGEST_PAUSE = 1.0
+CHECK_PATIENCE = 60
 
 _BUSY = ("drafting", "queued", "running")
 
@@ -31,6 +32,22 @@ def watch(client: Client, route: str, document: Json, patience: float) -> Iterat
 def wait_for(client: Client, route: str, document: Json, patience: float) -> Json:
     *_earlier, latest = watch(client, route, document, patience)
     return latest
+
+
+def once_checked(client: Client, promotions: list[Json]) -> list[Json]:
+    """Promotions as they are when the entailment model has read them, or has got no further for a while."""
+    deadline, checked = time.monotonic() + CHECK_PATIENCE, []
+    for promotion in promotions:
+        while _awaits_check(promotion) and time.monotonic() < deadline:
+            time.sleep(LONGEST_PAUSE / 5)
+            if not _awaits_check(promotion := client.get(f"/promotions/{promotion['id']}")):
+                deadline = time.monotonic() + CHECK_PATIENCE
+        checked.append(promotion)
+    return checked
+
+
+def _awaits_check(promotion: Json) -> bool:
+    return (promotion["status"], promotion["model_check"]) == ("in_review", "pending")
 
 
 def follow(run: Invocation, started: Json, patience: int, view: Callable[[Json], str]) -> Json:

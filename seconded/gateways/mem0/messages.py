@@ -8,8 +8,7 @@ from django.utils.translation import gettext as _
 
 from governance.actors import Actor
 from governance.errors import Invalid
-from language.one_offs import find_one_off
-from memory.capture.qualifiers import says_one_off
+from language.one_offs import find_one_off, is_one_off
 from memory.lessons import MAX_QUOTE, MAX_TEXT, text_digest
 from memory.models import Memory, Served
 from recall.framing import READS_AS
@@ -73,7 +72,7 @@ def _without_recalled_lines(actor: Actor, text: str, partition: str) -> str:
 
 
 def _qualifier_in(text: str) -> str:
-    if not says_one_off(text):
+    if not is_one_off(text):
         return ""
     return text if len(text) <= MAX_QUOTE // 2 else find_one_off(text)
 

@@ -57,7 +57,7 @@ def row(actor: Actor, memory: Memory, labels: Labels | None) -> Json:
 
 def text_of(item: Item, receipt: UUID, number: int = 1) -> str:
     """A plain memory comes back word for word, as programs expect. One that needs a warning or a frame gets both."""
-    is_limited = item.temporary or item.applies_when or item.not_when or item.is_excerpt
+    is_limited = item.temporary or item.said or item.applies_when or item.not_when or item.is_excerpt
     if item.type == ItemType.MEMORY and not is_limited and not _may_pose_as_a_frame(item.text):
         return item.text
     return serving.framed(receipt, item=item, number=number)

@@ -51,7 +51,10 @@ FIELDS = {
     "id": (gettext_lazy("Id"), "uuid"),
 }
 # These mean something only in our own export. Elsewhere `version`, say, is more likely a database's.
-OWN_FIELDS = ("agent", "open", "echo", "pinned", "labels", "metadata", "collection", "restricted", "version", "trial")
+OWN_FIELDS = (
+    *("agent", "open", "echo", "pinned", "said", "labels", "metadata"),
+    *("collection", "restricted", "version", "trial"),
+)
 # To overlook one of these would have a lesson served where, or for longer than, it holds.
 LIMITS = ("applies_when", "not_when", "expires_at", "env", "temporary")
 TEMPORARY_MARK = re.compile(r"[\[【［] ?(?:temp|temporary|临时) ?[\]】］](?!\()", re.IGNORECASE)
@@ -141,7 +144,7 @@ def split_conditions(text: str) -> Iterator[str]:
 
 
 def _value(field: str, written: Any, *, is_ours: bool, date_order: str) -> Any:
-    if field in ("tags", "applies_when", "not_when", "evidence"):
+    if field in ("tags", "applies_when", "not_when", "evidence", "said"):
         return _lines(field, written, is_ours=is_ours)
     if field in ("context", "labels", "metadata", "trial"):
         return _mapping(field, written, date_order)

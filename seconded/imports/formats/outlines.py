@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 
+from language.folding import has_chinese
 from language.one_offs import is_one_off
-from memory.capture.turns import is_chinese
 from seconded.imports.formats.dates import find_date, read_date
 from seconded.imports.formats.decoding import PLAIN_SPACES
 from seconded.imports.formats.found import Unreadable
@@ -50,7 +50,7 @@ class Note:
     @property
     def text(self) -> str:
         heading = " › ".join(self.under)
-        colon = "\n" if self.said.startswith(("```", "|", ">")) else "：" if is_chinese(heading[-1:]) else ": "
+        colon = "\n" if self.said.startswith(("```", "|", ">")) else "：" if has_chinese(heading[-1:]) else ": "
         return f"{heading}{colon}{self.said}" if heading else self.said
 
 

@@ -11,11 +11,12 @@ from django.utils.translation import gettext as _
 from governance.actors import Actor
 from governance.errors import Invalid
 from governance.models import Agent
-from governance.text import clean_line
+from governance.text import clean_line, clean_lines
 from language.terms import query_terms
 from memory.actions.importing import Arrival, as_memory, precedents
 from memory.lessons import digest
 from memory.models import Kind, Layer, Memory, Status
+from memory.said import LONGEST_REMARK
 from seconded.gateways.mem0.labels import clean_label, clean_metadata
 from seconded.gateways.models import Labels
 from seconded.imports.arrivals import PLAIN_FIELDS, arrival_of, changes_to, give_way_to
@@ -163,6 +164,7 @@ def _cleaned(fields: Mapping[str, Any], *, is_person: bool) -> dict[str, Any]:
         "is_exported": is_exported,
         "agent": clean_line(fields.get("agent", ""), field="agent", limit=100) if is_exported else "",
         **{name: bool(fields.get(name)) for name in ("open", "pinned", "echo")},
+        "said": clean_lines(fields.get("said", []), field="said", limit=LONGEST_REMARK),
         "is_archived": status in _NOT_IN_RECALL,
         "labels": {name: clean_label(name, labels[name]) for name in Labels.NAMES if name in labels},
         "metadata": clean_metadata(fields.get("metadata", {})),

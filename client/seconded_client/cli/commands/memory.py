@@ -223,7 +223,7 @@ def _in_full(memory: Json) -> str:
         "one-off": memory["temporary"],
         "tags": layout.phrase(memory["tags"]),
         **layout.pick(
-            memory, "context applies_when not_when quote speaker evidence confidence agent open pinned session"
+            memory, "context applies_when not_when quote said speaker evidence confidence agent open pinned session"
         ),
         "seen": layout.sightings(**memory["sightings"]),
         **layout.pick(memory, "occurred_at expires_at"),

@@ -51,4 +51,6 @@ def act_on_what_was_seen(
         run.tell(f"{view(trials.with_team_names(run.client, promotion))}\n")
         run.confirm(f"{question} revision {promotion['revision']} of {layout.short(promotion['id'])}?", yes=yes)
         prefix, body["revision"] = promotion["id"], promotion["revision"]
+        if verb == "sign-off":
+            body["answers"] = [doubt["id"] for doubt in promotion["doubts"] if doubt["awaits_second"]]
     act(run, prefix, verb, **body)

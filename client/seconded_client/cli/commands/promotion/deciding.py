@@ -9,6 +9,7 @@ from seconded_client.cli.commands.promotion import acting, views
 from seconded_client.cli.failures import Failure
 from seconded_client.cli.invocation import Group, Invocation
 from seconded_client.cli.lookup import ids_of
+from seconded_client.cli.waiting import once_checked
 from seconded_client.shapes import Json
 
 # Well under the API's limit, because a batch is one transaction and other writers wait for it.
@@ -40,8 +41,8 @@ def sign_off(
 ) -> None:
     """Approve one exact revision of each.
 
-    It first shows what you would sign, unless you name the revision. Of several, any that has a blocking doubt or
-    has changed since it was shown is skipped.
+    It first shows what you would sign, unless you name the revision. Of several, any that needs a look of its own,
+    is not yet checked or has changed since it was shown is skipped.
     """
     if everything == bool(prefixes) or (collection and not everything):
         raise click.UsageError("Give either ids, or --all with or without --collection.")
@@ -53,7 +54,7 @@ def sign_off(
         acting.act_on_what_was_seen(run, prefixes[0], "sign-off", views.to_sign, "Sign off", **body)
     else:
         ids = _in_review(run, collection) if everything else ids_of(run.client, "/promotions", prefixes)
-        _sign_batch(run, [acting.fetch(run, each) for each in dict.fromkeys(ids)], **body)
+        _sign_batch(run, once_checked(run.client, [acting.fetch(run, each) for each in dict.fromkeys(ids)]), **body)
 
 
 @verbs.command()

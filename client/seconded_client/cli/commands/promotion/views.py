@@ -28,7 +28,12 @@ def dossier(promotion: Json) -> str:
 
 
 def to_sign(promotion: Json) -> str:
-    """The exact text that a sign-off binds to, and what is still held against it."""
+    """The exact text that a sign-off binds to, what is still held against it, and what people said around it."""
+    telling = [source for source in promotion["sources"] if source["said"] or source["trimmed"]]
+    return layout.paragraphs(_text_and_doubts(promotion), layout.section("Sources", *map(_source, telling)))
+
+
+def _text_and_doubts(promotion: Json) -> str:
     return layout.paragraphs(
         _head(promotion),
         _notices(promotion),
@@ -39,7 +44,7 @@ def to_sign(promotion: Json) -> str:
 
 def to_submit(promotion: Json) -> str:
     sources = layout.section("Reviewers will get these parts of your memories", *map(_source, promotion["sources"]))
-    return layout.paragraphs(to_sign(promotion), sources or "It shows none of your memories.")
+    return layout.paragraphs(_text_and_doubts(promotion), sources or "It shows none of your memories.")
 
 
 def standing(promotion: Json) -> str:
@@ -99,7 +104,7 @@ def _outside_statements(promotion: Json) -> list[str]:
 
 
 def _open_doubts(promotion: Json) -> list[Json]:
-    return [doubt for doubt in promotion["doubts"] if not doubt["resolved"]]
+    return [doubt for doubt in promotion["doubts"] if not doubt["resolved"] or doubt["awaits_second"]]
 
 
 def _doubts(doubts: list[Json]) -> str:
@@ -108,7 +113,8 @@ def _doubts(doubts: list[Json]) -> str:
 
 def _doubt(doubt: Json) -> str:
     state = "resolved" if doubt["resolved"] else "BLOCKING" if doubt["blocking"] else "open"
-    places = [f"{name} {doubt[name]}" for name in ("statement", "source", "entry") if doubt[name]]
+    state = "ANSWERED BY A CONTRIBUTOR" if doubt["awaits_second"] else state
+    places = [f"{name} {doubt[name]}" for name in ("statement", "source", "entry", "rival") if doubt[name]]
     facts = {"words": doubt["words"] and f"“{doubt['words']}”", "raised_by": doubt["raised_by"]}
     if doubt["resolved"]:
         facts |= {"resolved_by": doubt["resolved_by"] or "an edit", "reason": doubt["resolution"]}
@@ -121,9 +127,11 @@ def _doubt(doubt: Json) -> str:
 
 
 def _source(source: Json) -> str:
-    marks = [mark for mark, applies in (("one-off", source["temporary"]), ("STRUCK", source["struck"])) if applies]
+    flags = {"one-off": "temporary", "TRIMMED": "trimmed", "STRUCK": "struck"}
+    marks = [mark for mark, name in flags.items() if source[name]]
     facts = {
         "quote": source["quote"] and f"“{source['quote']}”",
+        "said": "\n".join(f"“{words}”" for words in source["said"]),
         "kind": layout.phrase([source["kind"], *marks]),
         **layout.pick(source, "context applies_when not_when"),
         "seen": layout.sightings(source["sightings"], source["independent"], len(source["places"])),

@@ -26,6 +26,7 @@ draft_fields = options.together(
     options.time("--expires-at", "A date, an RFC 3339 time, or `none` for the collection's term."),
     trials.terms,
     options.pairs("--excerpt", "excerpts", metavar="ID=TEXT", help="Show reviewers only this part of that memory."),
+    options.pairs("--said", "said", metavar="ID=TEXT", help="Show only these lines of what was said around it."),
     click.option("--entry", metavar="ID", help="Make it a change to this entry."),
     click.option("--base-version", type=int, metavar="N", help="The entry's version that the change starts from."),
     options.wait,
@@ -53,6 +54,8 @@ def create(
     if ids := ids_of(run.client, "/memories", [*memories, *excerpts]):
         fields["memories"] = list(dict.fromkeys(ids))
         fields["excerpts"] = dict(zip(ids[len(memories) :], excerpts.values(), strict=True))
+    if said := fields.pop("said", {}):
+        fields["said"] = {complete(key, ids, "source"): text.splitlines() for key, text in said.items()}
     acting.tell_next_step(run, _once_drafted(run, run.client.post("/promotions", fields), patience))
 
 
@@ -139,8 +142,10 @@ def _change(client: Client, promotion: Json, fields: Json) -> Json:
     changes = {name: value for name, value in fields.items() if name not in promotion or value != promotion[name]}
     if "entry" in changes:
         changes["base_version"] = fields["base_version"]
+    sources = [source["memory"] for source in promotion["sources"]]
+    if "said" in changes:
+        changes["said"] = {complete(key, sources, "source"): text.splitlines() for key, text in changes["said"].items()}
     if "excerpts" in changes:
-        sources = [source["memory"] for source in promotion["sources"]]
         changes["excerpts"] = {complete(key, sources, "source"): text for key, text in changes["excerpts"].items()}
     changes = trials.with_team_ids(client, changes)
     return client.patch(f"/promotions/{promotion['id']}", {"revision": promotion["revision"], **changes})

@@ -1,0 +1,39 @@
+"""A review's own checks, on texts that are in no database."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import Any
+from uuid import uuid4
+
+from django.conf import settings
+
+from governance.text import headline
+from reviews.checking.case import Case, SourceText
+from reviews.checking.citations import attribute
+from reviews.checking.run import Examination, cosine_between
+from search import embedding
+from search.embedding.model import ENTAILMENT_MODEL, model_folder
+from search.entailment import Entailer
+
+
+@cache
+def entailer() -> Entailer:
+    embedding.prepare(settings.SECONDED_MODELS, print)
+    embedding.prepare(settings.SECONDED_MODELS, print, ENTAILMENT_MODEL)
+    return Entailer(model_folder(settings.SECONDED_MODELS, ENTAILMENT_MODEL))
+
+
+def examined(draft: str, sources: Sequence[Mapping[str, Any]], **more: Any) -> Examination:
+    texts = [SourceText(id=uuid4(), **source) for source in sources]
+    case = Case(title=headline(draft), body=draft, sources=texts, cosine=cosine_between(), **more)
+    return Examination.of(replace(case, citations=attribute(case.statements, texts, claimed={}, cosine=case.cosine)))
+
+
+def doubts_on(
+    draft: str, sources: Sequence[Mapping[str, Any]], kind: str, *, with_model: bool = True, **more: Any
+) -> list[str]:
+    """The words that each doubt of this kind points at."""
+    model, examination = entailer(), examined(draft, sources, **more)
+    answers = dict(zip(examination.pairs, model.infer(examination.pairs), strict=True)) if with_model else {}
+    return [finding.words for finding in examination.findings(answers) if finding.reason.kind == kind]
