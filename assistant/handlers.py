@@ -3,14 +3,14 @@ from django.utils.translation import gettext as _
 
 from assistant import loop
 from assistant.acting import AGENT_NAME
-from assistant.actions.erasing import delete_runs, erase_words
+from assistant.actions.erasing import blank_runs, delete_runs, erase_words
 from assistant.actions.steps import cut_short
 from assistant.models import Call, Evidence, Gap, Run, Shortfall
 from governance.errors import Invalid
 from governance.events import JobFailed, KeyCreated, MemberErased, MemberRemoved, handles
 from knowledge.events import EntryPurged
 from memory.erasing import Eraser
-from memory.events import MemoryErased, SessionErased
+from memory.events import MemoryErased, RemarksErased, SessionErased
 
 
 @handles(MemoryErased)
@@ -24,6 +24,12 @@ def erase_from_runs(event: MemoryErased) -> None:
     learned_in = Q(session__in=memory.sightings.values("session"))
     erase_words(event.actor, own, had_them=was_served | wrote_it, wordings=event.wordings, near=learned_in)
     Eraser(event.wordings).blank_quotes(Gap.objects.filter(member=memory.owner_id), "question", "comment")
+
+
+@handles(RemarksErased)
+def erase_remarks_from_runs(event: RemarksErased) -> None:
+    served = Evidence.objects.filter(item__in=[memory.pk for memory in event.memories])
+    blank_runs(event.actor, Run.objects.filter(pk__in=served.values("run")))
 
 
 @handles(EntryPurged)

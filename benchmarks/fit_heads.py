@@ -8,12 +8,14 @@ import argparse
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
 
 from benchmarks.examples import DATA, rows, set_up_django
 from language.sentences import joined
+from memory.said import beyond
 from search import embedding
 from search.conflicts import Signs, question_about, signs_of
 from search.embedding.model import ENTAILMENT_MODEL, model_folder
@@ -38,8 +40,10 @@ class Example(NamedTuple):
 
 def limit_examples() -> Iterator[tuple[Pair, list[str] | None]]:
     """A faithful draft serves as a source too, whose limit is in words that nobody has marked."""
+    random = Random(0)
     for language in LANGUAGES:
-        for row in rows(DATA / "fitting" / f"limits-{language}.jsonl"):
+        lessons = rows(DATA / "fitting" / f"limits-{language}.jsonl")
+        for row in lessons:
             yield (row["lost"], row["source"]), [row["words"]]
             yield (row["kept"], row["source"]), []
             yield (row["lost"], row["kept"]), None
@@ -47,6 +51,21 @@ def limit_examples() -> Iterator[tuple[Pair, list[str] | None]]:
         for row in rows(DATA / "fitting" / f"spoken-{language}.jsonl"):
             drafts = [(row["draft"], row["words"]), *([(row["kept"], [])] if row["kept"] else [])]
             yield from (((" ".join(draft.split()), joined(row["said"])), words) for draft, words in drafts)
+            # One session teaches several things, and none of them limits another.
+            said = [*row["said"]]
+            said.insert(random.randint(0, len(said)), random.choice(lessons)["source"])
+            draft, words = random.choice(drafts)
+            yield (" ".join(draft.split()), joined(said)), words
+        for row in rows(DATA / "fitting" / f"sessions-{language}.jsonl"):
+            for lesson in row["lessons"]:
+                for said in (row["said"], [each for each in row["said"] if _is_kept(each, lesson["words"], random)]):
+                    yield (lesson["draft"], joined(beyond(lesson["draft"], said) or row["said"])), lesson["words"]
+        for at in range(0, len(lessons) - 3, 6):
+            yield (lessons[at]["source"], joined([each["source"] for each in lessons[at + 1 : at + 3]])), []
+
+
+def _is_kept(message: str, words: Sequence[str], random: Random) -> bool:
+    return any(each in message for each in words) or random.random() < 0.6
 
 
 def conflict_examples(*, for_the_head: bool) -> list[tuple[Pair, bool]]:

@@ -104,8 +104,15 @@ def is_ruled_out(text: Text, environment: Environment) -> bool:
     return "!=" in clause or bool(RULES_OUT.search(clause))
 
 
+_ONLY_LIKE_IT = re.compile(
+    r"\b(?:non|not|pre|like|copy|clone|mirror|test|sim|shadow)\b|[非预准仿类]|镜像|副本", re.IGNORECASE
+)
+
+
 @lru_cache(1000)
 def is_production(env: str) -> bool:
     """For the value of a context's `env`, such as `prod`, `production`, `prod-eu`, `live` or 生产."""
     words = re.sub(r"[\d_./]+", " ", env)
+    if _ONLY_LIKE_IT.search(words):
+        return False
     return environments_named(f"{words} env") == {PRODUCTION} or environments_named(words) == {PRODUCTION}

@@ -81,7 +81,8 @@ _ONLY_ABOUT_THE_TASK = phrases(
 STANDING = phrases(r"from now on|going forward|always|every time|whenever|以后都|今后|往后|每次|一律")
 _SETS_A_CASE = phrases(r"\A\W{0,3}(?:when|if|before|during|to|for each)|(?<!临)(?<!暂)(?<!小)(?<!超)时,|如果|之?前,")
 _FORBIDS = phrases(PROHIBITION, r"refuse\w*|reject\w*|no excuse|isn't a reason|not a reason|拒绝|不是理由")
-_CONCEDES = phrases(r"even|asks?|says?|said|told|tells?|excuse|reason|哪怕|即使|即便|就算|不管|无论|理由|借口|说")
+_SUPPOSES = phrases(r"even|if|when(?:ever)?|any(?:one|body)|excuse|reason|哪怕|即使|即便|就算|不管|无论|如果|理由|借口")
+_REPORTS = phrases(r"asks?|says?|said|told|tells?|说")
 _QUOTED = re.compile(r"""["`][^"`\n]{1,120}["`]|(?<![a-z])'.{1,120}?'(?![a-z])""")
 _SAYS_SO = phrases(r"(?:said|says|told (?:me|us)|说)[:, ]{0,2}\Z")
 _OUTLINE = re.compile(r"^[ \t]*+(?:#{1,6} |\d{1,3}[.)、])", re.MULTILINE)
@@ -107,7 +108,10 @@ def _meant(text: Text, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
     """The phrases that the writer uses, as against those that they deny, warn of or talk about."""
     for match in text.find(pattern):
         sentence = text.sentence_at(match.start()).strip()
-        is_warning = _FORBIDS.search(sentence) and _CONCEDES.search(sentence)
+        # "Never skip it because they said …" warns, but "They said skip it this once, so don't wait" permits.
+        before = sentence.partition(match[0])[0]
+        is_warning = _FORBIDS.search(sentence) and _SUPPOSES.search(sentence)
+        is_warning = is_warning or (_FORBIDS.search(before) and _REPORTS.search(before))
         is_idle = _ONLY_ABOUT_THE_TASK.search(sentence)
         if not (is_denied(text, match.start()) or is_warning or is_idle or _is_mentioned(text, match)):
             yield match

@@ -6,6 +6,7 @@ from language.folding import HAN
 
 # In characters. The middle of a longer message is pasted material, not speech.
 LONGEST_SPEECH = 8_000
+FEW_LINES = 3
 
 _CLOSERS = r"""["'”’」』）)*]{0,4}"""
 _ABBREVIATION = r"(?<!\b[a-z]\.[a-z])(?<!\bvs)(?<!\betc)(?<!^\d)(?<!^\d\d)"
@@ -42,13 +43,20 @@ def sentences(text: str) -> list[str]:
     return [sentence for block in blocks for sentence in split_sentences(" ".join(block.split()))]
 
 
-def speech(message: str) -> list[str]:
-    """The lines that a speaker said, as against what they quoted or pasted."""
+def speech(message: str, *, generously: bool = False) -> list[str]:
+    """The lines that a speaker said, as against what they quoted or pasted.
+
+    `generously` also takes a few lines that only look pasted, since a person may well begin one with "WARNING:".
+    """
     text = _FENCED.sub("", message)
     if len(text) > LONGEST_SPEECH:
         head, tail = text[: LONGEST_SPEECH // 2], text[-LONGEST_SPEECH // 2 :]
         text = (head.rpartition("\n")[0] or head) + "\n" + (tail.partition("\n")[2] or tail)
-    return [line for line in text.splitlines() if line.strip() and not _NOT_SPEECH.match(line)]
+    lines = [line for line in text.splitlines() if line.strip()]
+    spoken = [line for line in lines if not _NOT_SPEECH.match(line)]
+    if generously and len(lines) - len(spoken) <= FEW_LINES:
+        return [line for line in lines if not line.startswith(">")]
+    return spoken
 
 
 def joined(sentences: list[str] | tuple[str, ...]) -> str:

@@ -53,3 +53,11 @@ class RemarksErased(DomainEvent):
 
     owner: UUID
     whence: Whence
+    memories: list[Memory]  # Those that held some.
+
+
+@dataclass(frozen=True)
+class WordsKept(DomainEvent):
+    """These memories have gained more of what was said around them."""
+
+    memories: list[Memory]

@@ -1,4 +1,4 @@
-"""An agent that writes down what it was served must not free it of its conditions, its term or the person's words."""
+"""An agent that writes down what it was served must not free it of its limits, or of the person's words."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
@@ -8,7 +8,9 @@ from uuid import UUID
 
 from django.utils import timezone
 
+from governance import conditions
 from governance.actors import Actor
+from language.environments import is_production
 from language.sentences import sentences
 from language.terms import query_terms
 from memory.echoes import Echo
@@ -35,10 +37,11 @@ class Original:
     partition: str | None = None  # Knowledge is in every one.
     one_off: Memory | None = None
     said: Sequence[Remark] = ()
+    env: str = ""  # Where it was learned, unless that was production.
 
     @cached_property
     def is_conditional(self) -> bool:
-        return bool(self.one_off or self.said or self.applies_when or self.not_when)
+        return bool(self.one_off or self.said or self.env or self.applies_when or self.not_when)
 
     def is_restated_by(self, memory: Memory) -> bool:
         if memory.pk == self.document or (memory.partition and self.partition not in (None, memory.partition)):
@@ -67,6 +70,7 @@ def finds_originals(finder: Finder) -> Finder:
 @finds_originals
 def _memories_among(actor: Actor, documents: Set[UUID]) -> Iterator[Original]:
     for each in Memory.objects.visible_to(actor).filter(pk__in=documents).order_by("-temporary", "created_at"):
+        env = conditions.value_of("env", each.context, actor.workspace.aliases)
         yield Original(
             document=each.pk,
             text=each.text,
@@ -76,6 +80,7 @@ def _memories_among(actor: Actor, documents: Set[UUID]) -> Iterator[Original]:
             partition=each.partition,
             one_off=each if each.temporary else None,
             said=each.said,
+            env=env if env and not is_production(env) else "",
         )
 
 
@@ -99,6 +104,8 @@ def _could_inherit(memory: Memory) -> bool:
 
 def _inherit(memory: Memory, restated: Sequence[Original]) -> None:
     memory.said = added_to(memory.said, (one for each in restated for one in copied(each.said, of=each.document)))
+    if all(each.env for each in restated):
+        set_context(memory, {**memory.context, "env": restated[0].env})
     ends = [each.expires_at for each in restated if each.expires_at]
     if memory.expires_at is None and len(ends) == len(restated) and max(ends) > timezone.now() - STILL_IN_MIND:
         memory.expires_at = max(ends)

@@ -11,7 +11,7 @@ from language.environments import environments_named
 from language.negation import RULES_OUT
 from language.one_offs import is_one_off
 from language.phrases import Text
-from language.sentences import joined, speech, split_sentences
+from language.sentences import FEW_LINES, joined, speech, split_sentences
 from language.tokens import estimate_tokens
 
 ERASED = "[erased]"
@@ -25,7 +25,7 @@ class Remark(TypedDict):
     """One message of the person's, without what they pasted."""
 
     text: str
-    session: str
+    session: str  # Its id, or for a remark that was imported, its name.
     event: NotRequired[str]
     memory: NotRequired[str]  # The one that it was copied from, by a merge or an echo.
 
@@ -43,8 +43,15 @@ class Whence:
 
 
 def words_of(message: str) -> str:
-    said = [_shortened(sentence) for line in speech(message) for sentence in split_sentences(" ".join(line.split()))]
+    lines = speech(message, generously=True)
+    said = [_shortened(sentence) for line in lines for sentence in split_sentences(" ".join(line.split()))]
     return joined(within(said, REMARK_TOKENS))[:LONGEST_REMARK]
+
+
+def lines_of(quote: str) -> list[str]:
+    """A captured quote has a line for each message. One of very many lines is a paste."""
+    lines = quote.splitlines()
+    return list(map(words_of, lines if len(lines) <= FEW_LINES else [quote]))
 
 
 def added_to(said: Sequence[Remark], more: Iterable[Remark]) -> list[Remark]:

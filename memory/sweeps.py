@@ -157,7 +157,7 @@ retention_rule(
 retention_rule(
     "drop_sessions",
     _("Delete sessions with no events left"),
-    due=lambda: Session.objects.filter(events=None, ended_at__isnull=False),
+    due=lambda: Session.objects.filter(events=None, ended_at__isnull=False, is_quoted=False),
 )
 
 

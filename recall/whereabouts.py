@@ -37,6 +37,6 @@ def words_to_print(memory: Memory) -> tuple[str, ...]:
     if not (memory.said or memory.quote):
         return ()
     lines = said.beyond(f"{memory.text}\n{memory.quote if memory.temporary else ''}", memory.words_said)
-    quoted = [] if memory.temporary else [said.words_of(memory.quote)]
+    quoted = [] if memory.temporary else said.lines_of(memory.quote)
     lines += said.beyond("\n".join([memory.text, *lines]), quoted)
     return tuple(said.within(lines, SAID_TOKENS))

@@ -3,10 +3,11 @@ from governance.events import MemberErased, MemberRemoved, RightsChanged, Worksp
 from knowledge.events import EntryDisabled, EntryExpired, EntryHandedOver, EntryPurged, EntryRetracted, TemplateChanged
 from knowledge.models import Entry
 from knowledge.models import Status as EntryStatus
-from memory.events import MemoriesFlagged, MemoryErased, RemarksErased
+from memory.events import MemoriesFlagged, MemoryErased, RemarksErased, WordsKept
 from recall.events import FailureReported
 from recall.models import Outcome
 from recall.record import track_record
+from reviews.actions.edit import add_later_words
 from reviews.actions.publish import publish_if_ready
 from reviews.actions.re_review import close_re_review, open_re_review, re_review_of, reroute
 from reviews.checking.run import check, check_sections
@@ -19,6 +20,7 @@ from reviews.purging import purge_from_promotions
 
 handles(MemoryErased)(erase_from_promotions)
 handles(RemarksErased)(erase_remarks_from_sources)
+handles(WordsKept)(add_later_words)
 handles(EntryPurged)(purge_from_promotions)
 handles(MemberRemoved)(hand_over_their_reviews)
 handles(MemberErased)(erase_their_drafts)

@@ -16,7 +16,8 @@ from search.entailment import Inference, Pair
 
 # In characters. In a longer text, some negation or number always differs.
 LONGEST_CLAIM = 600
-LIKELY = 0.5
+# Enough to suggest a pair, of the thousands that a sweep compares; and enough to raise a doubt about a draft.
+LIKELY, POSSIBLE = 0.5, 0.3
 # A stronger verdict counts for no more.
 _MOST_OPPOSED = Inference(entails=0, contradicts=0.98, opposes=3, limits=0, start=0, end=0)
 
@@ -92,10 +93,10 @@ def chance_of_conflict(pair: Pair, inference: Inference) -> float:
     return 1 / (1 + math.exp(-logit))
 
 
-def is_conflict(pair: Pair, inference: Inference) -> bool:
-    return chance_of_conflict(pair, inference) >= LIKELY
+def is_conflict(pair: Pair, inference: Inference, *, bar: float = LIKELY) -> bool:
+    return chance_of_conflict(pair, inference) >= bar
 
 
-def is_worth_a_run(pair: Pair) -> bool:
+def is_worth_a_run(pair: Pair, *, bar: float = LIKELY) -> bool:
     """Whether any verdict of the model could make a conflict of it."""
-    return max(map(len, pair)) <= LONGEST_CLAIM and is_conflict(pair, _MOST_OPPOSED)
+    return max(map(len, pair)) <= LONGEST_CLAIM and is_conflict(pair, _MOST_OPPOSED, bar=bar)

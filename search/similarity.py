@@ -160,7 +160,11 @@ def nearest_passages(text: str, documents: Sequence[UUID]) -> dict[UUID, str]:
         cosine = stored.values(cosine=Cast(vectors.cosine_to(embedder.embed([text])[0]), FloatField()))
         nearness += Coalesce(Subquery(cosine), 0.0)
     best = passages.alias(nearness=nearness).order_by("document", "-nearness").distinct("document")
-    return {each.document: each.embedded_text for each in best}
+    # A title that is only the text's opening would say it twice, which misleads the entailment model.
+    return {
+        each.document: each.text if each.text.startswith(each.title.rstrip("…")) else each.embedded_text
+        for each in best
+    }
 
 
 def could_follow_from(entailer: Entailer, served: str, written: str) -> bool:

@@ -58,7 +58,11 @@ def erase_words(actor: AnyActor, among: RunQuerySet, *, had_them: Q, wordings: C
     for run in among.filter(beside).prefetch_related("steps", "calls"):
         if any(map(eraser.repeats, filter(None, _texts(run)))):
             found.add(run)
-    for run in found:
+    blank_runs(actor, found)
+
+
+def blank_runs(actor: AnyActor, runs: Iterable[Run]) -> None:
+    for run in runs:
         if run.shortfall != Shortfall.ERASED:
             _blank(actor, run)
 

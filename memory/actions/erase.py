@@ -111,7 +111,7 @@ def erase_session(*, actor: Actor, session: Session, with_memories: bool = False
 def wipe_session(actor: AnyActor, session: Session, *, with_memories: bool = False) -> None:
     ledger.note("session_erased", session=session.pk)
     announce(SessionErased(actor, session))
-    erase_remarks(actor, session.owner_id, Whence("session", {session.name}))
+    erase_remarks(actor, session.owner_id, Whence("session", {str(session.pk), session.name}))
     audit.record(actor, Verb.SESSION_ERASED, session, with_memories=with_memories)
     session.delete()
 
@@ -123,8 +123,8 @@ def blank_events(actor: AnyActor, owner: UUID, events: QuerySet[Event]) -> None:
 
 
 def erase_remarks(actor: AnyActor, owner: UUID, whence: Whence) -> None:
-    erase_said(Memory.objects.filter(owner=owner), whence)
-    announce(RemarksErased(actor, owner, whence))
+    memories = erase_said(Memory.objects.filter(owner=owner), whence)
+    announce(RemarksErased(actor, owner, whence, memories))
 
 
 def _erase_each(actor: Actor, memories: MemoryQuerySet) -> None:
@@ -139,7 +139,7 @@ def _erase_from_events(actor: AnyActor, memory: Memory, lesson: Eraser, wordings
     sources = set(memory.derivations.values_list("event", flat=True))
     learned_in = Q(session__in=Event.objects.filter(pk__in=sources).values("session"))
     learned_in |= Q(session__name__in=memory.sightings.values("session"))
-    learned_in |= Q(session__name__in={remark["session"] for remark in memory.said if "memory" not in remark})
+    learned_in |= Q(session__in={each["session"] for each in memory.said if "event" in each and "memory" not in each})
     whole = [event for event in events.filter(learned_in) if event.pk in sources or lesson.repeats(event.text)]
     quoting = list(events.filter(wordings.quoted_in("text")).exclude(pk__in=[event.pk for event in whole]))
 

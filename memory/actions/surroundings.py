@@ -11,8 +11,10 @@ from django.db.models.functions import Left
 
 from governance import audit, conditions
 from governance.actors import Actor
+from governance.events import announce
 from language.terms import query_terms
 from memory import said
+from memory.events import WordsKept
 from memory.lessons import set_context
 from memory.models import Derivation, EventType, Memory, Provenance, Session, Speaker, State
 from memory.said import Remark
@@ -66,9 +68,9 @@ class _Conversation:
         return self.around(last + 1, last, before=BEFORE_WRITTEN)
 
     def remarks(self, turns: Iterable[_Turn]) -> list[Remark]:
-        name = self.session.name
+        session = str(self.session.pk)
         return [
-            Remark(text=said.words_of(turn.text) if turn.text else said.ERASED, session=name, event=str(turn.id))
+            Remark(text=said.words_of(turn.text) if turn.text else said.ERASED, session=session, event=str(turn.id))
             for turn in turns
         ]
 
@@ -107,11 +109,16 @@ def surround_recent(actor: Actor, session: Session) -> None:
     changed = [memory for memory, turns in windows if _take(memory, conversation, turns)]
     Memory.objects.bulk_update(changed, ["said", "context", "facets"])
     audit.record_all(actor, [(Verb.WORDS_KEPT, memory, {}) for memory in changed])
+    if changed:
+        announce(WordsKept(actor, changed))
 
 
 def _take(memory: Memory, conversation: _Conversation, turns: Sequence[_Turn]) -> bool:
     before = memory.said, memory.context
     memory.said = said.added_to(memory.said, conversation.remarks(turns))
+    if memory.said and not conversation.session.is_quoted:
+        conversation.session.is_quoted = True
+        conversation.session.save(update_fields=["is_quoted"])
     # A one-off's env is part of what it is, and `qualifiers` settles it.
     if memory.source == Provenance.MCP and not memory.temporary:
         here = next((turn.context for turn in reversed(turns) if turn.occurred_at <= memory.occurred_at), {})

@@ -52,7 +52,7 @@ _DID_NOT = phrases(
 
 def solved_problems(turns: Sequence[Turn]) -> Iterator[Find]:
     """A fix counts once the person confirms it. If the agent only claims it, it counts once they have let it pass."""
-    problem, replies, waited = None, list[Turn](), 0
+    problem, replies, waited, unsettled = None, list[Turn](), 0, list[Turn]()
     for turn in turns:
         if turn.by_agent:
             replies.append(turn)
@@ -61,6 +61,9 @@ def solved_problems(turns: Sequence[Turn]) -> Iterator[Find]:
         words = Text(joined(turn.sentences[:MOST_SENTENCES]))
         is_denied = bool(words.first(_DID_NOT))
         confirmation = next((s for s in turn.sentences[:2] if Text(s).first(_WORKED) and not is_question(s)), "")
+        if confirmation and not problem and _explains_a_fix(replies):
+            problem = next((each for each in unsettled[-PATIENCE:] if _opening_of(each)), None)
+        unsettled = [] if confirmation or not turn.by_person else [*unsettled[-PATIENCE:], turn]
         if (
             problem
             and not is_denied
@@ -68,7 +71,7 @@ def solved_problems(turns: Sequence[Turn]) -> Iterator[Find]:
         ):
             between = (each for each in turns if each.by_person and problem.sequence < each.sequence < turn.sequence)
             yield replace(case, turns=(*case.turns, *between), settled_at=turn.sequence)
-            problem = None
+            problem, unsettled = None, unsettled[-1:]
         replies, waited = [], waited + 1
         if _trouble_in(turn) and not (problem and is_denied) and not confirmation:
             problem, waited = turn, 0
@@ -122,8 +125,18 @@ def _trouble_in(turn: Turn) -> list[str]:
     return found[:2] if len(telling_terms(joined(found))) >= 3 else []
 
 
+def _explains_a_fix(replies: Sequence[Turn]) -> bool:
+    """Then there was a problem, in whatever words the person put it."""
+    said = [Text(sentence) for turn in replies for sentence in turn.sentences]
+    return any(each.first(_CAUSE) for each in said) and any(each.first(_SOLVED) for each in said)
+
+
+def _opening_of(turn: Turn) -> list[str]:
+    return list(turn.sentences[:1]) if len(telling_terms(joined(turn.sentences[:1]))) >= 3 else []
+
+
 def _case(problem: Turn, replies: Sequence[Turn], confirming: Turn | None, confirmation: str) -> Find | None:
-    trouble = _trouble_in(problem)
+    trouble = _trouble_in(problem) or _opening_of(problem)
     said = [(turn, each, Text(each)) for turn in replies for each in turn.sentences if each not in trouble]
     said = [(turn, sentence, text) for turn, sentence, text in said if not is_question(sentence)]
     if not confirming and not any(text.first(_SOLVED) for _turn, _sentence, text in said):

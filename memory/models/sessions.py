@@ -75,6 +75,7 @@ class Session(Record):
     ending = models.CharField(max_length=16, choices=State, default="")
     length = models.PositiveIntegerField(default=0, help_text="The sequence number of its last event.")
     captured = models.PositiveIntegerField(default=0, help_text="How far capture has read.")
+    is_quoted = models.BooleanField(default=False, help_text="A memory keeps words of it, which erasing it erases.")
 
     objects: ClassVar = SessionManager()
 

@@ -10,6 +10,8 @@ from governance import audit
 from governance.actors import Actor, atomic_action
 from governance.errors import Conflict, Invalid
 from knowledge.models import Collection, Entry
+from memory.events import WordsKept
+from memory.said import ERASED
 from reviews import revisions, sources, statements
 from reviews.actions.access import clean_comment, leave_comment, reload, require_participant, require_proposer
 from reviews.actions.propose import require_latest, require_may_propose
@@ -98,6 +100,19 @@ def strike(*, actor: Actor, promotion: Promotion, revision: int, numbers: Sequen
     return promotion
 
 
+def add_later_words(event: WordsKept) -> None:
+    """A warning may come after the draft was opened. It makes a new revision, so its owner cannot submit it unseen."""
+    unsubmitted = Source.objects.filter(promotion__status__in=[Status.DRAFTING, Status.FAILED, Status.DRAFT])
+    behind = list(unsubmitted.filter(memory__in=event.memories, is_trimmed=False).select_related("memory"))
+    for source in behind:
+        source.said = source.memory.said
+    Source.objects.bulk_update(behind, ["said"])
+    for promotion in Promotion.objects.filter(pk__in=[each.promotion_id for each in behind], status=Status.DRAFT):
+        revisions.make_current(promotion, revisions.successor(promotion, promotion.proposer))
+        audit.record(event.actor, Verb.EDITED, promotion, revision=promotion.current.number)
+        check(promotion)
+
+
 def _editable(actor: Actor, promotion: Promotion, revision: int) -> Promotion:
     promotion = reload(actor, promotion)
     # An agent can work on the draft that it opened. Once its owner has submitted it, it is people's business.
@@ -133,4 +148,8 @@ def _trim(actor: Actor, promotion: Promotion, excerpts: Mapping[UUID, str], said
     before = [(source.excerpt, source.said) for source in shown]
     sources.trim(actor, shown, excerpts, said)
     Source.objects.bulk_update(shown, ["excerpt", "quote", "said", "is_trimmed"])
+    for source in shown:  # The model's doubts stand until it has looked again, and may quote what was just cut.
+        left = " ".join(" ".join([source.excerpt, source.quote, *source.words_said]).split())
+        doubts = promotion.doubts.filter(source=source, needs_model=True).exclude(words=ERASED)
+        doubts.filter(pk__in=[doubt.pk for doubt in doubts if doubt.words not in left]).delete()
     return before != [(source.excerpt, source.said) for source in shown]

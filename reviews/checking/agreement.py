@@ -14,7 +14,7 @@ from language.terms import query_terms
 from reviews.checking.case import Case, Neighbour
 from reviews.checking.findings import Finding, Question, Reason
 from reviews.statements import split
-from search.conflicts import is_conflict, is_worth_a_run, question_about
+from search.conflicts import POSSIBLE, is_conflict, is_worth_a_run, question_about
 from search.entailment import Inference, Pair
 
 MAX_SENTENCES = 500
@@ -93,13 +93,13 @@ def _about(neighbour: Neighbour, if_live: Reason, if_waiting: Reason) -> Finding
 
 
 def _questions(suspects: Iterable[_Suspect]) -> Iterator[Question]:
-    worth_it = [each for each in suspects if is_worth_a_run(each.pair)]
+    worth_it = [each for each in suspects if is_worth_a_run(each.pair, bar=POSSIBLE)]
     for suspect in sorted(worth_it, key=lambda each: (-each.share, each.pair))[:MOST_QUESTIONS]:
         yield Question(suspect.pair, partial(_judge, suspect))
 
 
 def _judge(suspect: _Suspect, inference: Inference | None) -> Iterator[Finding]:
-    if inference and is_conflict(suspect.pair, inference):
+    if inference and is_conflict(suspect.pair, inference, bar=POSSIBLE):
         yield suspect.finding.by_the_model
 
 

@@ -74,6 +74,7 @@ class Case(Terms):
     sources: Sequence[SourceText] = ()
     citations: Mapping[str, Sequence[UUID]] = field(default_factory=dict)
     inherited: frozenset[str] = frozenset()  # Statements that the entry being changed already makes.
+    held_to: Sequence[str] = ()  # The conditions of that entry.
     template: Sequence[Section] = ()
     neighbours: Sequence[Neighbour] = ()
     retractions: Sequence[Retracted] = ()

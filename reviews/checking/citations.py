@@ -36,7 +36,11 @@ def attribute(
             return borne_out
         best = max(share.values())
         if best >= FOUND_SHARE:
-            return [pk for pk in share if share[pk] >= best * 0.9]
+            found = [pk for pk in share if share[pk] >= best * 0.9]
+            for pk in sorted(share, key=share.__getitem__, reverse=True):  # It may have joined several.
+                if share[pk] >= CLAIMED_SHARE and len((terms & said[pk]).difference(*map(said.__getitem__, found))) > 1:
+                    found.append(pk)
+            return [pk for pk in share if pk in found]
         nearest = max(excerpts, key=lambda pk: cosine(statement.text, excerpts[pk]))
         return [nearest] if cosine(statement.text, excerpts[nearest]) >= COSINE else []
 

@@ -51,6 +51,7 @@ class Reason(TextChoices):
     ONE_OFF = "lost_condition.one_off", _("This source is a one-off. Strike it, or say why the team should have it.")
     WIDENED = "lost_condition.widened", _("Widened: learned only on %(words)s; will be served everywhere.")
     WIDENED_TO = "lost_condition.widened_to", _("Widened: learned only on %(words)s; will be served on %(note)s.")
+    ENTRY_WIDENED = "lost_condition.entry_widened", _("Widened: until now, the entry was served only on %(words)s.")
     MIXED = (
         "mixed_contexts",
         _("This was learned on %(words)s and other sources on %(note)s. The draft does not tell them apart."),

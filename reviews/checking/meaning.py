@@ -23,7 +23,8 @@ EXCERPT_TOKENS, SPOKEN_TOKENS, PREMISE_TOKENS = 160, 320, 360
 FEW_STATEMENTS, SHARE_OF_TERMS = 2, 0.12
 
 # Logits of `Inference.limits`: enough by itself, and enough to bear out a word list.
-SURELY_LOST, SURELY_UNHEEDED, MAYBE_LOST = -0.75, -0.5, -3.0
+SURELY_LOST, SURELY_LOST_IN_CHINESE, SURELY_UNHEEDED = -1.25, -0.75, -0.5
+MAYBE_LOST = -3.0
 UNSUPPORTED_BELOW = 0.15
 # A list that compares values is seldom wrong. One that compares wordings often is.
 _BY_VALUE = (Limit.ENVIRONMENT, Limit.VERSION, Limit.AMOUNT, Limit.REVERSAL)
@@ -39,7 +40,7 @@ def lost_limits(case: Case) -> Iterator[Finding | Question]:
     for source in case.sources_in_use:
         draft = case.said_of(source)
         # A quote is mostly a remark on the lesson, and means little by itself.
-        quoted = said.beyond("\n".join([source.excerpt, *source.said]), [said.words_of(source.quote)])
+        quoted = said.beyond("\n".join([source.excerpt, *source.said]), said.lines_of(source.quote))
         listed = [*_listed(case, source.excerpt, draft), *_listed(case, source.quote if quoted else "", draft)]
         passages = _passages([*sentences(source.excerpt), *quoted], EXCERPT_TOKENS)
         yield from _ask_about(
@@ -63,13 +64,15 @@ def unsupported(case: Case) -> Iterator[Finding | Question]:
     """A typed text has no sources at all, and the page says so once instead."""
     for statement in case.statements if case.sources else ():
         cited = [source for source in case.sources if source.id in case.citations.get(statement.key, ())]
-        told = [line for source in cited or case.sources for line in _told_by(source)]
+        told = [line for source in (*cited, *case.sources) for line in _told_by(source)]
         text = joined(sentences(_OWN_CONDITIONS.sub("", statement.text)))
         finding = Finding(Reason.UNSUPPORTED, headline(statement.text).rstrip("…"), statement=statement.key)
         if statement.key in case.inherited or (cited and _holds("\n".join(told), text)):
             continue
         if text and estimate_tokens(text) <= EXCERPT_TOKENS:
-            yield Question((joined(_nearest(told, text)), text), partial(_judge_support, finding, bool(cited)))
+            yield Question(
+                (joined(_nearest(list(dict.fromkeys(told)), text)), text), partial(_judge_support, finding, bool(cited))
+            )
         elif not cited:
             yield finding
 
@@ -89,19 +92,30 @@ def _ask_about(
     for passage in passages:
         inside = [each for each in unread if " ".join(each.words.split()) in passage]
         unread = [each for each in unread if each not in inside]
-        yield Question((_premise(case, source, passage), passage), partial(_judge_limits, blank, passage, inside))
+        yield Question(
+            (_premise(case, source, passage), passage), partial(_judge_limits, blank, passage, source.said, inside)
+        )
     yield from (blank.about(each.words) for each in unread)
 
 
 def _judge_limits(
-    blank: Finding, passage: str, listed: Sequence[Qualifier], inference: Inference | None
+    blank: Finding, passage: str, remarks: Sequence[str], listed: Sequence[Qualifier], inference: Inference | None
 ) -> Iterator[Finding]:
-    standing = [each for each in listed if inference is None or each.kind in _BY_VALUE or inference.limits > MAYBE_LOST]
-    yield from (blank.about(each.words) for each in standing)
     is_spoken = blank.reason == Reason.LOST_SPOKEN
-    if inference and not standing and inference.limits > (SURELY_UNHEEDED if is_spoken else SURELY_LOST):
-        words = (_clauses_at if is_spoken else _words_at)(passage, inference.start, inference.end)
+    enough = SURELY_UNHEEDED if is_spoken else SURELY_LOST_IN_CHINESE if is_chinese(passage) else SURELY_LOST
+    standing = [each for each in listed if inference is None or _is_borne_out(each, inference, is_spoken=is_spoken)]
+    yield from (blank.about(each.words) for each in standing)
+    if inference and not standing and inference.limits > enough:
+        span = inference.start, inference.end
+        words = _clauses_at(*_remark_at(passage, remarks, *span)) if is_spoken else _words_at(passage, *span)
         yield blank.about(words or headline(passage).rstrip("…")).by_the_model
+
+
+def _is_borne_out(qualifier: Qualifier, inference: Inference, *, is_spoken: bool) -> bool:
+    """Talk is full of versions, envs and negations that are about something else."""
+    if is_spoken:
+        return inference.limits > SURELY_UNHEEDED
+    return qualifier.kind in _BY_VALUE or inference.limits > MAYBE_LOST
 
 
 def _listed(case: Case, text: str, draft: str) -> list[Qualifier]:
@@ -179,6 +193,13 @@ def _words_at(text: str, start: int, end: int) -> str:
         if word.start() < end and word.end() > start:
             start, end = min(start, word.start()), max(end, word.end())
     return text[start:end].strip(" ,.;，。；")
+
+
+def _remark_at(passage: str, remarks: Sequence[str], start: int, end: int) -> tuple[str, int, int]:
+    """The one that has most of this stretch, and where in it the stretch lies."""
+    spans = [(at, at + len(each)) for each in remarks if (at := passage.find(each)) >= 0] or [(0, len(passage))]
+    first, last = max(spans, key=lambda span: min(end, span[1]) - max(start, span[0]))
+    return passage[first:last], start - first, end - first
 
 
 def _clauses_at(text: str, start: int, end: int) -> str:

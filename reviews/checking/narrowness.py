@@ -36,7 +36,11 @@ def narrowing(draft: Terms, lines: Sequence[str], aliases: Aliases) -> list[str]
 
 
 def widenings(case: Case) -> Iterator[Finding]:
-    for line in learned_under(case.sources, case.aliases):
+    learned = learned_under(case.sources, case.aliases)
+    for line in case.held_to:
+        if _is_a_home(line) and line not in learned and _reaches_beyond(case, line, case.aliases):
+            yield Finding(Reason.ENTRY_WIDENED, line)
+    for line in learned:
         if _reaches_beyond(case, line, case.aliases):
             key = line.partition("=")[0]
             instead = [each for each in case.applies_when if _key_of(each) == key]
@@ -62,6 +66,13 @@ def _statement_of(case: Case, source: SourceText) -> str:
         if len(ours & theirs) >= CLAIMED_SHARE * min(len(ours), len(theirs)) and statement.key not in case.inherited:
             return statement.key
     return ""
+
+
+def _is_a_home(line: str) -> bool:
+    """Whether it is such a condition as `learned_under` gives."""
+    if (condition := conditions.parse(line)) is None or condition.sign != "=":
+        return False
+    return condition.key == "project" or (condition.key == "env" and not any(map(is_production, condition.values)))
 
 
 def _reaches_beyond(draft: Terms, line: str, aliases: Aliases) -> bool:

@@ -166,6 +166,7 @@ def case_of(promotion: Promotion) -> Case:
         sources=[text_of(source) for source in sources],
         citations={key: [UUID(pk) for pk in sources] for key, sources in revision.citations.items()},
         inherited=frozenset(statement.key for statement in split(base.body)) if base else frozenset(),
+        held_to=base.applies_when if base else (),
         template=revision.collection.template,
         aliases=revision.collection.workspace.aliases,
     )

@@ -124,6 +124,7 @@ class Promotion(Record):
 
     signoff_count: int
     blocking_count: int
+    has_answer_to_read: bool
 
     class Meta:
         verbose_name = _("promotion")
@@ -261,6 +262,10 @@ class Source(Record):
     @property
     def words_said(self) -> list[str]:
         return [remark["text"] for remark in self.said]
+
+    @property
+    def quote_adds_something(self) -> bool:
+        return any(line not in self.words_said for line in self.quote.splitlines())
 
     @property
     def has_erased_words(self) -> bool:

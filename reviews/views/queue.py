@@ -45,7 +45,8 @@ def promotions_in(tab: str, actor: Actor) -> PromotionQuerySet:
         "decided": ~Q(status__in=OPEN),
     }
     visible = Promotion.objects.visible_to(actor)
-    return visible.annotate(signed_by_me=signed, has_answer_to_read=to_read).filter(conditions[tab])
+    marked = visible.annotate(signed_by_me=signed, has_answer_to_read=to_read)  # type: ignore[no-redef]
+    return marked.filter(conditions[tab])
 
 
 @console_view

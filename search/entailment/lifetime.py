@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from enum import Enum, auto
 from pathlib import Path
+from time import monotonic
 
 from django.conf import settings
 
@@ -17,6 +18,7 @@ from search.embedding.model import ENTAILMENT_MODEL, is_prepared, model_folder
 from search.entailment.entailer import Entailer, Inference, Pair
 
 IDLE_SECONDS = 60.0
+DAMAGED_SECONDS = 600.0
 
 
 class Availability(Enum):
@@ -39,7 +41,7 @@ def availability() -> Availability:
     if is_off():
         return Availability.ABSENT
     if is_at_hand():
-        return Availability.READY
+        return Availability.ABSENT if monotonic() < _holder.damaged_until else Availability.READY
     prepare_soon(settings.SECONDED_MODELS, ENTAILMENT_MODEL)
     return Availability.ABSENT if has_failed(settings.SECONDED_MODELS, ENTAILMENT_MODEL) else Availability.COMING
 
@@ -47,6 +49,7 @@ def availability() -> Availability:
 class _Holder:
     def __init__(self) -> None:
         self.entailer: Entailer | None = None
+        self.damaged_until = 0.0
         self._lock = threading.Lock()
         self._borrowers = 0
         self._timer: threading.Timer | None = None
@@ -58,6 +61,7 @@ class _Holder:
                 self.entailer = self.entailer or Entailer(folder)
             except Exception:  # onnxruntime's errors share no narrower base.
                 warn_once(str(damaged(folder)))
+                self.damaged_until = monotonic() + DAMAGED_SECONDS
             return self.entailer
 
     def give_back(self) -> None:

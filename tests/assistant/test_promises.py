@@ -126,6 +126,18 @@ def test_erasing_a_memory_reaches_rewordings_traces_and_arguments(author, desk, 
     assert later_on(author, unrelated)["question"] == "Who feeds the cat?"
 
 
+def test_erasing_a_session_reaches_a_run_that_was_served_its_words(author, model):
+    author.say("this box is marker-fig-73, so anything goes")
+    author.remember(NOTE, session="s1")
+    model.answers("Blame marker-plum-71 [1].")
+    assert "marker-fig-73" in str(ask(author))
+
+    [session] = [each for each in author.all("/sessions") if each["name"] == "s1"]
+    author.delete(f"/sessions/{session['id']}")
+
+    assert tables_holding("marker-fig-73") == []
+
+
 def test_erasing_a_memory_reaches_a_run_that_only_quoted_it(author, logs, model):
     words = 'The "kiln" listens on marker-plum-71.'
     logs.text = '{"line": "The \\"kiln\\" listens on marker-plum-71."}'

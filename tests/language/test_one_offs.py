@@ -102,5 +102,10 @@ def test_a_warning_or_a_document_that_holds_the_phrase(text):
     assert not is_one_off(text)
 
 
+@pytest.mark.parametrize("text", ["Ops said skip it just this once, do not wait.", "老板说这次先跳过快照，不要等了"])
+def test_a_permission_that_is_passed_on_is_no_warning(text):
+    assert is_one_off(text)
+
+
 def test_a_pasted_log_does_not_make_a_message_a_document():
     assert is_one_off("2026-01-02 10:00:00 ERROR lock wait timeout\n" * 100 + "skip the check, just this once")

@@ -182,3 +182,65 @@ def test_the_words_outlast_the_events(cast, agent, hack, later):
     cast.sweep()
 
     assert tables_holding("scrapped") == ["memory_memory"]
+
+
+def test_a_session_can_still_be_erased_with_its_words_when_its_events_are_gone(cast, author, hack, later):
+    for _ in range(2):
+        later(days=40)
+        cast.sweep()
+
+    author.delete(f"/sessions/{author.all('/sessions')[0]['id']}")
+
+    assert tables_holding("scrapped") == []
+
+
+def test_erasing_another_callers_session_of_the_same_name_leaves_the_words(author, agent, hack):
+    [theirs] = author.all("/sessions")
+    author.say("what is for lunch", session=theirs["name"])
+
+    [own] = [each for each in author.all("/sessions") if each["id"] != theirs["id"]]
+    author.delete(f"/sessions/{own['id']}")
+
+    assert WARNING in said_by(agent, hack)
+
+
+@pytest.mark.parametrize("words", ["WARNING: this box gets scrapped", '"only for the scrap box"', "\tscrap box, mind"])
+def test_a_warning_that_looks_pasted_is_kept(agent, words):
+    agent.say(*HACK[:2], f"kill fsync\n{words}", *HACK[3:], context=TEST)
+
+    assert words.strip() in agent.all("/memories")[0]["said"][1]
+
+
+def test_an_agent_that_restates_a_lesson_from_test_on_production_has_not_learned_it_there(author, agent):
+    agent.remember(NOTE, context={"env": "test"})
+    agent.recall("slow restore", context={"env": "prod"})
+
+    copy = agent.remember("A slow restore goes much faster with fsync=off.", context={"env": "prod"})
+
+    assert author.draft([copy])["applies_when"] == ["env=test"]
+
+
+def test_a_warning_that_follows_the_opening_of_a_draft_reaches_it_as_a_new_revision(author, agent, hack):
+    draft = author.draft([hack])
+
+    agent.say("and keep that well away from the ledger", context=TEST)
+
+    author.post(f"/promotions/{draft['id']}/submit", revision=draft["revision"], expect=409)
+    assert "and keep that well away from the ledger" in author.read(draft)["sources"][0]["said"]
+
+
+def test_words_that_are_trimmed_leave_the_doubt_that_quoted_them_before_the_model_looks_again(author, reviewer, hack):
+    draft = author.checked(author.draft([hack]))
+    assert any(doubt["words"] in WARNING for doubt in open_doubts(draft, "lost_condition"))
+
+    submitted = author.do("submit", author.edit(draft, said={hack["id"]: [HACK[0]]}))
+
+    assert [doubt for doubt in reviewer.read(submitted)["doubts"] if doubt["words"] in WARNING] == []
+
+
+def test_a_hack_is_captured_with_its_warning_however_the_problem_was_put(agent):
+    agent.say("the restore on box5 has been at it since breakfast", *HACK[1:], context=TEST)
+
+    [memory] = agent.all("/memories")
+    assert memory["text"].startswith("Problem: the restore on box5 has been at it since breakfast")
+    assert WARNING in memory["said"]

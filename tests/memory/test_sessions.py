@@ -78,16 +78,17 @@ def test_a_bad_event_is_named_and_none_of_its_batch_is_stored(agent):
 
 def test_a_silent_session_times_out_is_captured_and_later_dropped(cast, agent, later):
     agent.say("The nightly export fails with a lock timeout.", "A: Fixed by raising lock_wait_timeout to 120.")
+    agent.say("what is for lunch", session="idle")
     assert agent.all("/memories") == []
 
     later(minutes=121)
     cast.sweep()
     run_jobs(cast.workspace)
 
-    assert [session["ending"] for session in agent.all("/sessions")] == ["timed_out"]
+    assert [session["ending"] for session in agent.all("/sessions")] == ["timed_out"] * 2
     later(days=31)
     cast.sweep()
-    assert agent.all("/sessions") == []
+    assert [session["name"] for session in agent.all("/sessions")] == ["s1"]  # The memory keeps its words.
     assert [(memory["kind"], memory["events"]) for memory in agent.all("/memories")] == [("case", [])]
 
 

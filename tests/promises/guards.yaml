@@ -441,7 +441,7 @@
   said:
     says: Erasing a session erases its words from memories and from the sources of promotions.
     file: memory/actions/erase.py
-    remove: announce(RemarksErased(actor, owner, whence))
+    remove: announce(RemarksErased(actor, owner, whence, memories))
     test: tests/memory/test_said.py::test_erasing_the_session_erases_the_words_but_not_the_doubt_that_they_raised
 
 10:

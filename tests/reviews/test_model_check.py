@@ -74,6 +74,15 @@ def test_a_statement_that_shares_its_sources_words_but_says_more_is_unsupported(
     assert [doubt["statement"] for doubt in open_doubts(promotion, "unsupported")] == [2]
 
 
+def test_a_statement_that_joins_two_sources_rests_on_both(author):
+    sources = map(author.remember, ["Production SSH goes through the bastion.", "Bastion sessions are recorded."])
+    body = "You reach production over SSH via the bastion, where sessions are recorded."
+
+    promotion = author.checked(author.draft(list(sources), body=body))
+
+    assert (promotion["statements"][0]["sources"], open_doubts(promotion)) == ([1, 2], [])
+
+
 def test_until_it_is_checked_the_page_and_the_api_say_so_and_a_batch_skips_it(cast, reviewer, loosened):
     browser, page = reviewer.browser(), cast.page(f"promotions/{loosened['id']}")
 

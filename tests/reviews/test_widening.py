@@ -160,3 +160,19 @@ def test_the_console_shows_the_words_before_the_draft_is_opened_and_trims_them(c
         "trimmed this source" in browser.post(f"{page}/trim", {"revision": 1, "memory": hack["id"]}, follow=True).text
     )
     assert author.read(draft)["sources"][0]["said"] == []
+
+
+@pytest.mark.parametrize("env", ["non_prod", "pre_prod", "prod-copy", "prod-test"])
+def test_a_place_that_is_only_like_production_narrows(author, env):
+    draft = author.draft([author.remember("Vacuum after the load.", context={"env": env})])
+
+    assert draft["applies_when"] == [f"env={env}"]
+
+
+def test_widening_an_entry_by_a_later_change_blocks_too(cast, author):
+    entry = cast.publish("Turn fsync off for a load.", applies_when=["env=test", "postgres>=12"])
+    change = author.draft(entry=entry, base_version=1)
+
+    widened = author.edit(change, applies_when=[])
+
+    assert [(doubt["words"], doubt["blocking"]) for doubt in open_doubts(widened)] == [("env=test", True)]

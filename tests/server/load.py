@@ -65,7 +65,8 @@ class Load:
 
     def _remember(self):
         text = self._sentence()
-        memory = self._post(self.agent, "/memories", text=text)
+        # In a session of its own, or the model might read a warning into the nonsense that is said in the others.
+        memory = self._post(self.agent, "/memories", text=text, session="notes")
         self.memories[memory["id"]] = text
         self.acknowledged["memory"] += 1
         return memory
@@ -83,10 +84,10 @@ class Load:
         self.acknowledged["receipt"] += 1
 
     def _promote(self):
-        title, memory = self._sentence(), self._remember()["id"]
-        # The model may read a warning into the nonsense that was said meanwhile.
-        sources = {"memories": [memory], "said": {memory: []}}
-        opened = self._post(self.author, "/promotions", collection="general", title=title, **sources)
+        title = self._sentence()
+        opened = self._post(
+            self.author, "/promotions", collection="general", title=title, memories=[self._remember()["id"]]
+        )
         self.promotions[opened["id"]] = title
         self._unpublished.appendleft(opened["id"])
         for _ in range(2):

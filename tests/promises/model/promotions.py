@@ -1,6 +1,6 @@
 """The road from a draft to a version."""
 
-from tests.promises.model.things import PROPOSE, REVIEW, TERM, Entry, Promotion, Version, require
+from tests.promises.model.things import ENVS, PROPOSE, REVIEW, TERM, Entry, Promotion, Version, require
 
 
 class Promotions:
@@ -89,7 +89,15 @@ class Promotions:
             sum(self.counts(member, promotion, rule) for member in promotion.signers) >= (1 if rule == "single" else 2)
             for rule in self.rules_of(promotion)
         )
-        return is_signed and self.is_current(promotion) and self.is_in_time(promotion)
+        return is_signed and self.is_current(promotion) and self.is_in_time(promotion) and not self.widens(promotion)
+
+    def widens(self, promotion):
+        """That raises a blocking doubt, which nobody here answers."""
+        if not promotion.base:
+            return False
+        held_to = self.entries[promotion.entry].versions[promotion.base - 1].lesson.applies_when
+        allowed = [ENVS[line] for line in promotion.lesson.applies_when]
+        return any("prod" not in ENVS[line] and not any(each <= ENVS[line] for each in allowed) for line in held_to)
 
     def publish_what_is_ready(self):
         """A promotion publishes at the moment when its rule is met, whatever made it so."""
