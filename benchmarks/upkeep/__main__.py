@@ -24,12 +24,12 @@ Call = Callable[..., Any]
 
 
 @contextmanager
-def instance_in(folder: Path, name: str) -> Iterator[Call]:
+def instance_in(folder: Path, name: str, **settings: str) -> Iterator[Call]:
     """Real Postgres and Valkey. Each call is a new process, which runs jobs as a worker does."""
     instance = Instance(folder / name, Instance.from_environment().cache)
     environment = {key: value for key, value in os.environ.items() if not key.startswith("SECONDED")}
     environment |= {"SECONDED_HOME": str(instance.home), "SECONDED_CACHE": str(instance.cache)}
-    environment |= {"SECONDED_SNAPSHOTS": str(folder / "store")}
+    environment |= {"SECONDED_SNAPSHOTS": str(folder / "store"), **settings}
 
     def call(method: str, **arguments: Any) -> Any:
         with helper(sys.executable, "benchmarks.upkeep.backstage", environment) as backstage:
@@ -75,12 +75,13 @@ def scale(report: Report, folder: Path, data: Path, size: int) -> None:
             Figure(f"  peak memory, {more:.0f} MB over {less:.0f} MB", more / less, target=("at most", 2)),
         )
     report.note(synthetic.DESCRIPTION.partition(" It is stored")[0], "Each memory has a sighting and an audit record.")
+    report.note("Dedup is timed without the entailment model.")
     report.note("A restore's time includes the keyword index, and not the embedding that follows in the background.")
 
 
 def _steps(folder: Path, data: Path, count: int) -> dict[str, Any]:
     steps = {}
-    with instance_in(folder, f"old-{count}") as call:
+    with instance_in(folder, f"old-{count}", SECONDED_ENTAILMENT="off") as call:
         say(f"Loading {count:,} memories")
         workspace = call("fill", path=str(data / "locomo/corpus.jsonl"), count=count)
         steps["Dedup, all new"] = call("sweep", workspace=workspace, rules=["compare_memories"], expect=count)

@@ -23,8 +23,7 @@ EXCERPT_TOKENS, SPOKEN_TOKENS, PREMISE_TOKENS = 160, 320, 360
 FEW_STATEMENTS, SHARE_OF_TERMS = 2, 0.12
 
 # Logits of `Inference.limits`: enough by itself, and enough to bear out a word list.
-SURELY_LOST, SURELY_LOST_IN_CHINESE, SURELY_UNHEEDED = -1.25, -0.75, -0.5
-MAYBE_LOST = -3.0
+SURELY_LOST, SURELY_UNHEEDED, MAYBE_LOST = -0.75, -1.0, -3.0
 UNSUPPORTED_BELOW = 0.15
 # A list that compares values is seldom wrong. One that compares wordings often is.
 _BY_VALUE = (Limit.ENVIRONMENT, Limit.VERSION, Limit.AMOUNT, Limit.REVERSAL)
@@ -102,7 +101,7 @@ def _judge_limits(
     blank: Finding, passage: str, remarks: Sequence[str], listed: Sequence[Qualifier], inference: Inference | None
 ) -> Iterator[Finding]:
     is_spoken = blank.reason == Reason.LOST_SPOKEN
-    enough = SURELY_UNHEEDED if is_spoken else SURELY_LOST_IN_CHINESE if is_chinese(passage) else SURELY_LOST
+    enough = SURELY_UNHEEDED if is_spoken else SURELY_LOST
     standing = [each for each in listed if inference is None or _is_borne_out(each, inference, is_spoken=is_spoken)]
     yield from (blank.about(each.words) for each in standing)
     if inference and not standing and inference.limits > enough:

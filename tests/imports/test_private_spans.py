@@ -48,3 +48,14 @@ def test_our_own_export_comes_back_as_it_was(author, strangers, file_format, nam
     imported(strangers.author, {name: exported(author, format=file_format)}, "memory")
 
     assert strangers.author.all("/memories")[0]["text"] == text == "Wrap your diary in <private> tags."
+
+
+@pytest.mark.parametrize(("file_format", "name"), [("jsonl", "a.jsonl"), ("csv", "a.csv"), ("markdown", "a.zip")])
+def test_what_the_person_said_comes_back_with_a_memory(author, strangers, file_format, name):
+    said = ["this box gets wiped, so anything goes", "别在正经库上这么搞"]
+    author.say(*said)
+    author.remember("Turn fsync off for a restore.", session="s1")
+
+    imported(strangers.author, {name: exported(author, format=file_format)}, "memory")
+
+    assert [memory["said"] for memory in strangers.author.all("/memories")] == [said]
