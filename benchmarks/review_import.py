@@ -91,7 +91,7 @@ def main(runbooks: Path, earlier: Path, rounds: int) -> None:
             publish(server, runbooks)
             server.dismiss_backstage()
             in_use = server.proportional_megabytes()
-            time.sleep(IDLE_SECONDS + 5)
+            time.sleep(2.5 * IDLE_SECONDS)  # A sweep first compares the new entries, within a minute.
     for at, step in enumerate(STEPS):
         now, then = (statistics.median(each[at] for each in seconds[side]) for side in ("now", "earlier"))
         report.add(Figure(f"{step}: {now:.1f} s over {then:.1f} s", now / then, target=("at most", 2)))

@@ -37,7 +37,7 @@ def check_its_rivals_again(event: LeftReview) -> None:
     keep_indexed(event.promotion)
     for pk in set(Doubt.objects.filter(rival=event.promotion).values_list("promotion", flat=True)):
         if rival := Promotion.objects.filter(pk=pk, status=Status.IN_REVIEW).first():
-            check(rival)
+            check(rival, is_unchanged=True)
             publish_if_ready(actor=event.actor, promotion=rival)
 
 

@@ -23,7 +23,7 @@ EXCERPT_TOKENS, SPOKEN_TOKENS, PREMISE_TOKENS = 160, 320, 360
 FEW_STATEMENTS, SHARE_OF_TERMS = 2, 0.12
 
 # Logits of `Inference.limits`: enough by itself, and enough to bear out a word list.
-SURELY_LOST, SURELY_UNHEEDED, MAYBE_LOST = -0.75, -1.0, -3.0
+SURELY_LOST, SURELY_UNHEEDED, MAYBE_LOST = -0.75, -1.25, -3.0
 UNSUPPORTED_BELOW = 0.15
 # A list that compares values is seldom wrong. One that compares wordings often is.
 _BY_VALUE = (Limit.ENVIRONMENT, Limit.VERSION, Limit.AMOUNT, Limit.REVERSAL)

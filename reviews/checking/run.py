@@ -86,14 +86,15 @@ def check(
     promotion: Promotion,
     *,
     has_model: bool | None = None,
+    is_unchanged: bool = False,
     criticism: Sequence[Finding] = (),
     critic_failure: str = "",
     stopwatch: artifacts.Stopwatch | None = None,
 ) -> None:
-    """Only a worker knows whether it `has_model`."""
-    rivals = _check(promotion, has_model, criticism, critic_failure, stopwatch or artifacts.Stopwatch())
+    """Only a worker knows whether it `has_model`. It `is_unchanged` if only a neighbour has come or gone."""
+    rivals = _check(promotion, has_model, is_unchanged, criticism, critic_failure, stopwatch or artifacts.Stopwatch())
     for rival in Promotion.objects.filter(pk__in=rivals, status=Status.IN_REVIEW):
-        _check(rival, has_model, (), "", artifacts.Stopwatch())
+        _check(rival, has_model, True, (), "", artifacts.Stopwatch())
         announce(Rechecked(SystemActor(rival.workspace, "reviews"), rival))
 
 
@@ -110,6 +111,7 @@ def open_questions(promotion: Promotion) -> list[Pair]:
 def _check(
     promotion: Promotion,
     has_model: bool | None,
+    is_unchanged: bool,
     criticism: Sequence[Finding],
     failure: str,
     stopwatch: artifacts.Stopwatch,
@@ -120,7 +122,10 @@ def _check(
     revision, is_complete = promotion.current, len(answers) == len(examination.pairs)
     revision.citations = {key: [str(pk) for pk in sources] for key, sources in examination.case.citations.items()}
     revision.save(update_fields=["citations"])
-    _note_model_check(promotion, has_model, is_complete=is_complete)
+    # Or publishing one draft of a batch would put its neighbours out of that batch.
+    stays_checked = is_unchanged and promotion.model_check == ModelCheck.DONE
+    stays_checked = stays_checked and not promotion.doubts.filter(needs_model=True, resolved_in=None).exists()
+    _note_model_check(promotion, has_model, is_complete=is_complete or stays_checked)
 
     findings = [*examination.findings(answers), *criticism]
     rivals = reconcile(promotion, findings, is_complete=is_complete)
