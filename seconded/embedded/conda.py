@@ -65,7 +65,8 @@ def install(prefix: Path) -> None:
     try:
         fetch(prefix)
     except Exception as error:  # rattler's errors have no base class of their own.
-        raise SystemExit(innermost_cause(error)) from error
+        click.echo(innermost_cause(error), err=True)
+        os._exit(1)  # Other downloads are still under way, and their threads can abort an interpreter that shuts down.
 
 
 @cli.command()
