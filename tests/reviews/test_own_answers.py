@@ -29,6 +29,12 @@ def test_an_answer_after_the_sign_offs_waits_until_someone_else_signs_again(cast
     assert reviewer.do("sign-off", answered)["status"] == "published"
 
 
+def test_the_page_counts_the_sign_off_that_an_answer_waits_for(cast, author, reviewer, draft):
+    promotion = answer(author, reviewer.do("sign-off", author.do("sign-off", author.do("submit", draft))))
+
+    assert "Still needed: 1 of" in reviewer.browser().get(cast.page(f"promotions/{promotion['id']}")).text
+
+
 def test_an_answer_given_before_submitting_keeps_it_out_of_a_batch(author, reviewer, draft):
     promotion = author.do("sign-off", author.do("submit", answer(author, draft)))
 
