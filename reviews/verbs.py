@@ -39,7 +39,6 @@ WORDS = {
     "reviews": _("reviews"),
     "assignee": _("assignee"),
     "by_model": _("with the entailment model"),
-    "entailment": _("entailment"),
     "blocking": _("blocking"),
     "comment": _("comment"),
     "due_at": _("due"),

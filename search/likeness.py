@@ -9,6 +9,7 @@ from language.contrast import contrast
 from language.folding import caseless
 from search.conflicts import LONGEST_CLAIM, Claim, is_conflict, is_worth_a_run, question_about
 from search.entailment import Inference
+from search.similarity import share_in_common
 
 # In characters. The rest of a longer text is not read.
 LONGEST = 4000
@@ -67,4 +68,4 @@ def _are_short(one: Claim, other: Claim) -> bool:
 
 
 def _share(one: Claim, other: Claim) -> float:
-    return len(one.terms & other.terms) / (len(one.terms | other.terms) or 1)
+    return share_in_common(one.terms, other.terms)

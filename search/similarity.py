@@ -169,7 +169,7 @@ def nearest_passages(text: str, documents: Sequence[UUID]) -> dict[UUID, str]:
 
 def could_follow_from(entailer: Entailer, served: str, written: str) -> bool:
     """Whether any of what was written could have been learned from the served text. It errs towards yes."""
-    if restates(written, served):
+    if restates(written, served, by_meaning=False):
         return True
     if embedder := local_embedder():
         first, second = embedder.embed([served, written])

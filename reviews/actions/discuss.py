@@ -89,10 +89,11 @@ def resolve_doubt(
 
     doubt.resolution = clean_comment(comment, required=True)
     doubt.resolved_in, doubt.resolved_by = promotion.current.number, actor.member
-    doubt.is_own_answer = doubt.blocking and actor.member.pk in Standing(promotion).contributors
+    standing = Standing(promotion)
+    doubt.is_own_answer = doubt.blocking and actor.member.pk in standing.contributors
     doubt.save()
     audit.record(actor, Verb.DOUBT_RESOLVED, promotion, doubt=doubt.pk, revision=doubt.resolved_in)
-    if promotion.status == Status.IN_REVIEW and doubt in Standing(promotion).unseconded:
+    if promotion.status == Status.IN_REVIEW and doubt in standing.unseconded:
         notices.ask_to_read_an_answer(actor, promotion)
     return publish_if_ready(actor=actor, promotion=promotion)
 

@@ -61,9 +61,10 @@ def unheeded_words(case: Case) -> Iterator[Finding | Question]:
 
 def unsupported(case: Case) -> Iterator[Finding | Question]:
     """A typed text has no sources at all, and the page says so once instead."""
+    told_by = {source.id: _told_by(source) for source in case.sources}
     for statement in case.statements if case.sources else ():
         cited = [source for source in case.sources if source.id in case.citations.get(statement.key, ())]
-        told = [line for source in (*cited, *case.sources) for line in _told_by(source)]
+        told = [line for source in (*cited, *case.sources) for line in told_by[source.id]]
         text = joined(sentences(_OWN_CONDITIONS.sub("", statement.text)))
         finding = Finding(Reason.UNSUPPORTED, headline(statement.text).rstrip("…"), statement=statement.key)
         if statement.key in case.inherited or (cited and _holds("\n".join(told), text)):

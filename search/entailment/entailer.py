@@ -40,7 +40,6 @@ class Entailer:
 
     def __init__(self, folder: Path) -> None:
         self._network = Network(folder, Recipe.read(folder), share_tokenizer=False)
-        self.runs = 0
 
     def infer(self, pairs: Sequence[Pair]) -> list[Inference]:
         return self._network.map(self._infer, pairs)
@@ -48,7 +47,6 @@ class Entailer:
     def states(self, pair: Pair) -> States:
         premise, hypothesis = (simplified(text) for text in pair)
         encoding, (logits, *layers) = self._network.run_whole((premise, hypothesis))
-        self.runs += 1
         rows = np.concatenate([layer.reshape(-1, layer.shape[-1]) for layer in layers], axis=1)
         # They stand as [CLS] premise [SEP] hypothesis [SEP].
         second = encoding.type_ids.index(1)

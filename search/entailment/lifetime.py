@@ -11,14 +11,13 @@ from time import monotonic
 
 from django.conf import settings
 
-from search.embedding.background import has_failed, prepare_soon
+from search.embedding.background import RETRY_SECONDS, has_failed, prepare_soon
 from search.embedding.choice import chosen_entailment_model
 from search.embedding.embedder import damaged, warn_once
 from search.embedding.model import ENTAILMENT_MODEL, is_prepared, model_folder
 from search.entailment.entailer import Entailer, Inference, Pair
 
 IDLE_SECONDS = 60.0
-DAMAGED_SECONDS = 600.0
 
 
 class Availability(Enum):
@@ -61,7 +60,7 @@ class _Holder:
                 self.entailer = self.entailer or Entailer(folder)
             except Exception:  # onnxruntime's errors share no narrower base.
                 warn_once(str(damaged(folder)))
-                self.damaged_until = monotonic() + DAMAGED_SECONDS
+                self.damaged_until = monotonic() + RETRY_SECONDS
             return self.entailer
 
     def give_back(self) -> None:
