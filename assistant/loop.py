@@ -6,6 +6,7 @@ while a model or a registered tool is being waited for.
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from time import monotonic
 from typing import Any
 
@@ -23,9 +24,9 @@ from assistant.spending import spend
 from assistant.tools import http
 from assistant.tools.builtin import BUILTINS, pack_for
 from assistant.tools.results import CallResult
-from governance import jobs
+from governance import job_lanes, jobs
 from governance.actors import SystemActor
-from governance.errors import Refusal
+from governance.errors import Refusal, Unauthorised
 from governance.models import Job
 from governance.tenancy import workspace_scope
 from search.language_model import Failure, LanguageModel, ModelError, Reply
@@ -33,10 +34,10 @@ from search.language_model import Failure, LanguageModel, ModelError, Reply
 JOB_KIND = "ask"
 
 
-@jobs.job_kind(JOB_KIND, _("Answering a question"), private=True)
+@jobs.job_kind(JOB_KIND, _("Answering a question"), private=True, lane=job_lanes.QUESTIONS)
 def work(job: Job) -> dict[str, Any]:
     while scene := _look(job):
-        with suppress(steps.Overtaken), translation.override(scene.run.language):
+        with suppress(steps.Overtaken, Unauthorised), translation.override(scene.run.language):
             _move(job, scene, settings.SECONDED_LANGUAGE_MODEL)
     return {}
 
@@ -89,7 +90,8 @@ def _make(scene: Scene, call: Call) -> None:
                 result = BUILTINS[call.name].perform(actor, run, **call.arguments)
         except Refusal as refusal:
             result = CallResult(CallStatus.FAILED, refusal.detail)
-    steps.end_call(actor=actor, call=call, result=result)
+    # What was done is recorded even if the key was revoked meanwhile.
+    steps.end_call(actor=replace(actor, key_id=None), call=call, result=result)
 
 
 def _decide(scene: Scene, model: LanguageModel) -> Draft | None:

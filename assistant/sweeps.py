@@ -14,7 +14,12 @@ def too_old() -> datetime:
     return days_ago(Workspace.objects.get(pk=current_workspace_id()).event_days)
 
 
-retention_rule("drop_runs", _("Delete old questions to Ask"), due=lambda: Run.objects.filter(created_at__lt=too_old()))
+retention_rule(
+    "drop_runs",
+    _("Delete old questions to Ask"),
+    due=lambda: Run.objects.filter(created_at__lt=too_old()),
+    owner="member",
+)
 retention_rule("drop_gaps", _("Delete long-closed gaps"), due=lambda: Gap.objects.filter(closed_at__lt=too_old()))
 
 holds_text(Run, "question", "context", "answer", "caveats", "next_question")

@@ -1,20 +1,20 @@
-"""Who is acting, and the decorator that every write goes through."""
+"""Who is acting, and the decorators that every write goes through."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import wraps
+from functools import partial, wraps
 from typing import Any, ParamSpec, Self, TypeVar, cast
 from uuid import UUID
 
 from django.utils.translation import gettext as _
 
-from governance.errors import Conflict, Forbidden
-from governance.models import Agent, AuditHead, Member, Role, Scope, Via, Workspace
+from governance import locks
+from governance.errors import Conflict, Forbidden, Unauthorised
+from governance.models import Agent, Member, Role, Scope, Via, Workspace
 from governance.statements import Statement
-from governance.tenancy import workspace_scope
+from governance.tenancy import current_transaction, workspace_scope
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -24,8 +24,9 @@ AGENT_SCOPES = frozenset({Scope.RECALL, Scope.REMEMBER, Scope.PROPOSE})
 CLOSED_SCOPES = frozenset({Scope.RECALL, Scope.ADMIN})
 
 _STANDING = Statement("""
-    select m.role, m.is_active, w.delete_at from governance_member m
+    select m.role, m.is_active, w.delete_at, k.revoked_at from governance_member m
     join governance_workspace w on w.id = m.workspace_id
+    left join governance_key k on k.workspace_id = m.workspace_id and k.id = %(key)s::uuid
     where m.workspace_id = %(workspace)s and m.id = %(member)s
 """)
 _is_acting: ContextVar[bool] = ContextVar("is_acting", default=False)
@@ -84,7 +85,10 @@ class Actor:
     def as_of_now(self) -> Self:
         """Without the scopes that they have lost since a request began, or a job."""
         member = self.member
-        [(member.role, member.is_active, self.workspace.delete_at)] = _STANDING.rows(member=member.pk)
+        [row] = _STANDING.rows(member=member.pk, key=self.key_id)
+        member.role, member.is_active, self.workspace.delete_at, revoked_at = row
+        if revoked_at:
+            raise Unauthorised(_("This key is unknown, expired or revoked."))
         return replace(self, scopes=self.scopes & possible_scopes(member, self.agent))
 
     def require(self, scope: Scope) -> None:
@@ -131,32 +135,67 @@ def require_open(actor: AnyActor) -> None:
         raise Forbidden(_("This workspace is about to be deleted, and can only be read."), code="workspace_closed")
 
 
-@contextmanager
-def writers_turn(workspace: Workspace) -> Iterator[None]:
-    """One transaction in the workspace, after any write that is under way there.
-
-    The audit chain makes a workspace's writes take turns in any case. Taking the turn first means that what an
-    action reads stays true until it commits, with no lock of its own, and that two actions cannot deadlock.
-    """
-    with workspace_scope(workspace.pk):
-        AuditHead.objects.select_for_update().get()
-        yield
+def atomic_action(function: Callable[P, R]) -> Callable[P, R]:
+    """A write to the team's data. It runs alone there, with the rights that its actor has once its turn has come."""
+    return _action(function, team=True)
 
 
-def atomic_action(function: Callable[P, R], *, even_if_closed: bool = False) -> Callable[P, R]:
-    """Run a write in its workspace's turn, with the rights that its actor has once that turn has come."""
+def atomic_action_even_if_closed(function: Callable[P, R]) -> Callable[P, R]:
+    """For the few writes that it takes to export a closed workspace, to keep it safe, or to reopen it."""
+    return _action(function, team=True, even_if_closed=True)
+
+
+def private_action(function: Callable[P, R]) -> Callable[P, R]:
+    """A write to its actor's private data, for which nobody else waits. With a system actor, it locks the owner's."""
+    return _action(function, private=True)
+
+
+def private_and_team_action(function: Callable[P, R]) -> Callable[P, R]:
+    """For a write that depends on both, such as one that shows memories to reviewers."""
+    return _action(function, private=True, team=True)
+
+
+def whole_workspace_action(function: Callable[P, R]) -> Callable[P, R]:
+    """For the rare write that may change any member's private data. It waits for all others, and they for it."""
+    return _action(function, whole=True)
+
+
+def _action(
+    function: Callable[P, R],
+    *,
+    whole: bool = False,
+    private: bool = False,
+    team: bool = False,
+    even_if_closed: bool = False,
+) -> Callable[P, R]:
+    def with_rights_of_now(actor: Actor) -> Actor:
+        now = actor.as_of_now()
+        if not even_if_closed:
+            require_open(now)
+        return now
+
+    def require_same_rights(actor: Actor) -> None:
+        now = with_rights_of_now(actor)
+        for scope in sorted(actor.scopes & AGENT_SCOPES):
+            now.require(scope)
 
     @wraps(function)
     def run(*args: P.args, **kwargs: P.kwargs) -> R:
         actor: Any = kwargs["actor"]
-        with writers_turn(actor.workspace):
+        with workspace_scope(actor.workspace.pk):
+            if whole:
+                locks.lock_workspace()
+            if private and isinstance(actor, Actor):
+                locks.lock_private(actor.member.pk)
+            if team:
+                locks.lock_team()
             if isinstance(actor, Actor):
                 actor.member.known_grants.clear()
                 # What an action sets off is part of it, even if it was to take its own actor's rights away.
                 if not _is_acting.get():
-                    kwargs["actor"] = actor = actor.as_of_now()
-                    if not even_if_closed:
-                        require_open(actor)
+                    kwargs["actor"] = actor = with_rights_of_now(actor)
+                    if not locks.holds_team():  # A revocation does not wait for it, so it must not commit after one.
+                        current_transaction().last_checks.append(partial(require_same_rights, actor))
             token = _is_acting.set(True)
             try:
                 return function(*args, **kwargs)
@@ -164,8 +203,3 @@ def atomic_action(function: Callable[P, R], *, even_if_closed: bool = False) -> 
                 _is_acting.reset(token)
 
     return run
-
-
-def atomic_action_even_if_closed(function: Callable[P, R]) -> Callable[P, R]:
-    """For the few writes that it takes to export a closed workspace, to keep it safe, or to reopen it."""
-    return atomic_action(function, even_if_closed=True)

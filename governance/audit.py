@@ -10,12 +10,13 @@ from enum import Enum
 from typing import Any
 from uuid import UUID
 
-from django.db import models
+from django.db import connection, models
 from django.utils.translation import gettext as _
 
 from governance.actors import Actor, AnyActor, require_admin
 from governance.errors import Invalid
 from governance.models import AuditHead, AuditRecord
+from governance.tenancy import current_transaction, current_workspace_id, within
 
 # There is no `str` here: free text cannot reach the log, so private text cannot either.
 Detail = bool | int | UUID | Enum | datetime | Sequence["Detail"] | Mapping[str, "Detail"] | None
@@ -32,29 +33,34 @@ class Verification:
 
 
 def record(actor: AnyActor, verb: models.TextChoices, target: models.Model, **details: Detail) -> None:
-    """Append one change, in the transaction that made it."""
+    """Append one change, as the last thing that the transaction which made it does."""
     record_all(actor, [(verb, target, details)])
 
 
 def record_all(actor: AnyActor, changes: Iterable[Change]) -> None:
+    with within(actor.workspace.pk):
+        for verb, target, details in changes:
+            link = AuditRecord(
+                workspace_id=current_workspace_id(),
+                verb=verb.value,
+                target_type=str(target._meta.model_name),
+                target_id=target.pk,
+                details=_plain(details),
+                **_author(actor),
+            )
+            current_transaction().last_writes.append((_append, link))
+
+
+def _append(links: Sequence[AuditRecord]) -> None:
+    """All of a workspace's writes take turns here, until they commit. So whatever may be slow or may wait is done."""
+    connection.check_constraints()
     head = AuditHead.objects.select_for_update().get()
-    records = []
-    for verb, target, details in changes:
-        head.sequence += 1
-        head.memory_revision += verb.startswith("memory.")
-        head.knowledge_revision += verb.startswith("entry.")
-        link = AuditRecord(
-            workspace_id=head.workspace_id,
-            sequence=head.sequence,
-            verb=verb.value,
-            target_type=str(target._meta.model_name),
-            target_id=target.pk,
-            details=_plain(details),
-            **_author(actor),
-        )
+    for link in links:
+        link.sequence = head.sequence = head.sequence + 1
+        head.memory_revision += link.verb.startswith("memory.")
+        head.knowledge_revision += link.verb.startswith("entry.")
         link.hash = head.hash = _digest(link, previous=head.hash)
-        records.append(link)
-    AuditRecord.objects.bulk_create(records)
+    AuditRecord.objects.bulk_create(links)
     head.save()
 
 

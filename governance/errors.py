@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from django.utils.translation import gettext as _
 from django_stubs_ext import StrOrPromise
 
 
@@ -27,6 +28,11 @@ class Refusal(Exception):
 
 class Invalid(Refusal):
     """The input is wrong."""
+
+
+class Unauthorised(Refusal):
+    status = 401
+    code = "bad_key"
 
 
 class Forbidden(Refusal):
@@ -55,11 +61,8 @@ class TooLarge(Refusal):
     code = "too_large"
 
 
-class TooMany(Refusal):
-    """A limit is used up for now. `retry_after` is in seconds."""
-
-    status = 429
-    code = "too_many"
+class TryLater(Refusal):
+    """Nothing was done, and the same request may pass in `retry_after` seconds."""
 
     def __init__(self, detail: StrOrPromise, *, retry_after: float, code: str = "") -> None:
         super().__init__(detail, code=code)
@@ -68,6 +71,23 @@ class TooMany(Refusal):
     @property
     def headers(self) -> dict[str, str]:
         return {"Retry-After": str(self.retry_after)}
+
+
+class TooMany(TryLater):
+    """A limit is used up for now."""
+
+    status = 429
+    code = "too_many"
+
+
+class Busy(TryLater):
+    """A write could not get its turn. It says nothing about the input, so whatever goes item by item passes it on."""
+
+    status = 503
+    code = "busy"
+
+    def __init__(self) -> None:
+        super().__init__(_("The workspace is busy, and nothing was changed. Try again in a moment."), retry_after=1)
 
 
 class Unavailable(Refusal):

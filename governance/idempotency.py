@@ -7,9 +7,11 @@ from uuid import UUID
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
-from governance.actors import Actor, writers_turn
+from governance import locks
+from governance.actors import Actor
 from governance.errors import Conflict
 from governance.models import Reply
+from governance.tenancy import workspace_scope
 
 
 class Made(NamedTuple):
@@ -20,7 +22,8 @@ class Made(NamedTuple):
 def once(*, actor: Actor, key: str, request: str, create: Callable[[], Made]) -> Made:
     """Run a create, unless this caller has sent this key before: then say what it made that time."""
     lookup = {"caller": actor.caller_id, "key_digest": _digest(key)}
-    with writers_turn(actor.workspace):
+    with workspace_scope(actor.workspace.pk):
+        locks.lock_request(f"{actor.caller_id}/{lookup['key_digest']}")
         reply = Reply.objects.filter(**lookup).first()
         if reply is None:
             made = create()

@@ -4,13 +4,11 @@ A job's function opens its own transactions, and must be safe to run again: a jo
 whose worker dies is resumed.
 """
 
-import hashlib
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import timedelta
-from threading import BoundedSemaphore
 from time import perf_counter
 from typing import Any
 from uuid import UUID
@@ -22,8 +20,10 @@ from django_stubs_ext import StrOrPromise
 
 from governance import redis_server, tracing
 from governance.actors import Actor, AnyActor, SystemActor
-from governance.errors import Refusal, Unavailable
+from governance.errors import Busy, Refusal, Unavailable
 from governance.events import JobFailed, announce
+from governance.job_lanes import QUICK, Lane, Pool
+from governance.locks import number_of
 from governance.models import Job, JobStatus, Workspace
 from governance.queueing import send_after_commit
 from governance.tenancy import workspace_scope
@@ -41,25 +41,11 @@ Argument = str | int | bool | list[str]
 
 
 @dataclass(frozen=True)
-class Lane:
-    """A workspace's jobs in one lane take turns. `slots` bounds the share of a worker that all workspaces' can take."""
-
-    name: str
-    slots: BoundedSemaphore
-
-
-_LONG, _OUTBOUND = BoundedSemaphore(2), BoundedSemaphore(2)
-UPKEEP, IMPORTS = Lane("upkeep", _LONG), Lane("imports", _LONG)
-NOTICES, LEDGER = Lane("notices", _OUTBOUND), Lane("ledger", _OUTBOUND)
-ROUTINE = Lane("routine", BoundedSemaphore(2))
-
-
-@dataclass(frozen=True)
 class JobKind:
     work: Work
     label: StrOrPromise
     is_private: bool
-    lane: Lane | None
+    lane: Lane
     tries: int
 
 
@@ -67,7 +53,7 @@ kinds: dict[str, JobKind] = {}
 
 
 def job_kind(
-    name: str, label: StrOrPromise, *, private: bool = False, lane: Lane | None = None, tries: int = 4
+    name: str, label: StrOrPromise, *, private: bool = False, lane: Lane = QUICK, tries: int = 4
 ) -> Callable[[Work], Work]:
     """Register the function that does a kind of job. What it returns is the job's result."""
 
@@ -96,8 +82,8 @@ def start(actor: AnyActor, kind: str, after: timedelta | None = None, /, **argum
 def start_once(actor: AnyActor, kind: str, after: timedelta | None = None, /, **arguments: Argument) -> Job:
     """Start a job, unless the same one is waiting, and so will see whatever has happened by then."""
     waiting = Job.objects.unfinished().filter(kind=kind, status=JobStatus.QUEUED, arguments=arguments)
-    # The lock keeps it waiting until this transaction's rows can be seen.
-    return waiting.select_for_update().first() or start(actor, kind, after, **arguments)
+    # The lock keeps it waiting until this transaction's rows can be seen. No write waits for another's hold on it.
+    return waiting.select_for_update(skip_locked=True).first() or start(actor, kind, after, **arguments)
 
 
 def send(job: Job) -> None:
@@ -118,17 +104,14 @@ def run(workspace_id: UUID, job_id: UUID) -> None:
         if job is None:
             return
         kind = kinds[job.kind]
-        language = job.workspace.language if kind.lane else translation.get_language()
+        language = job.workspace.language if kind.lane.name else translation.get_language()
         with _turn(workspace_id, kind.lane) as has_turn:
             if not has_turn:
                 return
             with _recorded(job), translation.override(language):
                 _try(job, kind)
     with workspace_scope(workspace_id):
-        in_lane = [name for name, other in kinds.items() if kind.lane and other.lane is kind.lane]
-        if following := Job.objects.ready().filter(kind__in=in_lane).order_by("created_at").first():
-            with tracing.traced():  # Some other request asked for it.
-                send(following)
+        _send_following(kind.lane.pool)
         if job.status == JobStatus.QUEUED:
             send(job)
 
@@ -141,7 +124,7 @@ def _try(job: Job, kind: JobKind) -> None:
     _update(job, status=JobStatus.RUNNING, started_at=timezone.now(), tries=job.tries + 1, not_before=None)
     try:
         result = kind.work(job)
-    except Unavailable as refusal:
+    except (Unavailable, Busy) as refusal:
         _put_off(job, kind, refusal.detail)
     except Refusal as refusal:
         _fail(job, refusal.detail)
@@ -188,22 +171,27 @@ def _update(job: Job, **fields: Any) -> None:
 
 
 @contextmanager
-def _turn(workspace_id: UUID, lane: Lane | None) -> Iterator[bool]:
-    """Never waits, or a few long jobs would leave no thread for anyone's drafts."""
-    with ExitStack() as held:
-        if lane is None:
-            yield True
-        elif lane.slots.acquire(blocking=False):
-            held.callback(lane.slots.release)
-            yield held.enter_context(_claim(f"{workspace_id}/{lane.name}"))
-        else:
-            yield False
+def _turn(workspace_id: UUID, lane: Lane) -> Iterator[bool]:
+    with lane.pool.seat(workspace_id) as has_room:
+        turn = _claim(f"{workspace_id}/{lane.name}") if has_room and lane.name else nullcontext(has_room)
+        with turn as has_turn:
+            yield has_turn
+
+
+def _send_following(pool: Pool) -> None:
+    """Those that found no room while this one ran."""
+    waiting = Job.objects.ready().filter(status=JobStatus.QUEUED).order_by("created_at")
+    for lane in {kind.lane for kind in kinds.values() if kind.lane.pool is pool}:
+        in_lane = [name for name, kind in kinds.items() if kind.lane == lane]
+        for job in waiting.filter(kind__in=in_lane)[: 1 if lane.name else pool.share]:
+            with tracing.traced():  # Some other request asked for it.
+                send(job)
 
 
 @contextmanager
 def _claim(name: str) -> Iterator[bool]:
     """Hold a lock that Postgres lets go of when this process dies, however it dies."""
-    lock = int.from_bytes(hashlib.sha256(name.encode()).digest()[:8], signed=True)
+    lock = number_of(name)
     with connection.cursor() as cursor:
         cursor.execute("select pg_try_advisory_lock(%s)", [lock])
         [claimed] = cursor.fetchone()

@@ -43,7 +43,7 @@ def add_schedules() -> None:
 def start_what_is_due(actor: SystemActor) -> None:
     """Once each, however many workers ask, and however many runs were missed while the scheduler was away.
 
-    It takes no writers' turn, or a worker's threads would pile up behind one workspace's restore.
+    It waits for no lock, or a worker's threads could pile up behind one workspace.
     """
     schedules = list(Schedule.objects.select_for_update(skip_locked=True).order_by("at"))
     if len(schedules) < len(Scheduled):

@@ -3,6 +3,7 @@ from collections.abc import Iterable
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
+from governance import locks
 from governance.actions.leaving import erase_member
 from governance.actors import SystemActor
 from governance.models import Dispatch, Job, JobStatus, Member, Notice, Reply
@@ -20,6 +21,7 @@ DISPATCH_DAYS = 7
 
 
 def erase_members(actor: SystemActor, members: Iterable[Member]) -> None:
+    locks.lock_workspace()
     for member in members:
         erase_member(actor, member)
 

@@ -6,8 +6,8 @@ from uuid import UUID
 
 from django.db.models import Count
 
-from governance import audit, conditions
-from governance.actors import SystemActor, atomic_action
+from governance import audit, conditions, locks
+from governance.actors import SystemActor, private_action
 from governance.conditions import Aliases
 from governance.overlap import Terms, can_overlap
 from governance.sweeping.rules import batches_of
@@ -63,10 +63,12 @@ def compare_new_memories(actor: SystemActor) -> Iterator[int]:
         yield _suggest(actor=actor, seen=seen, found=judge_lookalikes(found), is_final=is_final)
 
 
-@atomic_action
+@private_action
 def _suggest(
     *, actor: SystemActor, seen: dict[UUID, str], found: Sequence[tuple[UUID, UUID, Likeness]], is_final: bool
 ) -> int:
+    for owner in sorted(set(Memory.objects.filter(pk__in=seen).values_list("owner", flat=True))):
+        locks.lock_private(owner)
     now = Memory.objects.filter(pk__in=seen).values_list("pk", "text_digest")
     unchanged = {pk for pk, digest in now if seen[pk] == digest}
     memories = Memory.objects.live().in_bulk({pk for new, other, _kind in found for pk in (new, other)})

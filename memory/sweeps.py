@@ -129,6 +129,7 @@ batch_chore(
     _("End silent sessions"),
     due=silent_sessions,
     apply=lambda actor, sessions: [end_session(actor=actor, session=session) for session in sessions],
+    owner="owner",
     routine=True,
     batch=20,
 )
@@ -138,6 +139,7 @@ batch_chore(
     _("Erase removed members' sessions"),
     due=leaving.sessions_due,
     apply=leaving.wipe_sessions,
+    owner="owner",
     routine=True,
     batch=20,
 )
@@ -146,6 +148,7 @@ batch_chore(
     _("Erase removed members' memories"),
     due=leaving.memories_due,
     apply=leaving.wipe_memories,
+    owner="owner",
     routine=True,
     batch=20,
 )
@@ -153,11 +156,13 @@ retention_rule(
     "drop_events",
     _("Delete old events"),
     due=lambda: Event.objects.filter(created_at__lt=days_ago(workspace().event_days)),
+    owner="session__owner",
 )
 retention_rule(
     "drop_sessions",
     _("Delete sessions with no events left"),
     due=lambda: Session.objects.filter(events=None, ended_at__isnull=False, is_quoted=False),
+    owner="owner",
 )
 
 

@@ -1,3 +1,6 @@
+from collections.abc import Collection
+from uuid import UUID
+
 from django.db.models import Q
 
 from governance.events import MemberErased, handles
@@ -48,8 +51,15 @@ def purge_from_receipts(event: EntryPurged) -> None:
 
 @handles(EntryRetracted)
 def flag_what_was_written_from_it(event: EntryRetracted) -> None:
-    for version in event.versions:
-        flag_descendants(event.actor.workspace, version, Origin.objects.filter(document=version.pk))
+    """Again after the lock, for echoes that were being written. Locking first could deadlock with their writers."""
+
+    def flag() -> None:
+        for version in event.versions:
+            flag_descendants(event.actor.workspace, version, Origin.objects.filter(document=version.pk))
+
+    flag()
+    _lock_versions([version.pk for version in event.versions])
+    flag()
 
 
 @handles(EntryRetracted)
@@ -63,5 +73,11 @@ def tell_its_readers(event: EntryRetracted) -> None:
 def flag_late_echoes(event: MemoriesEchoed) -> None:
     """An agent that has not been told yet goes on writing the wrong lesson down."""
     origins = Origin.objects.filter(memory__in={origin.memory_id for origin in event.origins})
+    _lock_versions({origin.document for origin in event.origins})
     for version in Version.objects.filter(pk__in=origins.values("document"), retractions__isnull=False):
         flag_descendants(event.actor.workspace, version, origins.filter(document=version.pk))
+
+
+def _lock_versions(ids: Collection[UUID]) -> None:
+    """Of an echo and a retraction at the same moment, whichever gets this second sees the other."""
+    list(Version.objects.filter(pk__in=ids).select_for_update(no_key=True).order_by("pk").values_list("pk"))

@@ -2,7 +2,7 @@
 
 from django.db.models import Q, QuerySet
 
-from governance import audit
+from governance import audit, locks
 from governance.actors import SystemActor
 from governance.text import headline
 from memory.erasing import Eraser, erase_said
@@ -59,6 +59,7 @@ def erase_from_promotions(event: MemoryErased) -> None:
 
 def erase_remarks_from_sources(event: RemarksErased) -> None:
     """A doubt that quoted them loses the words, and stays."""
+    locks.lock_team()
     for source in erase_said(Source.objects.filter(memory__owner=event.owner), event.whence):
         left = "\n".join([source.quote, *source.words_said])
         doubts = Doubt.objects.filter(source=source, reason=Reason.LOST_SPOKEN)

@@ -1,3 +1,4 @@
+from governance import locks
 from governance.actors import AnyActor, SystemActor
 from governance.events import MemberErased, MemberRemoved, RightsChanged, WorkspaceCreated, handles
 from knowledge.events import EntryDisabled, EntryExpired, EntryHandedOver, EntryPurged, EntryRetracted, TemplateChanged
@@ -85,6 +86,9 @@ def re_review_what_was_drawn_from_them(event: MemoriesFlagged) -> None:
     drawn = Promotion.objects.filter(
         pk__in=Source.objects.filter(memory__in=event.memories, is_struck=False).values("promotion")
     )
+    if not drawn.exists():
+        return
+    locks.lock_team()
     for promotion in drawn.filter(status__in=[Status.DRAFT, Status.IN_REVIEW]):
         check(promotion)
     # An expired one too, or it would come back as a routine renewal.

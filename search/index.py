@@ -1,4 +1,4 @@
-"""Writing the index. Callers are actions, so one workspace's writes never overlap."""
+"""Writing the index. Callers are actions, whose locks keep the writes to one corpus from overlapping."""
 
 import hashlib
 from collections import Counter, defaultdict

@@ -5,6 +5,7 @@ from celery import shared_task
 from celery.signals import worker_ready
 
 from governance.actors import SystemActor
+from governance.job_lanes import Pool
 from governance.models import Workspace
 from governance.tenancy import workspace_scope
 from search import embedders, vectors
@@ -14,24 +15,35 @@ from search.entailment import Availability, availability, backlogs
 BATCHES_PER_TURN = 10
 # By then the scheduler has started another run, and runs must not pile up behind a long backlog.
 RUN_SECONDS = 35
+# What was just written gets a batch at once, even while its workspace has a long backlog.
+_EMBEDDING, _BACKLOG = Pool(24, share=2), Pool(4, share=1)
 
 
 @shared_task
 def embed(workspace_id: str, after: int | str = 0, until: float | None = None) -> None:
     """Embed a workspace's waiting passages, going to the back of the queue now and then to let other work in."""
     until = until or time.time() + RUN_SECONDS
-    last: int | None = int(after)
-    try:
-        embedder = embedders.working_embedder()
-        for _batch in range(BATCHES_PER_TURN):
-            if embedder is None or last is None:
-                return
-            last = vectors.embed_batch(UUID(workspace_id), embedder, after=last)
-    except ModelUnavailable as error:
-        embedders.note_failure(error)
-        return
+    workspace = UUID(workspace_id)
+    # What finds no room is embedded by the task that has it, which goes on to the end.
+    with _EMBEDDING.seat(workspace) as has_room:
+        last = _embed_some(workspace, int(after), batches=1) if has_room else None
+    with _BACKLOG.seat(workspace) as has_room:
+        last = _embed_some(workspace, last, batches=BATCHES_PER_TURN) if has_room else None
     if last is not None and time.time() < until:
         embed.delay(workspace_id, last, until)
+
+
+def _embed_some(workspace_id: UUID, last: int | None, *, batches: int) -> int | None:
+    """Returns how far it got, or None if there is no going on."""
+    try:
+        for _batch in range(batches):
+            if last is None or (embedder := embedders.working_embedder()) is None:
+                return None
+            last = vectors.embed_batch(workspace_id, embedder, after=last)
+    except ModelUnavailable as error:
+        embedders.note_failure(error)
+        return None
+    return last
 
 
 @shared_task

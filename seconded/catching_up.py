@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from governance.actors import SystemActor, atomic_action
+from governance.actors import SystemActor, whole_workspace_action
 from governance.errors import Refusal
 from governance.models import LedgerLine, Workspace
 from governance.snapshotting import ledger
@@ -27,6 +27,6 @@ def apply_ledgers(remedy: str) -> None:
     say(f"Applied the erasures, retractions and revocations that came after the backup ({applied})")
 
 
-@atomic_action
+@whole_workspace_action
 def _apply(*, actor: SystemActor, lines: Sequence[LedgerLine]) -> int:
     return ledger.apply(actor, lines)

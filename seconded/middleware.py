@@ -5,10 +5,10 @@ from http import HTTPStatus
 
 from django.http import HttpRequest, HttpResponse
 
-from governance import limits, tracing
+from governance import admission, limits, tracing
 from governance.addresses import subscriber_of
 from governance.api.parsers import require_small
-from governance.api.problems import problem
+from governance.api.problems import as_problem
 from governance.errors import TooLarge, TooMany
 from seconded.imports.limits import UPLOAD
 from seconded.views import error_page
@@ -20,6 +20,14 @@ CONTENT_SECURITY_POLICY = (
 
 
 View = Callable[[HttpRequest], HttpResponse]
+
+
+def in_turn(get_response: View) -> View:
+    def respond(request: HttpRequest) -> HttpResponse:
+        with admission.request_turn():
+            return get_response(request)
+
+    return respond
 
 
 def strict_headers(get_response: View) -> View:
@@ -58,7 +66,7 @@ def bad_keys_throttled(get_response: View) -> View:
             try:
                 limits.count_bad_key(subscriber_of(request))
             except TooMany as refusal:
-                return problem(refusal.status, refusal.code, refusal.detail, headers=refusal.headers)
+                return as_problem(refusal)
         return response
 
     return respond

@@ -1,5 +1,7 @@
 """Django's settings for the services that an operator may add, from the environment. See docs/running.md."""
 
+import shlex
+from argparse import ArgumentParser
 from collections.abc import Mapping
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
@@ -7,6 +9,9 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from seconded.instance import StartupError
+
+# Most of them only ever wait for a turn.
+WEB_THREADS = 200
 
 _MAIL_PORTS = {"smtp": 25, "smtp+starttls": 587, "smtps": 465}
 
@@ -67,6 +72,13 @@ def limit_caps(environment: Mapping[str, str]) -> dict[str, int]:
     """The most that a workspace's admins may allow, by the name of their setting."""
     names = ("key_requests_per_minute", "requests_per_minute", "key_writes_per_day", "writes_per_day")
     return {name: cap for name in names if (cap := number(environment, f"SECONDED_MAX_{name.upper()}", least=1))}
+
+
+def web_threads(environment: Mapping[str, str]) -> int:
+    """As many as gunicorn was told to have."""
+    options = ArgumentParser(add_help=False)
+    options.add_argument("--threads", type=int, default=WEB_THREADS)
+    return int(options.parse_known_args(shlex.split(environment.get("GUNICORN_CMD_ARGS", "")))[0].threads)
 
 
 def number(environment: Mapping[str, str], name: str, *, least: int = 0) -> int:

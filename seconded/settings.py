@@ -41,6 +41,9 @@ SECONDED_PROXIES = outside.number(os.environ, "SECONDED_PROXIES")
 SECONDED_REDIS_URL = _instance.redis_url.replace("redis+socket://", "unix://")
 SECONDED_REDIS_TIMEOUT = 0.5  # A hook waits a second and a half for its pack.
 SECONDED_SENDS_EMAIL = False
+SECONDED_WEB_THREADS = outside.web_threads(os.environ)
+# How long a request waits for its turn to write, and then for each lock, before it is answered “busy”.
+SECONDED_TURN_SECONDS, SECONDED_LOCK_SECONDS = 10, 5
 globals().update(outside.email_settings(os.environ))
 
 _public = urlsplit(SECONDED_PUBLIC_URL)
@@ -119,6 +122,7 @@ MIDDLEWARE = [
     "seconded.monitoring.middleware.monitoring_first",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "seconded.middleware.in_turn",
     "seconded.middleware.strict_headers",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
@@ -153,7 +157,8 @@ TEMPLATES = [
 ]
 
 DATABASES = {"default": dj_database_url.parse(_instance.database_url, conn_health_checks=True)}
-DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 12, "timeout": 5}
+# As many as a worker has threads, and two to spare. `governance.admission` keeps a web process to fewer.
+DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 26, "timeout": 5}
 DATABASES["default"]["OPTIONS"]["prepare_threshold"] = 0  # It applies to `governance.statements` alone.
 # Throttles are counted here, so that every web process sees the same counts.
 CACHES = {

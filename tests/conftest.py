@@ -8,11 +8,13 @@ from django.conf import settings
 from django.db import connection
 from django.utils import timezone, translation
 
+from governance import tenancy
 from governance.tenancy import workspace_scope
 from search import embedding
 from search.embedding.model import ENTAILMENT_MODEL
 from seconded.embedded import services
 from seconded.instance import Instance
+from tests import lock_watch
 from tests.cast import Cast
 from tests.server.databases import Template
 from tests.stack import with_room
@@ -92,7 +94,8 @@ def troupes(django_db_setup, django_db_blocker):
 def cast(troupes, db):
     """The test runs inside their workspace, and is rolled back."""
     cast = deepcopy(troupes[0])
-    with workspace_scope(cast.workspace.pk):
+    with workspace_scope(cast.workspace.pk), connection.execute_wrapper(lock_watch.watch):
+        tenancy._transaction.set(None)  # Each request or action then ends as its own transaction would.
         yield cast
     # No rollback reaches the store, and a later test's restore would apply the ledger that is in it.
     for troupe in troupes:

@@ -19,3 +19,4 @@ from seconded.settings import *  # noqa: E402, F403
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True  # Or each test client would list every static file again.
 SECONDED_REDIS_TIMEOUT = 30  # Or on a busy machine, a limit could let a request through.
+SECONDED_TURN_SECONDS = SECONDED_LOCK_SECONDS = 60  # Or on a busy machine, a race could end in “busy”.

@@ -17,18 +17,18 @@ from assistant.spending import require_tokens_left
 from assistant.verbs import Verb
 from governance import audit, jobs, limits
 from governance.actions.keys import agent_called
-from governance.actors import AGENT_SCOPES, Actor, atomic_action
+from governance.actors import AGENT_SCOPES, Actor, private_action
 from governance.errors import Conflict, Forbidden, TooMany
 from governance.models import Job, JobStatus, Scope, Via
 from governance.text import clean_context, clean_session, clean_text
 from seconded_client.privacy import without_private
 
 MAX_QUESTION = 8_000
-# Each holds one of a worker's eight threads for as long as the model takes.
+# Each holds one of a worker's threads for as long as the model takes.
 MOST_AT_ONCE = 4
 
 
-@atomic_action
+@private_action
 def ask(*, actor: Actor, question: str, context: Mapping[str, str] | None = None, session: str = "") -> Run:
     """Start answering. With no `session`, this begins a new conversation."""
     actor.require(Scope.RECALL)
@@ -53,7 +53,7 @@ def ask(*, actor: Actor, question: str, context: Mapping[str, str] | None = None
     return run
 
 
-@atomic_action
+@private_action
 def confirm_call(*, actor: Actor, run: Run, call: UUID | str) -> Run:
     """Let one call go ahead, with the arguments that it was shown with. Confirming it again changes nothing."""
     run, waiting = _own_call(actor, run, call)
@@ -70,7 +70,7 @@ def confirm_call(*, actor: Actor, run: Run, call: UUID | str) -> Run:
     return run
 
 
-@atomic_action
+@private_action
 def decline_call(*, actor: Actor, run: Run, call: UUID | str) -> Run:
     """The run goes on without it."""
     run, waiting = _own_call(actor, run, call)
@@ -84,7 +84,7 @@ def decline_call(*, actor: Actor, run: Run, call: UUID | str) -> Run:
     return run
 
 
-@atomic_action
+@private_action
 def stop(*, actor: Actor, run: Run) -> Run:
     """A call that has already been sent cannot be taken back."""
     run = Run.objects.visible_to(actor).find(run.pk)

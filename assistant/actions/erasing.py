@@ -11,7 +11,7 @@ from assistant.exchanges import events_of
 from assistant.models import Call, Gap, Run, RunQuerySet, Shortfall, Status, Step
 from assistant.verbs import Verb
 from governance import audit
-from governance.actors import Actor, AnyActor, atomic_action
+from governance.actors import Actor, AnyActor, private_action
 from governance.models import Scope
 from governance.snapshotting import ledger
 from memory.actions.erase import blank_events, wipe_session
@@ -20,7 +20,7 @@ from memory.models import Session
 from recall.models import Receipt
 
 
-@atomic_action
+@private_action
 def erase_conversation(*, actor: Actor, run: Run) -> None:
     """Its questions, answers and traces go, and so does their copy in the session. Captured memories stay."""
     run = Run.objects.visible_to(actor).find(run.pk)

@@ -5,7 +5,7 @@ from assistant.actions.asking import MAX_QUESTION
 from assistant.models import Gap, Run
 from assistant.verbs import Verb
 from governance import audit
-from governance.actors import Actor, atomic_action
+from governance.actors import Actor, atomic_action, private_and_team_action
 from governance.errors import Conflict
 from governance.models import Scope
 from governance.text import clean_text
@@ -13,7 +13,7 @@ from governance.text import clean_text
 MAX_COMMENT = 2_000
 
 
-@atomic_action
+@private_and_team_action
 def record_gap(*, actor: Actor, run: Run, question: str = "") -> Gap:
     """Show reviewers a question, and nothing else of its run. It is private text, so only its owner can."""
     run = Run.objects.visible_to(actor).find(run.pk)

@@ -15,8 +15,8 @@ from assistant.scene import Scene
 from assistant.tools.offers import Offer, offers_for, vetted
 from assistant.tools.results import CallResult
 from assistant.verbs import Verb
-from governance import audit
-from governance.actors import Actor, AnyActor, atomic_action
+from governance import audit, locks
+from governance.actors import Actor, AnyActor, private_action, private_and_team_action
 from recall.items import Cause, Pack
 
 
@@ -24,7 +24,7 @@ class Overtaken(Exception):
     """While the loop was waiting, the run was stopped or erased, or its asker's rights changed."""
 
 
-@atomic_action
+@private_action
 def note_pack(*, actor: Actor, run: Run, step: Step, pack: Pack) -> None:
     run = _held(actor, run)
     evidence.add(run, pack.items)
@@ -34,12 +34,12 @@ def note_pack(*, actor: Actor, run: Run, step: Step, pack: Pack) -> None:
     _append(actor, run, step)
 
 
-@atomic_action
+@private_action
 def note_step(*, actor: Actor, run: Run, step: Step) -> None:
     _append(actor, _held(actor, run), step)
 
 
-@atomic_action
+@private_action
 def note_call(*, actor: Actor, run: Run, step: Step, name: str, arguments: object, is_last: bool) -> None:
     """Record what the model asked for, and pause the run if a person must confirm it."""
     run = _held(actor, run)
@@ -54,7 +54,7 @@ def note_call(*, actor: Actor, run: Run, step: Step, name: str, arguments: objec
         run.save()
 
 
-@atomic_action
+@private_and_team_action
 def start_call(*, actor: Actor, run: Run, call: Call) -> Offer | None:
     """This commits before anything is sent, and succeeds only once. So no retry and no crash can send a call again."""
     run = _held(actor, run)
@@ -72,7 +72,7 @@ def start_call(*, actor: Actor, run: Run, call: Call) -> Offer | None:
     return offer
 
 
-@atomic_action
+@private_action
 def end_call(*, actor: Actor, call: Call, result: CallResult) -> None:
     """What happened is recorded even if the run was stopped meanwhile, but no text is added to an erased one."""
     for each in Call.objects.filter(pk=call.pk).select_related("run"):
@@ -86,21 +86,22 @@ def end_call(*, actor: Actor, call: Call, result: CallResult) -> None:
         _settle(actor, each, result.status, "" if run.shortfall == Shortfall.ERASED else text)
 
 
-@atomic_action
+@private_and_team_action
 def answer(*, actor: Actor, run: Run, draft: Draft, doubts: Sequence[str] | None = ()) -> None:
     """The checks in code are made once more, now that no retraction can come between them and the answer."""
     run = _held(actor, run)
     finish(actor, run, endings.with_draft(Scene.of(actor, run), draft, doubts))
 
 
-@atomic_action
+@private_and_team_action
 def show_passages(*, actor: Actor, run: Run, shortfall: Shortfall | None = None) -> None:
     run = _held(actor, run)
     finish(actor, run, endings.with_passages(Scene.of(actor, run), shortfall))
 
 
-@atomic_action
+@private_action
 def cut_short(*, actor: AnyActor, run: Run, shortfall: Shortfall) -> None:
+    locks.lock_private(run.member_id)
     for each in Run.objects.unfinished().filter(pk=run.pk):
         finish(actor, each, Ending(shortfall=shortfall))
 

@@ -12,8 +12,15 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from governance import audit, jobs, scheduling
-from governance.actors import Actor, AnyActor, SystemActor, atomic_action, atomic_action_even_if_closed, require_admin
+from governance import audit, job_lanes, jobs, scheduling
+from governance.actors import (
+    Actor,
+    AnyActor,
+    SystemActor,
+    atomic_action_even_if_closed,
+    require_admin,
+    whole_workspace_action,
+)
 from governance.errors import Invalid
 from governance.links import page_path
 from governance.models import Job, Member, NoticeKind, Scope, Team, TenantModel, User, Workspace
@@ -63,7 +70,7 @@ def _is_due() -> bool:
 scheduling.whenever(JOB_KIND, _is_due)
 
 
-@jobs.job_kind(JOB_KIND, gettext_lazy("Deleting the workspace"), lane=jobs.UPKEEP)
+@jobs.job_kind(JOB_KIND, gettext_lazy("Deleting the workspace"), lane=job_lanes.UPKEEP)
 def delete_workspace(job: Job) -> dict[str, Any]:
     """The store first: if it is away, the rows are still there to try again by."""
     with workspace_scope(job.workspace_id):
@@ -76,7 +83,7 @@ def delete_workspace(job: Job) -> dict[str, Any]:
     return {}
 
 
-@atomic_action
+@whole_workspace_action
 def _delete_rows(*, actor: SystemActor) -> None:
     people = [member.user for member in Member.objects.select_related("user")]
     groups = list(Team.objects.values_list("group", flat=True))

@@ -17,16 +17,17 @@ from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 from rest_framework.viewsets import GenericViewSet
 
-from governance import idempotency, keys, limits
+from governance import admission, idempotency, keys, limits
 from governance.actors import Actor
 from governance.api.authentication import bearer_token
 from governance.api.pagination import ComputedPagination
 from governance.api.parsers import require_small
+from governance.api.problems import as_problem
 from governance.deadlines import as_bound
-from governance.errors import Conflict
+from governance.errors import Conflict, Refusal
 from governance.idempotency import Made
 from governance.models import Scope, TenantQuerySet
-from governance.tenancy import workspace_scope
+from governance.tenancy import within, workspace_scope
 
 M = TypeVar("M", bound=Model)
 
@@ -43,15 +44,25 @@ class ApiViewSet(GenericViewSet[M], Generic[M]):
     largest_request: ClassVar[int] = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
-        workspace_id = keys.workspace_of(bearer_token(request))
-        with workspace_scope(workspace_id) if workspace_id else nullcontext():
-            response = super().dispatch(request, *args, **kwargs)
-            if workspace_id and response.status_code >= 400:
-                transaction.set_rollback(True)
-            return response
+        token, handler = bearer_token(request), getattr(self, str(request.method).lower(), None)
+        self._workspace_id = keys.workspace_of(token)
+        if self._workspace_id is None:
+            return super().dispatch(request, *args, **kwargs)
+        urgency = admission.urgency_of(handler, request.method)
+        is_whole = not admission.is_stepwise(handler)
+        try:
+            admission.await_turn(urgency, workspace=self._workspace_id, caller=token)
+            with workspace_scope(self._workspace_id) if is_whole else nullcontext():
+                response = super().dispatch(request, *args, **kwargs)
+                if is_whole and response.status_code >= 400:
+                    transaction.set_rollback(True)
+                return response
+        except Refusal as refusal:  # From before the view, or from the end of its transaction.
+            return as_problem(refusal)
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        super().initial(request, *args, **kwargs)
+        with within(self._workspace_id) if self._workspace_id else nullcontext():
+            super().initial(request, *args, **kwargs)
         require_small(request, self.largest_request)
         if self.read_scope and request.method in SAFE_METHODS:
             self.actor.require(self.read_scope)

@@ -10,6 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from governance.actions.keys import MAX_OVERLAP_HOURS, IssuedKey, create_key, revoke_key, rotate_key, stop_agent
+from governance.admission import urgent
 from governance.api.base import ApiViewSet
 from governance.api.fields import Input, Named, Text, TimeOrDate
 from governance.models import Agent, Key, Scope
@@ -29,6 +30,7 @@ class AgentViewSet(ListModelMixin, RetrieveModelMixin, ApiViewSet[Agent]):
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
+    @urgent
     def stop(self, request: Request, **path: str) -> Response:
         """Revoke all of its keys. Its memories stay."""
         return self.show(stop_agent(actor=self.actor, agent=self.get_object()))
@@ -75,10 +77,12 @@ class KeyViewSet(ListModelMixin, RetrieveModelMixin, ApiViewSet[Key]):
 
     @extend_schema(request=Rotation, responses={201: IssuedKeySerializer})
     @action(detail=True, methods=["post"])
+    @urgent
     def rotate(self, request: Request, **path: str) -> Response:
         """Replace one of the caller's own keys, or their agent's, by one with the same scopes and length of life."""
         return self._show_once(lambda: rotate_key(actor=self.actor, key=self.get_object(), **self.body(Rotation)))
 
+    @urgent
     def destroy(self, request: Request, **path: str) -> Response:
         """Revoke a key: the caller's own, or for an admin, anyone's."""
         revoke_key(actor=self.actor, key=self.get_object())

@@ -11,6 +11,7 @@ from rest_framework.response import Response
 
 from governance.actions.leaving import remove_member
 from governance.actions.members import add_member, change_member, change_team, create_team, delete_team
+from governance.admission import urgent
 from governance.api.base import ApiViewSet
 from governance.api.fields import Input, Named, Text
 from governance.models import Member, Role, Team
@@ -61,12 +62,14 @@ class MemberViewSet(RetrieveModelMixin, ApiViewSet[Member]):
         return self.create_once(lambda: add_member(actor=self.actor, **self.body(NewMember)))
 
     @extend_schema(request=MemberChange)
+    @urgent
     def partial_update(self, request: Request, **path: str) -> Response:
         """Rename or suspend a member, or change their role. For admins."""
         return self.show(change_member(actor=self.actor, member=self.get_object(), **self.body(MemberChange)))
 
     @extend_schema(request=Removal)
     @action(detail=True, methods=["post"])
+    @urgent
     def remove(self, request: Request, **path: str) -> Response:
         """End their keys and grants now, and erase their memories at `erase_at`. For admins, or to leave."""
         member, successor = self.get_object(), self.body(Removal).get("successor")
@@ -101,10 +104,12 @@ class TeamViewSet(ListModelMixin, RetrieveModelMixin, ApiViewSet[Team]):
         return self.create_once(lambda: create_team(actor=self.actor, **self._with_members(NewTeam)))
 
     @extend_schema(request=TeamChange)
+    @urgent
     def partial_update(self, request: Request, **path: str) -> Response:
         """Rename a team, or replace its members. For admins."""
         return self.show(change_team(actor=self.actor, team=self.get_object(), **self._with_members(TeamChange)))
 
+    @urgent
     def destroy(self, request: Request, **path: str) -> Response:
         """Delete a team and its grants. For admins."""
         delete_team(actor=self.actor, team=self.get_object())

@@ -34,10 +34,14 @@ def problem(
     )
 
 
+def as_problem(refusal: Refusal) -> JsonResponse:
+    return problem(refusal.status, refusal.code, refusal.detail, field=refusal.field, headers=refusal.headers)
+
+
 def handle(error: Exception, context: Mapping[str, Any]) -> JsonResponse | None:
     match error:
         case Refusal():
-            return problem(error.status, error.code, error.detail, field=error.field, headers=error.headers)
+            return as_problem(error)
         case ValidationError():
             return problem(400, "invalid", " ".join(_causes(error.detail)))
         case SuspiciousOperation():

@@ -12,7 +12,7 @@ from governance.auditing.filters import Filters, records_for
 from governance.auditing.telling import Told, tell
 from governance.downloads import Export, json_lines
 from governance.models import AuditHead, AuditRecord, TenantQuerySet
-from governance.tenancy import workspace_scope
+from governance.tenancy import current_transaction, workspace_scope
 from governance.verbs import Verb
 
 FORMAT_VERSION = 1
@@ -31,6 +31,7 @@ def start_export(*, actor: Actor, file_format: Format = Format.JSONL, **wanted: 
     records = records_for(actor, **wanted)
     filters = {name: str(value) for name, value in wanted.items() if value}
     audit.record(actor, Verb.AUDIT_EXPORTED, actor.workspace, format=Format(file_format), filtered=bool(filters))
+    current_transaction().finish()
     head = AuditHead.objects.get()
     batches = _in_batches(actor, records, last=head.sequence)
     name = f"{actor.workspace.slug}-audit-{timezone.localdate(timezone=actor.workspace.zone)}"

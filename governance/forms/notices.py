@@ -3,6 +3,7 @@ from django.utils.translation import gettext_lazy as _
 
 from governance.forms import ConsoleForm
 from governance.models import Emails, NoticeKind, WebhookFormat
+from governance.models.notices import WEBHOOK_KINDS
 
 
 class EmailsForm(ConsoleForm):
@@ -18,7 +19,7 @@ class WebhookForm(ConsoleForm):
     kinds = forms.MultipleChoiceField(
         label=_("Only these"),
         required=False,
-        choices=[choice for choice in NoticeKind.choices if choice[0] != NoticeKind.TEST],
+        choices=[(kind.value, kind.label) for kind in WEBHOOK_KINDS if kind != NoticeKind.TEST],
         widget=forms.CheckboxSelectMultiple,
         help_text=_("With none ticked, it gets all."),
     )

@@ -23,7 +23,7 @@ class Via(models.TextChoices):
 
 
 class AuditHead(TenantModel):
-    """The end of a workspace's chain and its revision counters. Locking this row is what orders its writes."""
+    """The end of a workspace's chain and its revision counters. A write locks this row last, just before it commits."""
 
     sequence = models.BigIntegerField(default=0)
     hash = models.CharField(max_length=64, default="")

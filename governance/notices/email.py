@@ -10,7 +10,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_lazy, ngettext
 
-from governance import jobs, mail, scheduling
+from governance import job_lanes, jobs, mail, scheduling
 from governance.actors import SystemActor
 from governance.links import url_within
 from governance.models import Emails, Job, Key, Member, Notice, NoticeKind, Scheduled, Workspace
@@ -39,7 +39,7 @@ scheduling.on_schedule(Scheduled.DIGEST, start_digest)
 scheduling.whenever(JOB_KIND, lambda: unsent(Emails.AT_ONCE).filter(created_at__lt=timezone.now() - GATHERING).exists())
 
 
-@jobs.job_kind(JOB_KIND, gettext_lazy("Sending email"), lane=jobs.NOTICES, tries=6)
+@jobs.job_kind(JOB_KIND, gettext_lazy("Sending email"), lane=job_lanes.NOTICES, tries=6)
 def send_emails(job: Job) -> dict[str, Any]:
     with workspace_scope(job.workspace_id):
         waiting = unsent(job.arguments.get("emails", Emails.AT_ONCE)).select_related("member__user")

@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from governance import audit, jobs, outbound
+from governance import audit, job_lanes, jobs, outbound
 from governance.actors import AnyActor, SystemActor, atomic_action
 from governance.errors import Invalid, Refusal, Unavailable
 from governance.models import Dispatch, Job, NoticeKind, Webhook, WebhookFormat
@@ -39,7 +39,7 @@ def save_settings(actor: AnyActor, webhook: Webhook) -> None:
     audit.record(actor, Verb.WEBHOOK_CHANGED, webhook, active=webhook.is_active, kinds=kinds)
 
 
-@jobs.job_kind(JOB_KIND, gettext_lazy("Calling a webhook"), lane=jobs.NOTICES, tries=7)
+@jobs.job_kind(JOB_KIND, gettext_lazy("Calling a webhook"), lane=job_lanes.NOTICES, tries=7)
 def deliver(job: Job) -> dict[str, Any]:
     is_test, delivered = job.arguments.get("test", False), 0
     with workspace_scope(job.workspace_id):

@@ -5,7 +5,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from governance import audit, jobs, scheduling
+from governance import audit, job_lanes, jobs, scheduling
 from governance.actors import Actor, AnyActor, SystemActor, atomic_action, require_admin
 from governance.errors import NotFound
 from governance.models import Job, Occasion, Scheduled, Scope, Snapshot
@@ -42,20 +42,20 @@ def start_restore(*, actor: Actor, snapshot: Snapshot, preview: bool) -> Job:
     return jobs.start_once(actor, RESTORE, snapshot=str(snapshot.pk), preview=preview)
 
 
-@jobs.job_kind(TAKE, gettext_lazy("Snapshot"), lane=jobs.UPKEEP)
+@jobs.job_kind(TAKE, gettext_lazy("Snapshot"), lane=job_lanes.UPKEEP)
 def take(job: Job) -> dict[str, Any]:
     snapshot, is_new = keeping.take(_keeper(job), Occasion(job.arguments["occasion"]))
     jobs.report_progress(job, 9, 10)
     return {"snapshot": str(snapshot.pk), "skipped": not is_new, "pruned": keeping.prune(_keeper(job))}
 
 
-@jobs.job_kind(VERIFY, gettext_lazy("Verifying a snapshot"), lane=jobs.UPKEEP)
+@jobs.job_kind(VERIFY, gettext_lazy("Verifying a snapshot"), lane=job_lanes.UPKEEP)
 def verify(job: Job) -> dict[str, Any]:
     keeping.verify(_keeper(job), _snapshot_of(job))
     return {"snapshot": job.arguments["snapshot"], "verified": True}
 
 
-@jobs.job_kind(RESTORE, gettext_lazy("Restore"), lane=jobs.UPKEEP)
+@jobs.job_kind(RESTORE, gettext_lazy("Restore"), lane=job_lanes.UPKEEP)
 def restore(job: Job) -> dict[str, Any]:
     actor, snapshot = SystemActor(job.workspace, "restore"), _snapshot_of(job)
     result = {"snapshot": str(snapshot.pk), "preview": job.arguments["preview"]}

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from governance import jobs, scheduling
+from governance import job_lanes, jobs, scheduling
 from governance.actors import SystemActor
 from governance.errors import Invalid
 from governance.models import Job, LedgerLine, Snapshot
@@ -75,7 +75,7 @@ def rewrite(workspace_id: UUID) -> None:
             folder.delete(name)  # It is damaged, and would stop every restore.
 
 
-@jobs.job_kind(JOB_KIND, gettext_lazy("Copying the ledger"), lane=jobs.LEDGER)
+@jobs.job_kind(JOB_KIND, gettext_lazy("Copying the ledger"), lane=job_lanes.LEDGER)
 def store_new_lines(job: Job) -> dict[str, Any]:
     folder = Folder.of(job.workspace_id).ledger
     return {"lines": len(_write(folder, job.workspace_id, LedgerLine.objects.filter(is_stored=False)))}

@@ -8,7 +8,7 @@ from django.db import transaction
 from django_stubs_ext import StrOrPromise
 
 from governance import audit
-from governance.actors import SystemActor, atomic_action
+from governance.actors import SystemActor, whole_workspace_action
 from governance.models import LedgerLine, Snapshot
 from governance.snapshotting import ledger
 from governance.snapshotting.archive import Archive
@@ -46,7 +46,7 @@ def preview(actor: SystemActor, archive: Archive, lines: Sequence[LedgerLine]) -
     return counts
 
 
-@atomic_action
+@whole_workspace_action
 def restore(*, actor: SystemActor, snapshot: Snapshot, archive: Archive, lines: Sequence[LedgerLine]) -> dict[str, int]:
     """All or nothing, so the workspace's other writes wait for it. Its recalls do not."""
     counts = _run(Restore(actor, archive, is_preview=False), lines)

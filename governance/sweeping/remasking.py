@@ -10,7 +10,7 @@ from typing import Any
 from django.db.models import Model
 
 from governance import audit
-from governance.actors import SystemActor, atomic_action
+from governance.actors import SystemActor, whole_workspace_action
 from governance.models import TenantModel, UpkeepPolicy
 from governance.sweeping.rules import batches_of
 from governance.tenancy import workspace_scope
@@ -85,7 +85,7 @@ def mask_stored_text(actor: SystemActor) -> Iterator[int]:
         UpkeepPolicy.objects.update(masked_with=patterns_digest())
 
 
-@atomic_action
+@whole_workspace_action
 def _mask(*, actor: SystemActor, texts: _Texts, pk: Any) -> bool:
     row = texts.model.objects.filter(pk=pk).first()
     if row is None or not (masked := texts.changes_in(row)):

@@ -10,7 +10,8 @@ from django.db.models import Model, QuerySet
 from django.utils import timezone
 from django_stubs_ext import StrOrPromise
 
-from governance.actors import AnyActor, SystemActor, atomic_action
+from governance import locks
+from governance.actors import AnyActor, SystemActor, private_action
 from governance.models import Job, SweepChange
 from governance.tenancy import workspace_scope
 
@@ -101,25 +102,33 @@ def batch_chore(
     *,
     due: Callable[[], QuerySet[M]],
     apply: Callable[[SystemActor, QuerySet[M]], object],
+    owner: str = "",
     routine: bool = False,
     batch: int = BATCH,
 ) -> None:
-    @atomic_action
-    def do(*, actor: SystemActor, pks: Sequence[UUID]) -> int:
-        still_due = due().filter(pk__in=pks)
+    """`owner` is the path to the member whose private data a row is. `apply` takes any other lock that it needs."""
+
+    @private_action
+    def do(*, actor: SystemActor, pks: Sequence[UUID], whose: UUID | None) -> int:
+        if whose:
+            locks.lock_private(whose)
+        still_due = due().filter(pk__in=pks, **{owner: whose} if whose else {})
         if count := still_due.count():
             apply(actor, still_due)
         return count
 
     def run(actor: SystemActor) -> Iterator[int]:
-        return (do(actor=actor, pks=pks) for pks in batches_of(actor, due, batch))
+        for pks in batches_of(actor, due, batch):
+            with workspace_scope(actor.workspace.pk):
+                owners = set(due().filter(pk__in=pks).values_list(owner, flat=True)) if owner else {None}
+            yield sum(do(actor=actor, pks=pks, whose=whose) for whose in owners)
 
     declare(Chore(name=name, label=label, count=lambda: due().count(), run=run, is_routine=routine))
 
 
-def retention_rule(name: str, label: StrOrPromise, *, due: Callable[[], QuerySet[M]]) -> None:
+def retention_rule(name: str, label: StrOrPromise, *, due: Callable[[], QuerySet[M]], owner: str = "") -> None:
     """Register rows to delete once they are due. They are working records, so their going is not audited."""
-    batch_chore(name, label, due=due, apply=lambda actor, rows: rows.delete(), routine=True, batch=1000)
+    batch_chore(name, label, due=due, apply=lambda actor, rows: rows.delete(), owner=owner, routine=True, batch=1000)
 
 
 def batches_of(actor: AnyActor, rows: Callable[[], QuerySet[M]], size: int) -> Iterator[list[Any]]:

@@ -9,8 +9,8 @@ from django.db.models import Count, Exists, OuterRef, UUIDField, Value
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from governance import audit, jobs, scheduling
-from governance.actors import AnyActor, SystemActor, atomic_action, require_admin
+from governance import audit, job_lanes, jobs, locks, scheduling
+from governance.actors import AnyActor, SystemActor, atomic_action, private_action, require_admin
 from governance.errors import Conflict, Invalid
 from governance.models import ChangeState, Job, JobStatus, Scheduled, SweepChange
 from governance.sweeping.rules import Chore, Filter, Plan, Rule, chores, consulted, filter_choices, labels, rules
@@ -57,7 +57,7 @@ def start_sweep(
     return job
 
 
-@jobs.job_kind(JOB_KIND, gettext_lazy("Sweep"), lane=jobs.UPKEEP)
+@jobs.job_kind(JOB_KIND, gettext_lazy("Sweep"), lane=job_lanes.UPKEEP)
 def sweep(job: Job) -> dict[str, Any]:
     named = job.arguments.get("rules") or labels()
     is_narrowed = bool(_filter_of(job))
@@ -74,7 +74,7 @@ def sweep(job: Job) -> dict[str, Any]:
     return {"preview": True, "rules": counts}
 
 
-@jobs.job_kind(ROUTINE_KIND, gettext_lazy("Expiry and retention"), lane=jobs.ROUTINE)
+@jobs.job_kind(ROUTINE_KIND, gettext_lazy("Expiry and retention"), lane=job_lanes.ROUTINE)
 def do_routine(job: Job) -> dict[str, Any]:
     chosen = [rule for rule in rules.values() if rule.is_routine]
     _plan(job, chosen)
@@ -150,6 +150,7 @@ def _carry_out(job: Job, chosen: Sequence[Rule[Any]], to_do: Sequence[Chore]) ->
 
 
 def _waiting(job: Job, rule: Rule[Any]) -> Iterator[list[SweepChange]]:
+    """A batch at a time, and each of one owner's."""
     after = -1
     while True:
         with workspace_scope(job.workspace_id):
@@ -157,12 +158,14 @@ def _waiting(job: Job, rule: Rule[Any]) -> Iterator[list[SweepChange]]:
             changes = list(planned.filter(position__gt=after).order_by("position")[: rule.batch])
         if not changes:
             return
-        yield changes
+        for owner in {change.owner_id for change in changes}:
+            yield [change for change in changes if change.owner_id == owner]
         after = changes[-1].position
 
 
-@atomic_action
+@private_action
 def _apply(*, actor: SystemActor, rule: Rule[Any], changes: Sequence[SweepChange]) -> None:
+    locks.lock_private(owner) if (owner := changes[0].owner_id) else locks.lock_team()
     rows = list(rule.due().filter(pk__in=[change.target_id for change in changes]))
     changed = {row.pk for row in rule.apply(actor, rows)} if rows else set()
     for state, was_changed in ((ChangeState.DONE, True), (ChangeState.SKIPPED, False)):

@@ -9,8 +9,8 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from governance import audit, jobs
-from governance.actors import Actor, AnyActor, SystemActor, atomic_action
+from governance import audit, job_lanes, jobs, locks
+from governance.actors import Actor, AnyActor, SystemActor, atomic_action, private_action
 from governance.errors import Conflict
 from governance.models import ChangeState, Job, Scope, SweepChange
 from governance.sweeping.rules import BATCH, batches_of, rules
@@ -29,7 +29,7 @@ def undoable_in(sweep: Job | UUID, only: Sequence[str] = ()) -> QuerySet[SweepCh
     return SweepChange.objects.filter(job=sweep, state=ChangeState.DONE, rule__in=names)
 
 
-@atomic_action
+@private_action
 def undo_change(*, actor: Actor, change: SweepChange) -> SweepChange:
     change = SweepChange.objects.visible_to(actor).find(change.pk)
     actor.require(Scope.REMEMBER)
@@ -47,7 +47,7 @@ def start_undoing(*, actor: Actor, sweep: Job, only: Sequence[str] = ()) -> Job:
     return jobs.start(actor, JOB_KIND, sweep=str(sweep.pk), rules=[name for name in only if name in rules])
 
 
-@jobs.job_kind(JOB_KIND, gettext_lazy("Undoing a sweep"), lane=jobs.UPKEEP)
+@jobs.job_kind(JOB_KIND, gettext_lazy("Undoing a sweep"), lane=job_lanes.UPKEEP)
 def undo_sweep(job: Job) -> dict[str, Any]:
     actor, sweep, counts = SystemActor(job.workspace, "sweep"), UUID(job.arguments["sweep"]), Counter[str]()
     with workspace_scope(job.workspace_id):
@@ -58,8 +58,11 @@ def undo_sweep(job: Job) -> dict[str, Any]:
     return {"sweep": str(sweep), "rules": counts}
 
 
-@atomic_action
+@private_action
 def _undo(*, actor: AnyActor, pks: Sequence[UUID]) -> Counter[str]:
+    """Only what was done to memories can be undone, so each change has an owner."""
+    for owner in sorted(set(SweepChange.objects.filter(pk__in=pks).values_list("owner", flat=True))):
+        locks.lock_private(owner)
     counts = Counter[str]()
     for rule in rules.values():
         changes = SweepChange.objects.filter(pk__in=pks, rule=rule.name, state=ChangeState.DONE)

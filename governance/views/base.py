@@ -1,4 +1,5 @@
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, cast
 
@@ -11,7 +12,7 @@ from django.shortcuts import redirect, render
 from django.utils import translation
 from django.views.decorators.http import require_http_methods
 
-from governance import zones
+from governance import admission, zones
 from governance.actors import Actor
 from governance.errors import Refusal
 from governance.links import page_path
@@ -44,7 +45,9 @@ def console_view(
         _choose_language(request, actor)
         with zones.viewing(actor.workspace, zones.viewers_zone(request, member.user, actor.workspace)):
             try:
-                with workspace_scope(actor.workspace.pk):
+                urgency = admission.urgency_of(view, request.method)
+                admission.await_turn(urgency, workspace=actor.workspace.pk, caller=member.pk)
+                with nullcontext() if admission.is_stepwise(view) else workspace_scope(actor.workspace.pk):
                     response = view(request, actor, **kwargs)  # type: ignore[call-arg]
             except Refusal as refusal:
                 return render(request, "refusal.html", {"detail": refusal.detail}, status=refusal.status)

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 
 from governance.actions.keys import IssuedKey, create_key, revoke_key, rotate_key, stop_agent
 from governance.actors import AGENT_SCOPES, Actor
+from governance.admission import urgent
 from governance.forms import refusals_on
 from governance.forms.keys import AgentKeyForm, KeyForm, RotationForm
 from governance.models import Agent, Key, Scope
@@ -45,6 +46,7 @@ def all_keys(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 
 @console_view
+@urgent
 def key_page(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     key = Key.objects.visible_to(actor).find(pk)
     form = RotationForm(posted(request))
@@ -56,6 +58,7 @@ def key_page(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
 
 @require_POST
 @console_view
+@urgent
 def revoke(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     key = revoke_key(actor=actor, key=Key.objects.visible_to(actor).find(pk))
     messages.success(request, _("The key ending in %(hint)s no longer works.") % {"hint": key.hint})
@@ -64,6 +67,7 @@ def revoke(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
 
 @require_POST
 @console_view
+@urgent
 def stop(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     agent = stop_agent(actor=actor, agent=Agent.objects.visible_to(actor).find(pk))
     messages.success(request, _("%(name)s has no key now. Its memories are still yours.") % {"name": agent.name})

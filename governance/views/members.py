@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 from governance.actions import leaving
 from governance.actions.members import add_member, change_member, is_last_admin, present_member
 from governance.actors import Actor
+from governance.admission import urgent
 from governance.forms import refusals_on
 from governance.forms.members import MemberFilterForm, MemberForm, RemovalForm
 from governance.models import Key, Member, Scope, Team
@@ -35,6 +36,7 @@ def member_list(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 
 @console_view
+@urgent
 def member_page(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     actor.require(Scope.ADMIN)
     member = Member.objects.visible_to(actor).find(pk)
@@ -61,6 +63,7 @@ def member_page(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
 
 @require_POST
 @console_view
+@urgent
 def suspend(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     member = Member.objects.visible_to(actor).find(pk)
     member = change_member(actor=actor, member=member, is_active="reinstate" in request.POST)
@@ -70,6 +73,7 @@ def suspend(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
 
 
 @console_view
+@urgent
 def remove(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     member = present_member(Member.objects.visible_to(actor).find(pk))
     is_leaving = member == actor.member

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from django.utils.translation import gettext as _
 
 from governance import audit
-from governance.actors import Actor, AnyActor, atomic_action
+from governance.actors import Actor, AnyActor, atomic_action, whole_workspace_action
 from governance.errors import Conflict as StateConflict
 from governance.errors import Invalid, NotFound
 from governance.events import announce
@@ -84,7 +84,7 @@ def retract_versions(
     announce(EntryRetracted(actor, entry, versions))
 
 
-@atomic_action
+@whole_workspace_action
 def purge(*, actor: Actor, entry: Entry) -> Entry:
     """Remove a retracted entry's text for good. Its id, its audit trail and who was served it remain."""
     entry = Entry.objects.visible_to(actor).find(entry.pk)

@@ -10,6 +10,7 @@ from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from governance.admission import urgent
 from governance.api.base import ApiViewSet
 from governance.api.fields import Input, Lines, Named, Text
 from governance.grants import Grant, grants_on
@@ -123,6 +124,7 @@ class GrantRoutes(ApiViewSet[Any]):
 
     @extend_schema(request=GrantChange, responses=GrantList)
     @grants.mapping.post
+    @urgent
     def change_grant(self, request: Request, **path: str) -> Response:
         """Set the right that a member or a team holds here."""
         target, body = self.get_object(), self.body(GrantChange)

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from governance.actors import Actor
 from governance.admin_forms import MemberFilterForm
+from governance.admission import urgent
 from governance.forms import refusals_on
 from governance.grants import grantees_of, grants_on
 from governance.models import Member, Right, Team
@@ -28,6 +29,7 @@ from knowledge.models import Collection, Entry
 
 
 @console_view
+@urgent
 def grants(request: HttpRequest, actor: Actor, slug: str = "", pk: UUID | None = None) -> HttpResponse:
     target = _managed(actor, slug, pk)
     members = Member.objects.visible_to(actor).present().order_by("name")
@@ -68,6 +70,7 @@ def granted_entries(request: HttpRequest, actor: Actor, slug: str) -> HttpRespon
 
 
 @console_view
+@urgent
 def restriction(request: HttpRequest, actor: Actor, slug: str) -> HttpResponse:
     """The button says which way, so that a page left open cannot undo what a colleague did meanwhile."""
     collection, form = collection_called(actor, slug), RestrictForm(posted(request))

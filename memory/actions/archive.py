@@ -6,7 +6,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from governance import audit
-from governance.actors import Actor, AnyActor, atomic_action
+from governance.actors import Actor, AnyActor, private_action
 from governance.errors import Conflict
 from memory.actions.edit import changeable
 from memory.actions.merge import unmerge
@@ -15,7 +15,7 @@ from memory.verbs import Verb
 from search import index
 
 
-@atomic_action
+@private_action
 def archive_memory(*, actor: Actor, memory: Memory) -> Memory:
     memory = changeable(actor, memory)
     actor.require_person()
@@ -26,7 +26,7 @@ def archive_memory(*, actor: Actor, memory: Memory) -> Memory:
     return memory
 
 
-@atomic_action
+@private_action
 def bring_back(*, actor: Actor, memory: Memory) -> Memory:
     """Out of the archive, or out of the memory that it was merged into."""
     memory = changeable(actor, memory)

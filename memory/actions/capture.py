@@ -12,7 +12,7 @@ from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from governance import jobs
-from governance.actors import Actor, AnyActor, atomic_action
+from governance.actors import Actor, AnyActor, private_action
 from governance.errors import Conflict, Invalid
 from governance.models import Job, Scope, Via
 from governance.tenancy import workspace_scope
@@ -88,7 +88,7 @@ def _written(turns: Sequence[Turn], by_rule: Sequence[Find], *, after: int) -> l
     return [find for find in finds if not any(find.quote in each.quote or each.quote in find.quote for each in by_rule)]
 
 
-@atomic_action
+@private_action
 def _keep(
     *,
     actor: Actor,

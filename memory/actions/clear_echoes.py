@@ -6,8 +6,8 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from governance import audit
-from governance.actors import SystemActor, atomic_action
+from governance import audit, locks
+from governance.actors import SystemActor, private_action
 from governance.tenancy import workspace_scope
 from language.sentences import sentences
 from memory.actions.archive import unarchive
@@ -36,11 +36,12 @@ def look_again(actor: SystemActor, pk: UUID, entailer: Entailer | None) -> None:
         is_readable = len(sighting.resembles) <= MOST_DOCUMENTS and 0 < len(sentences(text)) <= MOST_SENTENCES
         served = nearest_passages(text, sighting.resembles) if is_readable else {}
     unrelated = [document for document, passage in served.items() if not could_follow_from(entailer, passage, text)]
-    _clear(actor=actor, pk=pk, text=text, unrelated=unrelated)
+    _clear(actor=actor, owner=sighting.memory.owner_id, pk=pk, text=text, unrelated=unrelated)
 
 
-@atomic_action
-def _clear(*, actor: SystemActor, pk: UUID, text: str, unrelated: Collection[UUID]) -> None:
+@private_action
+def _clear(*, actor: SystemActor, owner: UUID, pk: UUID, text: str, unrelated: Collection[UUID]) -> None:
+    locks.lock_private(owner)
     if (sighting := Sighting.objects.select_related("memory").filter(pk=pk).first()) is None:
         return
     memory, resembled, sighting.resembles = sighting.memory, set(sighting.resembles), []

@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from governance import audit
-from governance.actors import Actor, atomic_action
+from governance.actors import Actor, private_action
 from governance.errors import Conflict, Forbidden, Invalid
 from governance.models import Scope
 from memory import lessons
@@ -34,7 +34,7 @@ def changeable(actor: Actor, memory: Memory) -> Memory:
     return memory
 
 
-@atomic_action
+@private_action
 def edit_memory(
     *, actor: Actor, memory: Memory, is_open: bool | None = None, pinned: bool | None = None, **changes: Any
 ) -> Memory:

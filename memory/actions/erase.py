@@ -9,8 +9,8 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from governance import audit, conditions
-from governance.actors import Actor, AnyActor, atomic_action
+from governance import audit, conditions, locks
+from governance.actors import Actor, AnyActor, private_action
 from governance.errors import Invalid
 from governance.events import announce
 from governance.models import Scope
@@ -29,7 +29,7 @@ from search import index
 MAX_AT_ONCE = 500
 
 
-@atomic_action
+@private_action
 def erase_memory(*, actor: Actor, memory: Memory) -> None:
     """Remove a memory and every copy of it, for good."""
     wipe(actor, changeable(actor, memory))
@@ -37,6 +37,8 @@ def erase_memory(*, actor: Actor, memory: Memory) -> None:
 
 def wipe(actor: AnyActor, memory: Memory) -> None:
     """Erase it with no check of rights. What was merged into it was the same lesson, and goes too."""
+    locks.lock_private(memory.owner_id)
+    locks.lock_team()
     for twin in memory.twins.all():
         wipe(actor, twin)
     lent = lent_by(memory)
@@ -88,7 +90,7 @@ def forgettable(actor: Actor, where: conditions.Context | None = None, **wanted:
     return matches.filter(agent=actor.agent) if actor.agent else matches
 
 
-@atomic_action
+@private_action
 def erase_memories(*, actor: Actor, memories: MemoryQuerySet) -> None:
     """Erase them all, or none."""
     if (count := memories.count()) > MAX_AT_ONCE:
@@ -97,7 +99,7 @@ def erase_memories(*, actor: Actor, memories: MemoryQuerySet) -> None:
     _erase_each(actor, memories)
 
 
-@atomic_action
+@private_action
 def erase_session(*, actor: Actor, session: Session, with_memories: bool = False) -> None:
     """Remove a session's events and the prompts on its receipts, and if asked, the memories captured from it."""
     session = Session.objects.visible_to(actor).find(session.pk)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.utils import timezone
 
 from governance import audit
-from governance.actors import Actor, atomic_action
+from governance.actors import Actor, private_action
 from governance.models import Agent, Scope
 from governance.tenancy import workspace_scope
 from memory import lessons
@@ -91,7 +91,7 @@ def import_memories(*, actor: Actor, arrivals: Sequence[Arrival]) -> list[Memory
         return results
 
 
-@atomic_action
+@private_action
 def _store_new(
     *, actor: Actor, arrivals: Sequence[Arrival], written: Sequence[Memory], echoes: Sequence[Echo | None]
 ) -> list[Memory | Precedent]:
@@ -118,7 +118,7 @@ def heard(actor: Actor, events: Sequence[Event]) -> list[Event]:
     return [] if is_paused(actor) else not_erased(actor, outside_pauses(actor, events))
 
 
-@atomic_action
+@private_action
 def import_events(
     *, actor: Actor, name: str, agent: Agent | None, session: Session | None, events: Sequence[Event]
 ) -> Session | None:

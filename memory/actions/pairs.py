@@ -3,7 +3,7 @@
 from django.utils.translation import gettext as _
 
 from governance import audit
-from governance.actors import Actor, atomic_action
+from governance.actors import Actor, private_action
 from governance.errors import Conflict, Invalid
 from governance.models import Scope
 from memory.actions.archive import archive_memory
@@ -14,7 +14,7 @@ from memory.verbs import Verb
 from search.likeness import Likeness
 
 
-@atomic_action
+@private_action
 def keep_one(*, actor: Actor, pair: Pair, memory: Memory) -> Pair:
     """The other is merged into it if they say the same. If they disagree, the other is archived with its sightings."""
     pair = _undecided(actor, pair)
@@ -30,7 +30,7 @@ def keep_one(*, actor: Actor, pair: Pair, memory: Memory) -> Pair:
     return _close(actor, pair, PairStatus.SETTLED, Verb.PAIR_SETTLED)
 
 
-@atomic_action
+@private_action
 def dismiss_pair(*, actor: Actor, pair: Pair) -> Pair:
     """Keep both. The pair does not come back."""
     return _close(actor, _undecided(actor, pair), PairStatus.DISMISSED, Verb.PAIR_DISMISSED)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 
 from governance import audit, limits
-from governance.actors import Actor, atomic_action
+from governance.actors import Actor, private_action
 from governance.errors import Conflict, Invalid, TooLarge, naming
 from governance.models import Scope, Via
 from governance.tenancy import workspace_scope
@@ -75,7 +75,7 @@ def unsaved(actor: Actor, lesson: Lesson) -> Memory:
     return memory
 
 
-@atomic_action
+@private_action
 def store(*, actor: Actor, written: Sequence[Memory], echoes: Sequence[Echo | None]) -> list[Remembered]:
     """Save those that are new, and add a sighting to each. `echoes` has an item for each that was written."""
     _require_not_erased(actor, written)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from governance import audit, limits
-from governance.actors import Actor, AnyActor, SystemActor, atomic_action
+from governance import audit, limits, locks
+from governance.actors import Actor, AnyActor, SystemActor, private_action
 from governance.errors import Invalid, naming
 from governance.models import Job, Scope
 from governance.text import MAX_SESSION, clean_context, clean_line
@@ -46,7 +46,7 @@ def log_events(
     return _log(actor=actor, name=name, events=cleaned)
 
 
-@atomic_action
+@private_action
 def _log(*, actor: Actor, name: str, events: Sequence[Event]) -> Logged:
     if is_paused(actor):
         return Logged(paused=True)
@@ -66,12 +66,13 @@ def _log(*, actor: Actor, name: str, events: Sequence[Event]) -> Logged:
     return Logged(session, len(new), len(heard) - len(new), job=start_capture(actor, session) if is_due else None)
 
 
-@atomic_action
+@private_action
 def end_session(*, actor: AnyActor, session: Session) -> Session:
     """Its caller or its owner ends it, or a sweep finds that it has been silent for too long."""
     if isinstance(actor, Actor):
         session = Session.objects.visible_to(actor).find(session.pk)
         actor.require(Scope.REMEMBER)
+    locks.lock_private(session.owner_id)
     if session.ended_at is None:
         state = State.TIMED_OUT if isinstance(actor, SystemActor) else State.ENDED
         append(session, [as_event(Happening(type=EventType.STATE, name=state), session.context, actor.workspace)])
@@ -84,7 +85,7 @@ def is_paused(actor: Actor) -> bool:
     return Pause.objects.filter(owner=actor.member, ended_at=None).exists()
 
 
-@atomic_action
+@private_action
 def set_capture(*, actor: Actor, paused: bool) -> None:
     """While a member's capture is paused, no event of theirs or of their agents' is stored."""
     actor.require(Scope.REMEMBER)

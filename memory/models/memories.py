@@ -230,6 +230,13 @@ class Memory(Wording):
             ),
         ]
 
+    def save(self, **options: Any) -> None:  # type: ignore[override]
+        """A retraction flags memories without waiting for their owners, so no save writes the flag unless asked to."""
+        if not self._state.adding:
+            names = {field.attname for field in self._meta.concrete_fields} - self.get_deferred_fields()
+            options.setdefault("update_fields", names - {"id", "flagged_for"})
+        super().save(**options)
+
     @property
     def title(self) -> str:
         return headline(self.text)

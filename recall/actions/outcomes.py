@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from governance import audit, conditions
-from governance.actors import Actor, atomic_action
+from governance.actors import Actor, atomic_action, private_and_team_action
 from governance.errors import Conflict, Forbidden, Invalid, NotFound
 from governance.events import announce
 from governance.models import Scope
@@ -24,7 +24,7 @@ MAX_COMMENT = 5000
 MAX_CORRECTION = 20_000
 
 
-@atomic_action
+@private_and_team_action
 def report_outcome(
     *,
     actor: Actor,

@@ -6,6 +6,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from governance.admission import urgent
 from governance.api.base import ApiViewSet, whole_list
 from governance.api.fields import Input, Text, TimeOrDate
 from governance.models import Member, Scope
@@ -107,6 +108,7 @@ class KnowledgeViewSet(GrantRoutes):
 
     @extend_schema(request=Retracting)
     @action(detail=True, methods=["post"])
+    @urgent
     def retract(self, request: Request, **path: str) -> Response:
         """Withdraw an entry or one version of it, at once. Everyone who was served it gets a correction."""
         entry, body = self.get_object(), self.body(Retracting)
@@ -116,6 +118,7 @@ class KnowledgeViewSet(GrantRoutes):
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
+    @urgent
     def disable(self, request: Request, **path: str) -> Response:
         """Stop serving an entry, with no correction sent. For its reviewers."""
         return self.show(disable_entry(actor=self.actor, entry=self.get_object()))

@@ -5,6 +5,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from governance.admission import only_reads
 from governance.api.base import ApiViewSet
 from governance.api.fields import Context, Input, Text
 from recall.actions.recall import MAX_BUDGET, MAX_LIMIT, MAX_SEEN, MAX_TURNS, brief, recall
@@ -118,6 +119,7 @@ class RecallViewSet(ApiViewSet[Receipt]):
     idempotent_actions = ()
 
     @extend_schema(request=RecallRequest, responses={200: PackSerializer})
+    @only_reads
     def create(self, request: Request) -> Response:
         """The evidence pack for a query: signed-off knowledge and the caller's own memories, with a receipt."""
         return Response(as_json(recall(actor=self.actor, **self.body(RecallRequest))))
@@ -127,6 +129,7 @@ class BriefingViewSet(ApiViewSet[Receipt]):
     idempotent_actions = ()
 
     @extend_schema(request=BriefingRequest, responses={200: PackSerializer})
+    @only_reads
     def create(self, request: Request) -> Response:
         """The pack that opens a session: corrections, pinned memories, preferences, and a little of what is new."""
         return Response(as_json(brief(actor=self.actor, **self.body(BriefingRequest))))

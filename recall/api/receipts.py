@@ -7,6 +7,7 @@ from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from governance.admission import only_reads
 from governance.api.base import ApiViewSet
 from governance.api.fields import Context, Named
 from governance.models import Scope
@@ -87,6 +88,7 @@ class ReceiptViewSet(ListModelMixin, ApiViewSet[Receipt]):
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
+    @only_reads
     def acknowledge(self, request: Request, **path: str) -> Response:
         """Say that a pack arrived. Its reader then counts as told of the corrections in it."""
         return self.show(acknowledge(actor=self.actor, receipt=self.get_object()))

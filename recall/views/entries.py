@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from governance.actors import Actor, require_admin
+from governance.admission import urgent
 from governance.forms import ConsoleForm, refusals_on
 from governance.models import Member, Right
 from governance.views.base import console_view, go_to, page_of, posted
@@ -87,6 +88,7 @@ def exposure(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
 
 
 @console_view
+@urgent
 def retract(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     entry = _entry(actor, pk)
     readers = len(exposure_of(actor, entry))
@@ -113,6 +115,7 @@ def purge(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
 
 @require_POST
 @console_view
+@urgent
 def disable(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     disable_entry(actor=actor, entry=_entry(actor, pk))
     return go_to(actor, "entry", pk)

@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from governance.actors import Actor
+from governance.admission import only_reads
 from governance.conditions import Aliases, Context, Verdict, evaluate, value_of
 from governance.forms import refusals_on
 from governance.overlap import Terms
@@ -53,6 +54,7 @@ STAGES = {
 
 
 @console_view
+@only_reads
 def playground(request: HttpRequest, actor: Actor) -> HttpResponse:
     """A POST, because a question is private and an address ends up in histories and logs."""
     form, pack = PlaygroundForm(posted(request), Topic.objects.visible_to(actor).order_by("name")), None

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from django.utils.translation import gettext as _
 
-from governance import audit
+from governance import audit, locks
 from governance.actors import Actor, atomic_action
 from governance.errors import Conflict, Invalid
 from knowledge.models import Collection, Entry
@@ -103,7 +103,11 @@ def strike(*, actor: Actor, promotion: Promotion, revision: int, numbers: Sequen
 def add_later_words(event: WordsKept) -> None:
     """A warning may come after the draft was opened. It makes a new revision, so its owner cannot submit it unseen."""
     unsubmitted = Source.objects.filter(promotion__status__in=[Status.DRAFTING, Status.FAILED, Status.DRAFT])
-    behind = list(unsubmitted.filter(memory__in=event.memories, is_trimmed=False).select_related("memory"))
+    untrimmed = unsubmitted.filter(memory__in=event.memories, is_trimmed=False)
+    if not untrimmed.exists():
+        return
+    locks.lock_team()
+    behind = list(untrimmed.select_related("memory"))
     for source in behind:
         source.said = source.memory.said
     Source.objects.bulk_update(behind, ["said"])

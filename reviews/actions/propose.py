@@ -7,7 +7,7 @@ from uuid import UUID
 from django.utils.translation import gettext as _
 
 from governance import audit, jobs
-from governance.actors import Actor, AnyActor, atomic_action
+from governance.actors import Actor, AnyActor, atomic_action, private_and_team_action
 from governance.errors import Conflict, Forbidden, Invalid
 from governance.models import Right, Scope
 from governance.text import MAX_LINES, clean_line, headline
@@ -27,7 +27,7 @@ from reviews.sources import Said, gather
 from reviews.verbs import Verb
 
 
-@atomic_action
+@private_and_team_action
 def propose(
     *,
     actor: Actor,

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from django.utils.translation import gettext as _
 
-from governance.actors import Actor, atomic_action
+from governance.actors import Actor, private_and_team_action
 from governance.errors import Invalid, NotFound
 from knowledge import help as builtin
 from knowledge.models import Entry, Kind, Version
@@ -41,7 +41,7 @@ def copied_from_help(pk: UUID | str) -> dict[str, Any]:
     return {"title": article.title, "body": article.body, "kind": Kind.PROCEDURE}
 
 
-@atomic_action
+@private_and_team_action
 def accept_outcome(*, actor: Actor, outcome: Outcome, comment: str = "") -> Promotion:
     """A reviewer takes a report up. It opens their own draft of a change, with the suggested text if there is one."""
     outcome, entry = in_the_pool(actor, outcome)

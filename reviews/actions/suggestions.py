@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from governance import audit
-from governance.actors import Actor, atomic_action
+from governance.actors import Actor, private_action
 from governance.models import Scope
 from memory.models import Memory
 from reviews.models import Dismissal
 from reviews.verbs import Verb
 
 
-@atomic_action
+@private_action
 def dismiss_suggestion(*, actor: Actor, memories: Sequence[Memory]) -> None:
     """Stop suggesting these memories until there is new evidence for them."""
     actor.require_person()

@@ -8,6 +8,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from governance.admission import stepwise, urgent
 from governance.api.base import ApiViewSet, whole_list
 from governance.api.fields import Input
 from governance.api.pagination import Pagination
@@ -111,12 +112,14 @@ class PromotionViewSet(PromotionRendering):
         return self._act(decide.submit, bodies.Decision)
 
     @_post(bodies.NewSignOff, "sign-off")
+    @urgent
     def sign_off(self, request: Request, **path: str) -> Response:
         """Approve one exact revision. It publishes once its rule is met and no blocking doubt is open."""
         return self._act(decide.sign_off, bodies.NewSignOff)
 
     @extend_schema(request=bodies.BatchSignOff, responses=BatchResults, operation_id="promotions_sign_off_batch")
     @action(detail=False, methods=["post"], url_path="sign-off", url_name="sign-off-batch")
+    @stepwise
     def sign_off_batch(self, request: Request) -> Response:
         """Sign several, each at its revision. Any that is unchecked, or needs a look of its own, is skipped."""
         body = self.body(bodies.BatchSignOff)
@@ -126,6 +129,7 @@ class PromotionViewSet(PromotionRendering):
         )
 
     @_post(bodies.Remark)
+    @urgent
     def reject(self, request: Request, **path: str) -> Response:
         """Turn it down, with a reason."""
         return self._act(decide.reject, bodies.Remark)

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from governance.actors import Actor
+from governance.admission import only_reads
 from governance.forms import LastDayField, refusals_on
 from governance.models import Right, Team
 from governance.text import printable
@@ -94,6 +95,7 @@ def edit(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
 
 @require_POST
 @console_view
+@only_reads
 def preview(request: HttpRequest, actor: Actor) -> HttpResponse:
     body, applies_when, not_when = (
         printable(request.POST.get(name, "")[:MAX_BODY]) for name in ("body", "applies_when", "not_when")

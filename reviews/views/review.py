@@ -15,6 +15,7 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from governance.actors import Actor
+from governance.admission import urgent
 from governance.errors import Refusal
 from governance.forms import ConsoleForm, refusals_on
 from governance.links import page_path
@@ -92,6 +93,7 @@ def wait_for_check(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse
 
 @require_POST
 @console_view
+@urgent
 def press(request: HttpRequest, actor: Actor, pk: UUID, button: str) -> HttpResponse:
     if button not in BUTTONS:
         raise Http404

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from threading import BoundedSemaphore
 from time import monotonic
 from typing import Any
 
 from django.db.models import QuerySet
 from django_stubs_ext import StrOrPromise
 
-from governance import jobs
+from governance import job_lanes, jobs
 from governance.actors import AnyActor, SystemActor
 from governance.models import Job
 from governance.tenancy import workspace_scope
@@ -19,7 +18,6 @@ from search.entailment.lifetime import Availability, availability, borrowed_enta
 # Then it goes to the back of the queue, to let other workspaces in.
 TURN_SECONDS = 15
 
-_SLOTS = BoundedSemaphore(2)
 _backlogs: list["Backlog"] = []
 
 
@@ -33,7 +31,9 @@ class Backlog:
     work: Callable[[SystemActor, Any, Entailer | None], None]
 
     def __post_init__(self) -> None:
-        jobs.job_kind(self.job_kind, self.label, private=True, lane=jobs.Lane(self.job_kind, _SLOTS))(self._run)
+        jobs.job_kind(
+            self.job_kind, self.label, private=True, lane=job_lanes.Lane(self.job_kind, job_lanes.ENTAILMENT)
+        )(self._run)
         _backlogs.append(self)
 
     def _run(self, job: Job) -> dict[str, Any]:

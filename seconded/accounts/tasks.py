@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from governance import audit, jobs, keys, mail, scheduling
+from governance import audit, job_lanes, jobs, keys, mail, scheduling
 from governance.actors import SystemActor, atomic_action
 from governance.models import Job, User
 from governance.tenancy import workspace_scope
@@ -28,7 +28,7 @@ def unsent() -> QuerySet[Invitation]:
 scheduling.whenever(JOB_KIND, lambda: unsent().exists())
 
 
-@jobs.job_kind(JOB_KIND, gettext_lazy("Sending invitations"), lane=jobs.NOTICES, tries=6)
+@jobs.job_kind(JOB_KIND, gettext_lazy("Sending invitations"), lane=job_lanes.NOTICES, tries=6)
 def send_invitations(job: Job) -> dict[str, Any]:
     with workspace_scope(job.workspace_id):
         waiting = list(unsent().select_related("workspace", "inviter__user").order_by("created_at"))

@@ -9,10 +9,11 @@ from typing import NoReturn
 
 from seconded.embedded.part import Part, python_module
 from seconded.instance import Instance
+from seconded.outside import WEB_THREADS
 
 # One process, since each loads its own copy of the model. Not its access log, since a path can hold a sign-in link.
 GUNICORN_DEFAULTS = (
-    "--workers=1 --threads=8 --worker-class=gthread --graceful-timeout=8 "
+    f"--workers=1 --threads={WEB_THREADS} --worker-class=gthread --graceful-timeout=8 "
     "--log-level=warning --logger-class=seconded.gunicorn_log.Logger --config=python:seconded.gunicorn_hooks"
 )
 CELERY_ROOT_WARNING = "You're running the worker with superuser privileges"
@@ -40,12 +41,12 @@ def web(instance: Instance, listener: socket.socket) -> Part:
 def worker(instance: Instance) -> Part:
     return Part(
         name="the worker",
-        # Threads share one copy of the model. Lanes take at most eight, which leaves two for drafts and capture.
+        # Threads share one copy of the model. `governance.job_lanes` shares them out.
         command=_celery(
             "seconded.celery",
             "worker",
             "--pool=threads",
-            "--concurrency=10",
+            "--concurrency=24",
             f"--hostname=seconded-{os.getpid()}@%h",
             "--without-gossip",
             "--without-mingle",

@@ -8,22 +8,18 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 
-from governance import keys, limits, tracing
+from governance import admission, keys, limits, tracing
 from governance.actors import AGENT_SCOPES, Actor
+from governance.admission import Urgency
 from governance.api.parsers import require_small
 from governance.api.problems import MAX_DETAIL
-from governance.errors import Refusal
+from governance.errors import Refusal, Unauthorised
 from governance.models import Via
 from governance.tenancy import workspace_scope
 from governance.text import printable
 from seconded_client.masking import mask
 
 View = Callable[..., HttpResponse]
-
-
-class Unauthorised(Refusal):
-    status = 401
-    code = "bad_key"
 
 
 class WrongMethod(Refusal):
@@ -40,7 +36,13 @@ class Program(Actor):
 
 
 def gateway(
-    via: Via, refuse: Callable[[Refusal], HttpResponse], *, schemes: tuple[str, ...] = ("Bearer",)
+    via: Via,
+    refuse: Callable[[Refusal], HttpResponse],
+    *,
+    schemes: tuple[str, ...] = ("Bearer",),
+    urgency_of: Callable[[View, HttpRequest], Urgency] = lambda view, request: admission.urgency_of(
+        view, request.method
+    ),
 ) -> Callable[[View], View]:
     """Call a view with `(request, actor)`, in one transaction in the workspace that its key names."""
 
@@ -51,12 +53,13 @@ def gateway(
                 token = _token(request, schemes)
                 if (workspace_id := keys.workspace_of(token)) is None:
                     raise _bad_key()
+                require_small(request, settings.DATA_UPLOAD_MAX_MEMORY_SIZE)
+                admission.await_turn(urgency_of(view, request), workspace=workspace_id, caller=token)
                 with workspace_scope(workspace_id):
                     if (holder := keys.holder_of(token, via)) is None:
                         raise _bad_key()
                     tracing.note(workspace=workspace_id, key=holder.key_id)
                     limits.admit(holder)
-                    require_small(request, settings.DATA_UPLOAD_MAX_MEMORY_SIZE)
                     scopes = holder.scopes & AGENT_SCOPES
                     actor = Program(holder.member, holder.agent, via, scopes, holder.expires_at, holder.key_id)
                     return view(request, actor, **path)

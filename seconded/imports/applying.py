@@ -5,9 +5,9 @@ from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
-from governance import jobs
+from governance import job_lanes, jobs
 from governance.actors import Actor, SystemActor
-from governance.errors import Refusal
+from governance.errors import Busy, Refusal
 from governance.models import Job, Occasion, Scope, Via
 from governance.snapshotting import tables
 from governance.snapshotting.actions import start_snapshot
@@ -28,7 +28,7 @@ MEMORIES_AT_ONCE = 200
 Step = Callable[[Sequence[Item]], None]
 
 
-@jobs.job_kind(JOB_KIND, _("Import"), private=True, lane=jobs.IMPORTS)
+@jobs.job_kind(JOB_KIND, _("Import"), private=True, lane=job_lanes.IMPORTS)
 def apply_import(job: Job) -> dict[str, Any]:
     assert job.member
     actor = Actor.of(job.member, agent=job.agent, via=Via.JOB)
@@ -89,6 +89,8 @@ def _take(step: Step, items: Sequence[Item]) -> None:
     try:
         with workspace_scope(items[0].workspace_id):
             step(items)
+    except Busy:
+        raise
     except Refusal as refusal:
         for item in items:
             item.leave_out(as_label(refusal.detail), Action.ERROR)

@@ -15,4 +15,4 @@ def old_previews() -> QuerySet[Import]:
     return Import.objects.filter(idle, created_at__lt=timezone.now() - PREVIEW_LIFETIME)
 
 
-retention_rule("drop_import_previews", _("Delete old import previews"), due=old_previews)
+retention_rule("drop_import_previews", _("Delete old import previews"), due=old_previews, owner="member")

@@ -1,5 +1,4 @@
 from django.contrib import messages
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -8,6 +7,7 @@ from governance.actors import Actor
 from governance.forms import refusals_on
 from governance.links import page_path
 from governance.models import Scope
+from governance.tenancy import workspace_scope
 from governance.views.base import console_view, page_of
 from knowledge.models import Collection
 from seconded.policy.forms import SECTIONS
@@ -19,7 +19,7 @@ def policy(request: HttpRequest, actor: Actor) -> HttpResponse:
     sections = [each(request.POST if request.POST.get("section") == each.name else None, actor) for each in SECTIONS]
     for section in sections:
         if section.is_valid():
-            with refusals_on(section), transaction.atomic():
+            with refusals_on(section), workspace_scope(actor.workspace.pk):
                 section.save(actor)
                 messages.success(request, _("Saved."), extra_tags=section.name)
                 return redirect(f"{page_path(actor, 'policy')}#{section.name}")

@@ -1,11 +1,11 @@
 from copy import copy
 from dataclasses import replace
-from threading import Event
+from threading import Event, Semaphore
 
 from celery import current_app
 from kombu.exceptions import OperationalError
 
-from governance import jobs, queueing, tasks
+from governance import job_lanes, jobs, queueing, tasks
 from governance.errors import Invalid
 from governance.models import Job
 from governance.tenancy import workspace_scope
@@ -75,29 +75,55 @@ def test_a_job_that_keeps_killing_its_worker_fails(cast, admin):
     assert "worker stopped" in admin.get(f"/jobs/{job['id']}")["error"]
 
 
-def test_long_jobs_take_turns_in_a_workspace_and_leave_room_for_drafts(committed, monkeypatch):
-    casts = [committed, Cast.assemble(), Cast.assemble()]
-    running, may_finish = [Event(), Event()], Event()
-    with_work(
-        monkeypatch, lambda job: running[job.workspace != committed.workspace].set() or {"ok": may_finish.wait(60)}
-    )
-    for cast in casts:
-        cast.admin.post("/sweeps", preview=False)
+def test_long_jobs_take_turns_in_a_workspace_and_leave_room_for_drafts_and_for_others(committed, monkeypatch):
+    neighbour, running, may_finish = Cast.assemble(), Event(), Event()
+    with_work(monkeypatch, lambda job: running.set() or {"ok": may_finish.wait(60)})
+    committed.admin.post("/sweeps", preview=False)
 
     def meanwhile():
         try:
-            assert all(each.wait(60) for each in running)
-            same_workspace = committed.job("/snapshots", "queued")
-            draft = casts[2].author.draft([casts[2].author.remember("Read the wait chain first.")])
-            return same_workspace["tries"], casts[2].admin.all("/sweeps")[0]["status"], draft["status"]
+            assert running.wait(60)
+            waiting = committed.job("/snapshots", "queued")
+            draft = committed.author.draft([committed.author.remember("Read the wait chain first.")])
+            return waiting["tries"], draft["status"], neighbour.job("/snapshots")["status"]
         finally:
             may_finish.set()
 
-    *_, seen = at_once(lambda: run_jobs(casts[0].workspace), lambda: run_jobs(casts[1].workspace), meanwhile)
+    _, seen = at_once(lambda: run_jobs(committed.workspace), meanwhile)
 
-    assert seen == (0, "queued", "draft")
+    assert seen == (0, "draft", "done")
     run_jobs(committed.workspace)
     assert len(committed.admin.all("/snapshots")) == 1
+
+
+def test_a_workspace_gets_only_its_share_of_a_worker_however_many_jobs_it_has(committed, monkeypatch):
+    neighbour, share, may_finish = Cast.assemble(), job_lanes.QUICK.pool.share, Event()
+    started = Semaphore(0)
+
+    def work(job):
+        started.release()
+        return {"ok": job.workspace == neighbour.workspace or may_finish.wait(60)}
+
+    monkeypatch.setitem(jobs.kinds, "slow", replace(jobs.kinds["capture"], work=work))
+
+    def start(cast):
+        with workspace_scope(cast.workspace.pk):
+            return jobs.start(cast.author.actor, "slow")
+
+    def status_after_a_try(cast, job):
+        jobs.run(job.workspace_id, job.pk)
+        return cast.author.get(f"/jobs/{job.pk}")["status"]
+
+    def meanwhile():
+        try:
+            assert all(started.acquire(timeout=60) for _ in range(share))
+            return status_after_a_try(committed, start(committed)), status_after_a_try(neighbour, start(neighbour))
+        finally:
+            may_finish.set()
+
+    *_, seen = at_once(*[lambda: status_after_a_try(committed, start(committed))] * share, meanwhile)
+
+    assert seen == ("queued", "done")
 
 
 def test_a_job_that_is_delivered_twice_runs_once(committed, monkeypatch):

@@ -171,7 +171,7 @@ def test_a_job_that_is_under_way_at_the_deletion_ends_quietly(committed, later, 
         at_once(lambda: delete_workspace(job))
         create_team(actor=system, name="DBA")
 
-    monkeypatch.setitem(jobs.kinds, "slow", jobs.JobKind(overtaken, "", is_private=False, lane=None, tries=1))
+    monkeypatch.setitem(jobs.kinds, "slow", jobs.JobKind(overtaken, "", is_private=False, lane=jobs.QUICK, tries=1))
     close(cast)
     later(days=15)
     with workspace_scope(cast.workspace.pk):

@@ -457,14 +457,15 @@
     remove: |-
       _tell_postgres(scope)
                   yield
+                  if transaction.get_rollback():
+                      forget()
+                  elif not joined:
+                      current.finish()
     put: |-
       _tell_postgres(scope)
-                  try:
-                      failure = yield
-                  except Exception as error:
-                      failure = error
-              if failure:
-                  raise failure
+                  yield
+              if not joined:
+                  current.finish()
     test: tests/governance/test_audit.py::test_a_change_that_cannot_be_recorded_does_not_happen
   chain:
     says: A record's hash covers the hash before it.

@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
 from governance.actors import Actor
+from governance.admission import only_reads
 from governance.errors import Invalid, Refusal
 from governance.models import Scope, Via
 from governance.text import MAX_SESSION
@@ -40,6 +41,7 @@ def _refuse(refusal: Refusal) -> HttpResponse:
 
 
 @gateway(Via.DIFY, _refuse)
+@only_reads
 def retrieval(request: HttpRequest, actor: Actor) -> HttpResponse:
     require_method(request, "POST")
     actor.require(Scope.RECALL)

@@ -15,7 +15,7 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.types import Message, Scope
 
 from governance.actors import Actor
-from governance.errors import Refusal, TooMany
+from governance.errors import Refusal, TryLater
 from governance.tenancy import workspace_scope
 from governance.text import printable
 from seconded.gateways.mcp.calls import CALLS
@@ -28,15 +28,15 @@ logger = logging.getLogger(__name__)
 
 def answer(request: HttpRequest, actor: Actor) -> HttpResponse:
     context = standing_context(request)
-    used_up: list[TooMany] = []
+    put_off: list[TryLater] = []
 
     def call(tool: str, arguments: Json) -> types.CallToolResult:
         try:
             with workspace_scope(actor.workspace.pk):
                 said = CALLS[tool](actor, with_context(tool, arguments, context))
         except Refusal as error:
-            if isinstance(error, TooMany):
-                used_up.append(error)
+            if isinstance(error, TryLater):
+                put_off.append(error)
             return refusal(printable(error.detail))
         except Exception:
             # Left to the SDK, the exception's own words could reach the caller.
@@ -51,8 +51,8 @@ def answer(request: HttpRequest, actor: Actor) -> HttpResponse:
         max_request_body_size=settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
     )
     response = async_to_sync(_exchange)(manager, _scope(request), request.body)
-    if used_up:  # A tool's result has no status, and nowhere to put Retry-After.
-        raise used_up[0]
+    if put_off:  # A tool's result has no status, and nowhere to put Retry-After.
+        raise put_off[0]
     return response
 
 

@@ -8,7 +8,7 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from governance import audit
-from governance.actors import Actor, atomic_action
+from governance.actors import Actor, private_action
 from governance.errors import Conflict, Forbidden
 from governance.models import Scope
 from memory.actions.edit import edit_memory
@@ -43,7 +43,7 @@ def add(
     return results
 
 
-@atomic_action
+@private_action
 def update(*, actor: Actor, memory: Memory, metadata: Mapping[str, Any] | None = None, **changes: Any) -> Memory:
     if memory.temporary and "expires_at" in changes:
         raise Forbidden(_("Only its owner can keep a one-off, or change where it holds."), code="person_required")
@@ -53,7 +53,7 @@ def update(*, actor: Actor, memory: Memory, metadata: Mapping[str, Any] | None =
     return memory
 
 
-@atomic_action
+@private_action
 def erase_matching(*, actor: Actor, condition: Q) -> int:
     actor.require(Scope.REMEMBER)
     matching = Memory.objects.visible_to(actor).filter(condition)
@@ -72,7 +72,7 @@ def _unless_erased(actor: Actor, lesson: Lesson) -> Remembered | None:
         return None
 
 
-@atomic_action
+@private_action
 def _label(*, actor: Actor, results: Sequence[Remembered], labels: Mapping[str, str], metadata: dict[str, Any]) -> None:
     Labels.objects.bulk_create(
         Labels(memory=each.memory, metadata=metadata, **labels) for each in results if each.is_new

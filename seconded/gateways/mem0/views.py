@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
 from governance.actors import Actor
+from governance.admission import only_reads
 from governance.errors import Invalid, NotFound, Refusal
 from governance.models import Scope, Via
 from governance.text import clean_context
@@ -69,6 +70,7 @@ def add(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 
 @route
+@only_reads
 def search(request: HttpRequest, actor: Actor) -> HttpResponse:
     require_method(request, "POST")
     actor.require(Scope.RECALL)
@@ -93,6 +95,7 @@ def search(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 
 @route
+@only_reads
 def get_all(request: HttpRequest, actor: Actor) -> HttpResponse:
     require_method(request, "POST")
     actor.require(Scope.RECALL)

@@ -1,6 +1,6 @@
 """Opening the promotions that a preview listed. Nothing here can publish."""
 
-from governance.actors import Actor, atomic_action
+from governance.actors import Actor, private_and_team_action
 from knowledge.models import Kind
 from knowledge.trials import Trial
 from reviews.actions.access import clean_comment, leave_comment
@@ -12,7 +12,7 @@ from seconded.imports.models import Action, Item, Trace
 from seconded.imports.planning.entries import OPTIONAL_FIELDS
 
 
-@atomic_action
+@private_and_team_action
 def open_promotion(*, actor: Actor, item: Item) -> None:
     """A person has seen the text in the preview, so theirs is submitted too."""
     details = item.details

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from django.utils.translation import gettext as _
 
 from governance.actions.keys import agent_called
-from governance.actors import Actor, atomic_action
+from governance.actors import Actor, atomic_action, private_action
 from governance.errors import Conflict
 from governance.models import Agent
 from memory.actions.edit import edit_memory
@@ -36,7 +36,7 @@ def create_memories(*, actor: Actor, items: Sequence[Item]) -> None:
         _link_to_events(actor, item)
 
 
-@atomic_action
+@private_action
 def update_memory(*, actor: Actor, item: Item) -> None:
     memory = Memory.objects.visible_to(actor).find(item.memory_id or "")
     if memory.history.filter(created_at__gt=item.parent.created_at).exists():

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from django.utils.translation import gettext as _
 
 from governance import audit, jobs, limits
-from governance.actors import Actor, atomic_action
+from governance.actors import Actor, private_action
 from governance.errors import Conflict, Invalid
 from governance.models import Job, JobStatus, Scope
 from governance.tenancy import workspace_scope
@@ -62,7 +62,7 @@ def correct_import(
         return corrected
 
 
-@atomic_action
+@private_action
 def confirm_import(*, actor: Actor, preview: Import) -> Job:
     """Have a worker do what the preview listed. Confirming again gives the same job, unless that one failed."""
     preview = Import.objects.visible_to(actor).find(preview.pk)
@@ -76,7 +76,7 @@ def confirm_import(*, actor: Actor, preview: Import) -> Job:
     return preview.job
 
 
-@atomic_action
+@private_action
 def discard_import(*, actor: Actor, preview: Import) -> None:
     preview = _unconfirmed(actor, preview)
     audit.record(actor, Verb.DISCARDED, preview)
@@ -124,7 +124,7 @@ def _store(actor: Actor, preview: Import, items: Sequence[Item], erasures: int) 
     return preview
 
 
-@atomic_action
+@private_action
 def _record(*, actor: Actor, preview: Import, count: int, erasures: int) -> None:
     if _count_erasures(actor) != erasures:  # The erasure could not see this preview, which may hold its words.
         raise Conflict(_("A memory was erased while the files were being read. Try again."), code="erased_meanwhile")

@@ -1,0 +1,142 @@
+"""Which of a web process's requests may run now. One that waits holds a thread, but no database connection.
+
+So a workspace's writes, however many and however slow, keep neither reads nor other workspaces' writes waiting.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from enum import Enum
+from threading import Event, Lock
+from typing import NamedTuple, TypeVar
+
+from django.conf import settings
+from django.db import connection
+
+from governance.errors import Busy
+from governance.tenancy import impatient
+
+V = TypeVar("V")
+
+
+class _Room(NamedTuple):
+    at_once: int
+    for_a_workspace: int
+    waiting_share: float  # Of the process's threads, for one workspace.
+
+
+class Urgency(Enum):
+    READ = _Room(8, for_a_workspace=8, waiting_share=1)
+    WRITE = _Room(6, for_a_workspace=2, waiting_share=1 / 5)
+    # Sign-offs, retractions and revocations.
+    URGENT = _Room(2, for_a_workspace=1, waiting_share=1 / 20)
+
+
+# Of the process's threads, for the writes of all workspaces together.
+_MOST_WAITING = 3 / 4
+
+
+@dataclass(eq=False)
+class _Ticket:
+    urgency: Urgency
+    workspace: object = None
+    caller: object = field(default_factory=object)
+    admitted: Event = field(default_factory=Event)
+
+
+_guard = Lock()
+_running: list[_Ticket] = []
+_waiting: list[_Ticket] = []
+_ticket: ContextVar[_Ticket] = ContextVar("ticket")
+
+
+@contextmanager
+def request_turn() -> Iterator[None]:
+    """Around every request. It starts as a read."""
+    token = _ticket.set(ticket := _Ticket(Urgency.READ))
+    try:
+        _enter(ticket, seconds=None)
+        with impatient(settings.SECONDED_LOCK_SECONDS):
+            yield
+    finally:
+        _leave(_ticket.get())
+        _ticket.reset(token)
+
+
+def await_turn(urgency: Urgency, *, workspace: object, caller: object) -> None:
+    """Make this request a write, and wait for its turn. One caller's writes run one at a time, in order."""
+    if urgency is Urgency.READ:
+        return
+    _leave(_ticket.get())
+    _ticket.set(ticket := _Ticket(urgency, workspace, caller))
+    if not connection.in_atomic_block:
+        connection.close()
+    _enter(ticket, seconds=settings.SECONDED_TURN_SECONDS)
+
+
+def marked(urgency: Urgency) -> Callable[[V], V]:
+    """For a view, or a method of one, whose POST is not an ordinary write."""
+
+    def mark(view: V) -> V:
+        vars(view)["urgency"] = urgency
+        return view
+
+    return mark
+
+
+only_reads, urgent = marked(Urgency.READ), marked(Urgency.URGENT)
+
+
+def stepwise(view: V) -> V:
+    """For a view that opens its own transactions, so that it holds no lock from one step to the next."""
+    vars(view)["is_stepwise"] = True
+    return view
+
+
+def is_stepwise(view: object) -> bool:
+    return hasattr(view, "is_stepwise")
+
+
+def urgency_of(view: object, method: str | None) -> Urgency:
+    return Urgency.READ if method in ("GET", "HEAD") else getattr(view, "urgency", Urgency.WRITE)
+
+
+def _enter(ticket: _Ticket, *, seconds: float | None) -> None:
+    with _guard:
+        _waiting.append(ticket)
+        _admit()
+        is_one_too_many = not ticket.admitted.is_set() and _is_one_too_many(ticket)
+    if is_one_too_many or not ticket.admitted.wait(seconds):
+        _leave(ticket)
+        raise Busy
+
+
+def _leave(ticket: _Ticket) -> None:
+    with _guard:
+        for tickets in (_running, _waiting):
+            if ticket in tickets:
+                tickets.remove(ticket)
+        _admit()
+
+
+def _admit() -> None:
+    for ticket in list(_waiting):
+        if _has_room(ticket):
+            _waiting.remove(ticket)
+            _running.append(ticket)
+            ticket.admitted.set()
+
+
+def _has_room(ticket: _Ticket) -> bool:
+    room, alike = ticket.urgency.value, [each for each in _running if each.urgency is ticket.urgency]
+    callers = [each.caller for each in alike if each.workspace == ticket.workspace]
+    return len(alike) < room.at_once and len(callers) < room.for_a_workspace and ticket.caller not in callers
+
+
+def _is_one_too_many(ticket: _Ticket) -> bool:
+    if ticket.urgency is Urgency.READ:
+        return False
+    threads, writes = settings.SECONDED_WEB_THREADS, [each for each in _waiting if each.urgency is not Urgency.READ]
+    theirs = sum((each.urgency, each.workspace) == (ticket.urgency, ticket.workspace) for each in writes)
+    return theirs > max(threads * ticket.urgency.value.waiting_share, 1) or len(writes) > threads * _MOST_WAITING
