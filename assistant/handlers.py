@@ -3,27 +3,38 @@ from django.utils.translation import gettext as _
 
 from assistant import loop
 from assistant.acting import AGENT_NAME
-from assistant.actions.erasing import blank_runs, delete_runs, erase_words
+from assistant.actions.erasing import blank_runs, blank_with_neighbours, delete_runs, quoting
 from assistant.actions.steps import cut_short
 from assistant.models import Call, Evidence, Gap, Run, Shortfall
 from governance.errors import Invalid
 from governance.events import JobFailed, KeyCreated, MemberErased, MemberRemoved, handles
 from knowledge.events import EntryPurged
 from memory.erasing import Eraser
-from memory.events import MemoryErased, RemarksErased, SessionErased
+from memory.events import MemoriesErased, RemarksErased, SessionErased
+from memory.quote_search import Page, Search, may_be_typed_in, may_quote, newest_first
+
+RUNS_AT_ONCE = 100
 
 
-@handles(MemoryErased)
-def erase_from_runs(event: MemoryErased) -> None:
-    memory = event.memory
-    own = Run.objects.filter(member=memory.owner_id)
-    was_served = Q(pk__in=Evidence.objects.filter(item=memory.pk).values("run"))
-    wrote_it = Q(
-        pk__in=Call.objects.filter(run__in=own, name="remember", result__contains=str(memory.pk)).values("run")
+may_be_typed_in(Gap.objects.all(), "member", "question", "comment", even_earlier=True)
+
+
+@handles(MemoriesErased)
+def erase_from_runs_that_had_them(event: MemoriesErased) -> None:
+    own = Run.objects.filter(member=event.search.owner)
+    served = list(Evidence.objects.filter(item__in=[memory.pk for memory in event.memories]).values_list("run"))
+    blank_with_neighbours(event.actor, own.filter(pk__in=[pk for (pk,) in served]), event.search.eraser)
+
+
+@may_quote(lambda search: newest_first(Run.objects.filter(member=search.owner), size=RUNS_AT_ONCE))
+def erase_from_runs(search: Search, page: Page) -> None:
+    runs, ids = Run.objects.filter(pk__in=page), [each.id for each in search.erased]
+    remembering = Call.objects.filter(run__in=page, name="remember").values_list("run", "result")
+    wrote_one = [run for run, result in remembering if any(pk in result for pk in ids)]
+    near = runs.filter(session__in={name for each in search.erased for name in each.session_names})
+    blank_with_neighbours(
+        search.actor, runs.filter(Q(pk__in=wrote_one) | quoting(runs, search.eraser)), search.eraser, near
     )
-    learned_in = Q(session__in=memory.sightings.values("session"))
-    erase_words(event.actor, own, had_them=was_served | wrote_it, wordings=event.wordings, near=learned_in)
-    Eraser(event.wordings).blank_quotes(Gap.objects.filter(member=memory.owner_id), "question", "comment")
 
 
 @handles(RemarksErased)
@@ -36,8 +47,9 @@ def erase_remarks_from_runs(event: RemarksErased) -> None:
 def purge_from_runs(event: EntryPurged) -> None:
     was_served = Q(pk__in=Evidence.objects.filter(item=event.entry.pk).values("run"))
     bodies = set(event.entry.versions.exclude(body="").values_list("body", flat=True))
-    erase_words(event.actor, Run.objects.all(), had_them=was_served, wordings=bodies, near=Q())
-    Eraser(bodies).blank_quotes(Gap.objects.all(), "question", "comment")
+    eraser, runs = Eraser(whole=bodies), Run.objects.all()
+    blank_with_neighbours(event.actor, runs.filter(was_served | quoting(runs, eraser)), eraser)
+    eraser.blank_quotes(Gap.objects.all(), "question", "comment")
 
 
 @handles(SessionErased)

@@ -5,6 +5,7 @@ has to be recognised, such as a key or a link, is stored as a digest instead.
 """
 
 from base64 import urlsafe_b64encode
+from contextlib import suppress
 
 from cryptography.fernet import Fernet, InvalidToken, MultiFernet
 from django.conf import settings
@@ -33,6 +34,12 @@ def decrypt(encrypted: str, *, remedy: str) -> str:
     except InvalidToken:
         cause = _("This was stored under another secret key, which the operator can set as SECONDED_OLD_SECRET_KEY.")
         raise Undecryptable(f"{cause} {remedy}") from None
+
+
+def can_decrypt(encrypted: str) -> bool:
+    with suppress(Undecryptable):
+        return bool(decrypt(encrypted, remedy=""))
+    return False
 
 
 def _cipher() -> MultiFernet:

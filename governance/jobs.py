@@ -91,6 +91,13 @@ def send(job: Job) -> None:
     send_after_commit("governance.tasks.run_job", job.workspace_id, job.pk, seconds=wait)
 
 
+def hasten(job: Job) -> None:
+    """Have a job that was put off run now."""
+    with workspace_scope(job.workspace_id):
+        _update(job, not_before=None)
+        send(job)
+
+
 def report_progress(job: Job, done: float, total: float) -> None:
     _update(job, progress=done / total)
 

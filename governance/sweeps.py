@@ -14,7 +14,7 @@ REPLY_DAYS = 7
 JOB_DAYS = 90
 PREVIEW_DAYS = 7
 # These run many times a day, and when they succeed they say nothing that the audit log does not.
-FREQUENT_JOBS = ("capture", "routine", "ledger", "email", "webhook")
+FREQUENT_JOBS = ("capture", "erase", "routine", "ledger", "email", "webhook")
 FREQUENT_JOB_DAYS = 2
 NOTICE_DAYS = 90
 DISPATCH_DAYS = 7

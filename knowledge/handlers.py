@@ -10,9 +10,8 @@ from knowledge.actions.entries import steward_of
 from knowledge.events import EntryHandedOver
 from knowledge.models import Conflict, Entry, Retraction, Version
 from knowledge.verbs import Verb
-from memory.erasing import Eraser
-from memory.events import MemoryErased
 from memory.inheriting import Original, finds_originals
+from memory.quote_search import may_be_typed_in
 
 
 @handles(WorkspaceCreated)
@@ -30,12 +29,9 @@ def hand_over_their_entries(event: MemberRemoved) -> None:
         announce(EntryHandedOver(event.actor, entry))
 
 
-@handles(MemoryErased)
-def erase_from_what_its_owner_typed(event: MemoryErased) -> None:
-    eraser, owner = Eraser(event.wordings), event.memory.owner_id
-    eraser.blank_quotes(Conflict.objects.filter(marked_by=owner), "note")
-    eraser.blank_quotes(Conflict.objects.filter(settled_by=owner), "comment")
-    eraser.blank_quotes(Retraction.objects.filter(member=owner, created_at__gte=event.memory.created_at), "reason")
+may_be_typed_in(Conflict.objects.all(), "marked_by", "note", even_earlier=True)
+may_be_typed_in(Conflict.objects.all(), "settled_by", "comment", even_earlier=True)
+may_be_typed_in(Retraction.objects.all(), "member", "reason")
 
 
 @finds_originals

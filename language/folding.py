@@ -51,6 +51,25 @@ def fold_with_origins(written: str) -> tuple[str, list[int]]:
     return "".join(folded), origins
 
 
+def letters(text: str) -> str:
+    """Its letters and digits alone, folded: what stays the same however it is punctuated, wrapped or marked up."""
+    return text.translate(_LETTERS)
+
+
+def origins_of_letters(text: str) -> list[int]:
+    """For each character of `letters(text)`, its position in the text."""
+    return [position for position, character in enumerate(text) for _letter in _LETTERS[ord(character)] or ""]
+
+
+class _Letters(dict[int, str | None]):
+    def __missing__(self, code: int) -> str | None:
+        self[code] = kept = "".join(filter(str.isalnum, _fold_character(chr(code)))) or None
+        return kept
+
+
+_LETTERS = _Letters()
+
+
 def simplified(text: str) -> str:
     """In Simplified characters. Each stays in its place."""
     return _CHINESE.sub(lambda match: _simplify(match[0]), text)

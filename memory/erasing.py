@@ -2,54 +2,56 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator, Set
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Self
 
-from django.db.models import Func, JSONField, Q, QuerySet, TextField, Value
-from django.db.models.functions import Cast
+from ahocorasick_rs import AhoCorasick, MatchKind
+from django.db.models import QuerySet
 
+from language.folding import letters, origins_of_letters
 from language.sentences import sentences
 from language.terms import query_terms
-from memory.models import EarlierWording, Memory, Sighting
-from memory.said import ERASED, Whence
+from memory.said import ERASED
 
 # In UTF-8 bytes, so four Chinese characters. Anything shorter, like "ok", is in everything that its owner ever typed.
 DISTINCTIVE = 12
+# These count letters and digits only. A short sentence is a quote only beside another of the same text.
+FEWEST_LETTERS, DISTINCTIVE_SENTENCE = 6, 20
 SHARED_TERMS = 0.6
-# Postgres is asked only for a wording's opening words, which is enough to find the rows.
-SEARCHED_LENGTH = 100
+
+
+@dataclass
+class _Piece:
+    """A wording or a part of one. It is known by its letters, whatever lies between them."""
+
+    letters: str
+    is_enough: bool = False
+    wordings: set[int] = field(default_factory=set)
+    marks: set[str] = field(default_factory=set)  # The punctuation around it, which goes with it.
 
 
 class Eraser:
-    def __init__(self, wordings: Iterable[str]) -> None:
-        self._wordings = sorted(set(filter(None, wordings)), key=len, reverse=True)
-        telling = [wording for wording in self._wordings if len(wording.encode()) >= DISTINCTIVE]
-        self._telling = [form.split() for wording in telling for form in _forms_of(wording)]
-        # However it was wrapped when it was pasted.
-        self._quote = re.compile("|".join(r"\s+".join(map(re.escape, words)) for words in self._telling) or "(?!)")
-        parts = [part for wording in self._wordings for part in [wording, *sentences(wording)]]
-        self._terms = [terms for part in parts if (terms := frozenset(query_terms(part)))]
+    """It finds `texts` whole or sentence by sentence, and the others only `whole`."""
+
+    def __init__(self, texts: Iterable[str] = (), *, whole: Iterable[str] = ()) -> None:
+        self._texts = frozenset(filter(None, texts))
+        self.wordings = self._texts.union(filter(None, whole))
 
     def with_copies(self, more: Iterable[str]) -> Self:
-        return type(self)([*self._wordings, *more])
+        return type(self)(self._texts, whole=self.wordings.union(more))
 
-    def quoted_in(self, *fields: str) -> Q:
-        """Matches the rows that may quote it."""
-        found = Q(pk__in=[])
-        for words in self._telling:
-            opening = r"\s+".join(map(re.escape, " ".join(words)[:SEARCHED_LENGTH].split()))
-            for field in fields:
-                found |= Q(**{f"{field}__regex": opening})
-        return found
-
-    def quotes(self, text: str) -> bool:
-        return self._quote.search(text) is not None
+    def quotes(self, value: object) -> bool:
+        """In a text, or anywhere in a list or a mapping."""
+        return any(self._spans(text) for text in _texts_in(value))
 
     def is_all_of(self, text: str) -> bool:
-        return self._quote.fullmatch(text.strip()) is not None
+        return self.quotes(text) and not letters(self.cut_from(text).replace(ERASED, ""))
 
     def opens_with(self, title: str) -> bool:
-        return any(" ".join(words).startswith(title.rstrip("…")) for words in self._telling)
+        return any(" ".join(each.split()).startswith(title.rstrip("…")) for each in self._telling)
 
     def repeats(self, text: str) -> bool:
         """Quotes it, or rewords it closely."""
@@ -59,50 +61,116 @@ class Eraser:
             for theirs in self._terms
         )
 
-    def cut_from(self, text: str) -> str:
-        return self._quote.sub(ERASED, text)
+    def cut_from(self, value: Any, *, unless_in: str = "") -> Any:
+        """The same text, list or mapping, without the quotes. Words that `unless_in` has too are left."""
+        match value:
+            case list():
+                return [self.cut_from(each, unless_in=unless_in) for each in value]
+            case dict():
+                return dict(self.cut_from([key, each], unless_in=unless_in) for key, each in value.items())
+            case str():
+                kept, at = [], 0
+                for start, end in self._spans(value, unless_in):
+                    kept += [value[at:start], ERASED] if start >= at else []
+                    at = max(at, end)
+                return "".join([*kept, value[at:]])
+        return value
+
+    def quoting(self, rows: QuerySet[Any], *fields: str) -> QuerySet[Any]:
+        """It reads each of the rows, so give it few."""
+        return rows.filter(pk__in=[pk for pk, *values in rows.values_list("pk", *fields) if self.quotes(values)])
 
     def blank_quotes(self, rows: QuerySet[Any], *fields: str) -> None:
-        for row in rows.filter(self.quoted_in(*fields)):
-            rows.filter(pk=row.pk).update(**{name: self.cut_from(getattr(row, name)) for name in fields})
-
-    def blank_quoting_lines(self, rows: QuerySet[Any], field: str) -> None:
-        """For a field that is a list of texts."""
-        joined = rows.alias(lines=Func(field, Value("\n"), function="array_to_string", output_field=TextField()))
-        for pk, lines in joined.filter(self.quoted_in("lines")).values_list("pk", field):
-            rows.filter(pk=pk).update(**{field: [self.cut_from(line) for line in lines]})
-
-    def blank_in_memories(self, memories: QuerySet[Memory]) -> None:
-        """In what they were learned from. One that says the words itself is its owner's to erase."""
-        memories = memories.exclude(self.quoted_in("text"))
-        sightings = Sighting.objects.filter(memory__in=memories)
-        for rows in (memories, sightings, EarlierWording.objects.filter(memory__in=memories)):
-            self.blank_quotes(rows, "quote")
-        for rows in (memories, sightings):
-            self.blank_quoting_lines(rows, "evidence")
-        self.blank_in_said(memories)
-
-    def blank_in_said(self, rows: QuerySet[Any]) -> None:
-        quoting = rows.alias(words=Cast("said", TextField())).filter(self.quoted_in("words"))
-        for pk, said in quoting.values_list("pk", "said"):
-            rows.filter(pk=pk).update(said=[each | {"text": self.cut_from(each["text"])} for each in said])
+        for pk, *values in self.quoting(rows, *fields).values_list("pk", *fields):
+            rows.filter(pk=pk).update(**dict(zip(fields, self.cut_from(values), strict=True)))
 
     def blank_repeats(self, rows: QuerySet[Any], *fields: str) -> None:
         for row in rows:
             if hits := {name: ERASED for name in fields if self.repeats(getattr(row, name))}:
                 rows.filter(pk=row.pk).update(**hits)
 
+    def _spans(self, text: str, unless_in: str = "") -> list[tuple[int, int]]:
+        matches = self._finder.find_matches_as_indexes(letters(text)) if text and self._pieces else []
+        spans = [found.span() for found in self._signs.finditer(text) if found[0] not in unless_in]
+        if matches:
+            company = Counter(
+                wording for at in {match[0] for match in matches} for wording in self._pieces[at].wordings
+            )
+            spared = letters(unless_in)
+            quoted = {
+                at
+                for at in {match[0] for match in matches}
+                if (piece := self._pieces[at]).letters not in spared
+                and (piece.is_enough or any(company[wording] > 1 for wording in piece.wordings))
+            }
+            origins = origins_of_letters(text) if quoted else []
+            spans += [
+                _with_marks(text, origins[start], origins[end - 1] + 1, self._pieces[at].marks)
+                for at, start, end in matches
+                if at in quoted
+            ]
+        return sorted(spans)
 
-def erase_said(rows: QuerySet[Any], whence: Whence) -> list[Any]:
-    """Take these remarks out of memories, or of copies of them. Returns the rows that had any."""
-    had_any = Func("said", Value(f"$[*].{whence.key}"), function="jsonb_path_query_array", output_field=JSONField())
-    found = list(rows.exclude(said=[]).alias(whence=had_any).filter(whence__has_any_keys=list(whence.values)))
-    for row in found:
-        row.said = whence.erased_from(row.said)
-    rows.model.objects.bulk_update(found, ["said"])
-    return found
+    @cached_property
+    def _telling(self) -> list[str]:
+        return sorted(wording for wording in self.wordings if len(wording.encode()) >= DISTINCTIVE)
+
+    @cached_property
+    def _pieces(self) -> list[_Piece]:
+        pieces: dict[str, _Piece] = {}
+        for number, wording in enumerate(self._telling):
+            for part, is_enough in _parts_of(wording) if wording in self._texts else [(wording, True)]:
+                for form in _forms_of(part) if _size(part) >= FEWEST_LETTERS else ():
+                    piece = pieces.setdefault(letters(form), _Piece(letters(form)))
+                    piece.is_enough |= is_enough
+                    piece.wordings.add(number)
+                    piece.marks.update(mark for mark in form[:3] + form[-3:] if mark.strip() and not letters(mark))
+        return list(pieces.values())
+
+    @cached_property
+    def _finder(self) -> AhoCorasick:
+        return AhoCorasick([piece.letters for piece in self._pieces], matchkind=MatchKind.LeftmostLongest)
+
+    @cached_property
+    def _signs(self) -> re.Pattern[str]:
+        """Wordings with too few letters to be known by them."""
+        forms = [form for each in self._telling if _size(each) < FEWEST_LETTERS for form in _forms_of(each)]
+        return re.compile("|".join(map(re.escape, forms)) or r"\A(?!)")
+
+    @cached_property
+    def _terms(self) -> list[frozenset[str]]:
+        parts = [part for wording in self.wordings for part in [wording, *sentences(wording)]]
+        return [terms for part in parts if (terms := frozenset(query_terms(part)))]
+
+
+def _parts_of(text: str) -> Iterator[tuple[str, bool]]:
+    """Each with whether it is a quote by itself. A line is not, since many a text has the same command."""
+    yield text, True
+    enough = min(DISTINCTIVE_SENTENCE, max(_size(text) / 2, DISTINCTIVE))
+    yield from ((sentence, _size(sentence) >= enough) for sentence in sentences(text))
+    yield from ((line.strip(), False) for line in text.splitlines() if not line.lstrip().startswith(("```", "~~~")))
 
 
 def _forms_of(wording: str) -> Iterable[str]:
     """As it is, and as it stands inside JSON, such as the arguments of a logged tool call."""
     return dict.fromkeys([wording, *(json.dumps(wording, ensure_ascii=each)[1:-1] for each in (False, True))])
+
+
+def _size(text: str) -> int:
+    return len(letters(text).encode())
+
+
+def _with_marks(text: str, start: int, end: int, marks: Set[str]) -> tuple[int, int]:
+    while start and text[start - 1] in marks - set(".。!！?？"):
+        start -= 1
+    while end < len(text) and text[end] in marks:
+        end += 1
+    return start, end
+
+
+def _texts_in(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for each in value.items() if isinstance(value, dict) else value:
+            yield from _texts_in(each)

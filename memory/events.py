@@ -3,24 +3,22 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from governance.events import DomainEvent
-from governance.snapshotting.archive import Archive
+from governance.snapshotting.lookup import Lookup
 from memory.erasing import Eraser
-from memory.models import Memory, MemoryQuerySet, Origin, Session
+from memory.models import Memory, Origin, Session
+from memory.quote_search import Search
 from memory.said import Whence
 
 
 @dataclass(frozen=True)
-class MemoryErased(DomainEvent):
-    """Announced while the row is still there. Each app must remove every copy that it made."""
+class MemoriesErased(DomainEvent):
+    """Announced while their rows are still there. Each app must remove the copies that point to them.
 
-    memory: Memory
-    texts: frozenset[str]  # Every one that it has had.
-    quotes: frozenset[str]  # The same words may be another memory's quote too.
-    others: MemoryQuerySet  # The memories that its words are taken out of.
+    For the copies that only their words give away, see `memory.quote_search`.
+    """
 
-    @property
-    def wordings(self) -> frozenset[str]:
-        return self.texts | self.quotes
+    memories: Sequence[Memory]
+    search: Search  # Its `erased` has an item for each.
 
 
 @dataclass(frozen=True)
@@ -37,7 +35,7 @@ class MemoriesFlagged(DomainEvent):
 class MemoriesRestored(DomainEvent):
     """They were missing, and have come back from a snapshot. Each app restores what it kept about them."""
 
-    archive: Archive
+    snapshot: Lookup
     ids: Set[UUID]
     eraser: Eraser  # Knows the snapshot's wordings that have been erased since.
 

@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 
 from governance.actors import AnyActor
 from governance.models import Member
-from memory.actions.erase import wipe, wipe_session
+from memory.actions.erase import IN_A_TRANSACTION, wipe, wipe_session
 from memory.models import Memory, Session
 
 
@@ -22,5 +22,5 @@ def wipe_sessions(actor: AnyActor, sessions: QuerySet[Session]) -> None:
 
 
 def wipe_memories(actor: AnyActor, memories: QuerySet[Memory]) -> None:
-    while memory := memories.first():  # Each may take its twins with it.
-        wipe(actor, memory)
+    while some := list(memories[:IN_A_TRANSACTION]):  # Each may take its twins with it.
+        wipe(actor, some)

@@ -1,27 +1,34 @@
 """Putting back a snapshot's memories that are missing or have changed. Nothing newer is deleted."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
+from functools import partial
+from itertools import groupby, islice
 from typing import Any
 from uuid import UUID
 
+from django.db.models import Model, Q
 from django.utils import timezone
 
-from governance import audit
+from governance import audit, locks
+from governance.actors import SystemActor, private_action
 from governance.events import announce
-from governance.models import Agent, Member
+from governance.links import page_path
+from governance.models import Member, NoticeKind
+from governance.notices.inbox import notify
 from governance.snapshotting.restoring import Restore
 from governance.snapshotting.tables import Growth
 from governance.sweeping.remasking import remasked
+from governance.tenancy import workspace_scope
 from memory import lessons
 from memory.actions.archive import unarchive
 from memory.actions.edit import compare_afresh
 from memory.actions.merge import reindex, release_twins, unmerge
+from memory.copies import blank_in_memories
+from memory.erased_since import ErasedSince
 from memory.erasing import Eraser
 from memory.events import MemoriesEchoed, MemoriesRestored
-from memory.models import EarlierWording, Event, Memory, Origin, Sighting, Tombstone
+from memory.models import EarlierWording, Event, Memory, Origin, Sighting
 from memory.said import ERASED, Whence
 from memory.verbs import Verb
 from search import index
@@ -30,84 +37,85 @@ from search.similarity import restates
 TEXTS = (*Memory.WORDING, "tags", "context", "evidence")
 # Not who may read it, nor whether a retraction has flagged it: those stay as they are now.
 CONTENT = (*TEXTS, "kind", "layer", "confidence", "temporary", "expires_at", "pinned", "speaker", "occurred_at")
+IN_A_TRANSACTION = 100
+
+# The apps above add the tables that they restore on `MemoriesRestored`.
+kept_with_memories: list[type[Model]] = [Sighting, EarlierWording, Origin]
+
+
+def restore_memories(restore: Restore) -> Iterator[float]:
+    erased, growth, done = ErasedSince(restore), Growth(Memory, Sighting, *index.TABLES), 0
+    for memories in restore.archive.instances(Memory):
+        with workspace_scope(restore.actor.workspace.pk):
+            differing = _differing(memories, erased)
+        if differing and not restore.is_preview:
+            for model in kept_with_memories:
+                restore.lookup.prepare(model, "memory_id")
+        for (owner, partition), theirs in groupby(sorted(differing, key=_whose), _whose):
+            while some := list(islice(theirs, IN_A_TRANSACTION)):
+                step = _Step(restore, erased, owner, partition)
+                step.take(actor=restore.actor, memories=some)
+                growth.by(len(step.returned))
+        yield (done := done + len(memories)) / restore.archive.count(Memory)
+
+
+def _whose(memory: Memory) -> tuple[UUID, str]:
+    return memory.owner_id, memory.partition
+
+
+def _differing(memories: Sequence[Memory], erased: ErasedSince) -> list[Memory]:
+    """A first look, which takes no lock."""
+    erased.refresh()
+    present, unerased = Memory.objects.in_bulk([memory.pk for memory in memories]), set(erased.without(memories))
+    return [
+        then
+        for then in memories
+        if (
+            _differences(present[then.pk], then)
+            if then.pk in present
+            else not then.merged_into_id or then not in unerased
+        )
+    ]
 
 
 @dataclass
-class MemoryRestore:
+class _Step:
+    """One transaction, which puts a few of one owner's memories back whole."""
+
     restore: Restore
+    erased: ErasedSince
+    owner: UUID
+    partition: str
     returned: set[UUID] = field(default_factory=set)
     rewritten: set[UUID] = field(default_factory=set)
     reworded: set[UUID] = field(default_factory=set)
-    erased_twins: set[UUID] = field(default_factory=set)
     changed: set[UUID] = field(default_factory=set)
-    erased_words: dict[tuple[UUID, str], set[str]] = field(default_factory=dict)  # By owner and partition.
 
     def __post_init__(self) -> None:
-        self.actor, self.archive, self.counts = self.restore.actor, self.restore.archive, self.restore.counts
-        self.growth = Growth(Memory, *index.TABLES)
-        self.audiences = defaultdict(set, {pk: {pk} for pk in Member.objects.values_list("pk", flat=True)})
-        for pk, owner in Agent.objects.values_list("pk", "owner"):
-            self.audiences[owner].add(pk)
-        self.erased_owners = set(Member.objects.erased().values_list("pk", flat=True))
+        self.actor, self.counts = self.restore.actor, self.restore.counts
 
-    def run(self) -> None:
-        erased_tags = self._tags_lent_by_the_erased()
-        for memories in self.archive.instances(Memory):
-            for memory in memories:
-                memory.tags = [tag for tag in memory.tags if tag not in erased_tags.get(str(memory.pk), ())]
-            self._restore(memories)
-        if self.returned or self.reworded:
-            self._restore_their_records()
-        if restored := self.returned | self.changed:
-            self._erase_again_from(restored)
-
-    def _erase_again_from(self, restored: set[UUID]) -> None:
-        for (owner, partition), words in self.erased_words.items():
-            if owner not in self.erased_owners:
-                theirs = Memory.objects.filter(pk__in=restored, owner=owner, partition=partition)
-                Eraser(words).blank_in_memories(theirs)
-
-    def _tags_lent_by_the_erased(self) -> dict[str, set[str]]:
-        rows = self.archive.rows(Memory._meta.label_lower)
-        twins = {row["id"]: (row["merged_into_id"], row["lent_tags"]) for row in rows if row["merged_into_id"]}
-        self.erased_twins = set(Tombstone.objects.filter(memory_id__in=twins).values_list("memory_id", flat=True))
-        tags = defaultdict(set)
-        for erased in map(str, self.erased_twins):
-            heir = erased
-            while heir in twins:
-                heir = twins[heir][0]
-                tags[heir].update(twins[erased][1])
-        return tags
-
-    def _restore(self, memories: Sequence[Memory]) -> None:
-        present = Memory.objects.in_bulk([memory.pk for memory in memories])
-        differing = [then for then in memories if then.pk not in present or _differences(present[then.pk], then)]
-        wanted = self._not_erased(differing)
-        self.counts["memories_erased"] += len(differing) - len(wanted)
+    @private_action
+    def take(self, *, actor: SystemActor, memories: Sequence[Memory]) -> None:
+        if not self.restore.is_preview:
+            locks.lock_private(self.owner)
+            self.erased.refresh()
+        wanted = self.erased.without(memories)
+        self.counts["memories_erased"] += len(memories) - len(wanted)
+        present = Memory.objects.in_bulk([memory.pk for memory in wanted])
         self._put_back([then for then in wanted if then.pk not in present and not then.merged_into_id])
+        # What its owner has rewritten since the restore was asked for is newer than the wish to go back.
+        since = EarlierWording.objects.filter(memory__in=present, created_at__gte=self.restore.job.created_at)
+        left = set(since.values_list("memory", flat=True))
         for then in wanted:
-            if then.pk in present:
+            if then.pk in present and then.pk not in left:
                 self._change_back(present[then.pk], then)
-
-    def _not_erased(self, memories: Sequence[Memory]) -> list[Memory]:
-        """An erased text can also be another memory's quote, or its wording before an edit."""
-        ids = set(Tombstone.objects.filter(memory_id__in=[each.pk for each in memories]).values_list("memory_id"))
-        quotes = {each.pk: lessons.text_digest(each.quote, self.actor.workspace, each.partition) for each in memories}
-        digests = [*quotes.values(), *(memory.text_digest for memory in memories)]
-        since = Tombstone.objects.filter(text_digest__in=digests, created_at__gte=self.archive.taken_at)
-        buried = defaultdict(set)
-        for digest, audience in since.filter(is_spoken=False).values_list("text_digest", "audience"):
-            buried[digest].add(audience)
-        kept = []
-        for memory in memories:
-            theirs = self.audiences[memory.owner_id]
-            if (memory.pk,) in ids or memory.owner_id in self.erased_owners or buried[memory.text_digest] & theirs:
-                self.erased_words.setdefault((memory.owner_id, memory.partition), set()).add(memory.text)
-                continue
-            if buried[quotes[memory.pk]] & theirs:
-                memory.quote = ERASED
-            kept.append(memory)
-        return kept
+        if restored := self.returned | self.changed:
+            eraser = self.erased.eraser_for(self.owner, self.partition)
+            self._restore_their_records(eraser)
+            if eraser.wordings:
+                blank_in_memories(eraser, Memory.objects.filter(pk__in=restored))
+            owner, path = Member.objects.get(pk=self.owner), page_path(actor, "restored-memories")
+            notify(actor, NoticeKind.MEMORIES_RESTORED, owner, path=path, to=Q(pk=owner.pk), is_public=False)
 
     def _put_back(self, memories: Sequence[Memory]) -> None:
         """One whose lesson has been learned again meanwhile is not missing."""
@@ -120,7 +128,7 @@ class MemoryRestore:
             key = (memory.audience, memory.text_digest, memory.terms_digest)
             if (
                 key not in taken
-                and {memory.audience, memory.agent_id or memory.owner_id} <= self.audiences[memory.owner_id]
+                and {memory.audience, memory.agent_id or memory.owner_id} <= self.erased.audiences[memory.owner_id]
             ):
                 taken.add(key)
                 memory.is_compared, memory.archived_at = False, memory.archived_at and timezone.now()
@@ -132,7 +140,6 @@ class MemoryRestore:
             index.add([lessons.as_document(memory, self.actor.workspace) for memory in missing])
             index.retire([memory.pk for memory in missing if memory.archived_at])
             audit.record_all(self.actor, [(Verb.RESTORED, memory, {"was_missing": True}) for memory in missing])
-            self.growth.by(len(missing))
             self.returned.update(memory.pk for memory in missing)
 
     def _change_back(self, memory: Memory, then: Memory) -> None:
@@ -165,23 +172,21 @@ class MemoryRestore:
             reindex(self.actor, memory)
         audit.record(self.actor, Verb.RESTORED, memory, changed=dict.fromkeys(sorted(changes), True))
 
-    def _restore_their_records(self) -> None:
-        eraser = Eraser(chain(*self.erased_words.values()))
-        for sightings in self.archive.instances(Sighting):
-            standing = [each.pk for each in sightings if each.memory_id in self.rewritten and not each.is_superseded]
-            Sighting.objects.filter(pk__in=standing).update(is_superseded=False)
-            unerased = [each for each in sightings if each.merged_from not in self.erased_twins]
-            Sighting.objects.bulk_create(self._theirs(unerased, eraser, "quote", "evidence"), ignore_conflicts=True)
-        for wordings in self.archive.instances(EarlierWording):
-            EarlierWording.objects.bulk_create(self._theirs(wordings, eraser, *Memory.WORDING))
-        for origins in self.archive.instances(Origin):
-            # An owner who cleared a memory did so for its later wording.
-            uncleared = [each for each in origins if each.memory_id in self.reworded and not each.is_cleared]
-            for origin in uncleared:
-                Origin.objects.filter(memory=origin.memory_id, document=origin.document).update(is_cleared=False)
-            if restored := [*uncleared, *Origin.objects.bulk_create(self._theirs(origins, eraser))]:
-                announce(MemoriesEchoed(self.actor, restored))  # What they echoed may have been retracted since.
-        announce(MemoriesRestored(self.actor, self.archive, self.returned, eraser))
+    def _restore_their_records(self, eraser: Eraser) -> None:
+        find = partial(self.restore.lookup.find, column="memory_id", values=self.returned | self.reworded)
+        sightings, origins = find(Sighting), find(Origin)
+        standing = [each.pk for each in sightings if each.memory_id in self.rewritten and not each.is_superseded]
+        Sighting.objects.filter(pk__in=standing).update(is_superseded=False)
+        unerased = [each for each in sightings if each.merged_from not in self.erased.ids]
+        Sighting.objects.bulk_create(self._theirs(unerased, eraser, "quote", "evidence"), ignore_conflicts=True)
+        EarlierWording.objects.bulk_create(self._theirs(find(EarlierWording), eraser, *Memory.WORDING))
+        # An owner who cleared a memory did so for its later wording.
+        uncleared = [each for each in origins if each.memory_id in self.reworded and not each.is_cleared]
+        for origin in uncleared:
+            Origin.objects.filter(memory=origin.memory_id, document=origin.document).update(is_cleared=False)
+        announce(MemoriesRestored(self.actor, self.restore.lookup, self.returned, eraser))
+        if restored := [*uncleared, *Origin.objects.bulk_create(self._theirs(origins, eraser))]:
+            announce(MemoriesEchoed(self.actor, restored))  # What they echoed may have been retracted since.
 
     def _theirs(self, rows: Sequence[Any], eraser: Eraser, *texts: str) -> list[Any]:
         theirs = [row for row in rows if row.memory_id in self.returned]

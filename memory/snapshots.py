@@ -11,12 +11,13 @@ from governance.actors import SystemActor
 from governance.models import Member
 from governance.snapshotting import ledger, tables
 from governance.snapshotting.loading import rebuilds
-from governance.snapshotting.restoring import Restore, restores
+from governance.snapshotting.restoring import restores
 from memory import lessons, models
-from memory.actions.erase import bury, erase_remarks, turn_away, wipe, wipe_session
+from memory.actions.erase import bury, wipe, wipe_session
 from memory.actions.merge import unmerge
+from memory.copies import erase_remarks, turn_away
 from memory.models import Event, Memory, Session
-from memory.restoring import MemoryRestore
+from memory.restoring import restore_memories
 from memory.said import Whence
 from search import index
 
@@ -33,16 +34,16 @@ tables.keep(
     models.Derivation,
     models.SpentEvent,
     models.Pause,
+    models.Erasure,
 )
+tables.omit(models.RemarkLink)
 
 
-@restores(
+restores(
     memories_missing=_("Missing memories put back"),
     memories_changed=_("Changed memories put back"),
     memories_erased=_("Erased memories left erased"),
-)
-def restore_memories(restore: Restore) -> None:
-    MemoryRestore(restore).run()
+)(restore_memories)
 
 
 @rebuilds
@@ -64,7 +65,7 @@ def erase_again(
     saying_it = Q(pk=memory) | Q(audience=audience, text_digest__in=texts, terms_digest=terms, updated_at__lt=at)
     while found := Memory.objects.filter(saying_it).first():
         unmerge(actor, list(found.twins.all()))  # A twin that went with it had a line of its own, before this one.
-        wipe(actor, Memory.objects.get(pk=found.pk))
+        wipe(actor, [Memory.objects.get(pk=found.pk)])
     bury(UUID(memory), UUID(audience), tombstones, datetime.fromisoformat(at))
 
 

@@ -1,11 +1,12 @@
 from django.urls import path
 
-from memory.views import memories, sessions, tidying
+from memory.views import memories, restored, sessions, tidying
 
 urlpatterns = [
     path("memories", memories.memories, name="memories"),
     path("memories/new", memories.new_memory, name="new-memory"),
     path("memories/forget", memories.forget, name="forget-memories"),
+    path("memories/restored", restored.restored, name="restored-memories"),
     path("memories/statistics", memories.statistics, name="memory-statistics"),
     path("memories/<uuid:pk>", memories.memory_page, name="memory"),
     path("memories/<uuid:pk>/edit", memories.edit, name="edit-memory"),

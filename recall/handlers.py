@@ -8,25 +8,29 @@ from governance.models import NoticeKind
 from knowledge.events import EntryPurged, EntryRetracted
 from knowledge.models import Version
 from knowledge.notices import notify_about
-from memory.erasing import Eraser
-from memory.events import MemoriesEchoed, MemoryErased, SessionErased
+from memory.events import MemoriesEchoed, MemoriesErased, SessionErased
 from memory.models import Origin
+from memory.quote_search import Page, Search, may_be_typed_in, may_quote, newest_first
 from recall.exposure import forget_sessions
 from recall.flagging import flag_descendants
 from recall.models import Delivery, Exposure, Outcome, Receipt
 
+may_be_typed_in(Outcome.objects.all(), "member", "evidence", "comment", "correction", even_earlier=True)
+may_be_typed_in(Outcome.objects.all(), "decided_by", "decision", even_earlier=True)
 
-@handles(MemoryErased)
-def erase_from_receipts(event: MemoryErased) -> None:
-    """Blank each query that found the memory or quoted it. The receipts stay, for the knowledge that they list."""
-    eraser, owner = Eraser(event.wordings), event.memory.owner_id
-    found_it = Q(pk__in=Delivery.objects.filter(memory_id=event.memory.pk).values("receipt"))
-    asked_for_it = eraser.quoted_in("query") | Q(query__in=event.wordings)
-    Receipt.objects.filter(found_it | asked_for_it, member=owner).update(query="")
-    reports = Outcome.objects.filter(member=owner)
-    eraser.blank_quoting_lines(reports, "evidence")
-    eraser.blank_quotes(reports, "comment", "correction")
-    eraser.blank_quotes(Outcome.objects.filter(decided_by=owner), "decision")
+
+@handles(MemoriesErased)
+def erase_the_queries_that_found_them(event: MemoriesErased) -> None:
+    """The receipts stay, for the knowledge that they list."""
+    found_them = Delivery.objects.filter(memory_id__in=[memory.pk for memory in event.memories])
+    Receipt.objects.filter(pk__in=list(found_them.values_list("receipt", flat=True))).update(query="")
+
+
+@may_quote(lambda search: newest_first(Receipt.objects.filter(member=search.owner)))
+def erase_the_queries_that_quote_them(search: Search, page: Page) -> None:
+    asked = Receipt.objects.filter(pk__in=page).values_list("pk", "query")
+    quoting = [pk for pk, query in asked if query in search.eraser.wordings or search.eraser.quotes(query)]
+    Receipt.objects.filter(pk__in=quoting).update(query="")
 
 
 @handles(SessionErased)

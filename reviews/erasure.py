@@ -1,13 +1,21 @@
 """Taking an erased memory out of every promotion that drew on it or quoted it."""
 
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Any, NamedTuple
+
 from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
 
 from governance import audit, locks
-from governance.actors import SystemActor
-from governance.text import headline
-from memory.erasing import Eraser, erase_said
-from memory.events import MemoryErased, RemarksErased
-from memory.models import Memory
+from governance.actors import Actor, SystemActor
+from governance.links import page_path
+from memory.copies import blank_beside, erase_said, others_in_reach
+from memory.erasing import Eraser
+from memory.events import MemoriesErased, RemarksErased
+from memory.losses import Loss, foresees_losses
+from memory.quote_search import Erased, Page, Search, may_be_typed_in, may_quote, newest_first
 from memory.said import ERASED
 from recall.models import Outcome
 from reviews import revisions, statements
@@ -30,116 +38,185 @@ from reviews.models import (
     Status,
     Waiver,
 )
+from reviews.redaction import Redaction
 from reviews.sources import tags_only_from
 from reviews.verbs import Verb
 
 
-def erase_from_promotions(event: MemoryErased) -> None:
-    actor, memory, eraser = SystemActor(event.actor.workspace, "erasure"), event.memory, Eraser(event.wordings)
-    drawn: QuerySet[Promotion] = Promotion.objects.filter(
-        pk__in=Source.objects.filter(memory=memory).values("promotion")
-    )
-    for promotion in [*drawn.order_by("created_at"), *_pasted_into(memory, eraser).exclude(pk__in=drawn)]:
-        sources = list(promotion.sources.filter(memory=memory))
-        _erase_from(actor, promotion, sources, eraser.with_copies(t for s in sources for t in (s.excerpt, s.quote)))
+class _Copy(NamedTuple):
+    """A promotion that has a memory's words."""
 
-    # Its owner may have quoted it in the discussion of any promotion at all.
-    theirs = {"member": memory.owner_id, "created_at__gte": memory.created_at}
-    eraser.blank_quotes(Comment.objects.filter(**theirs), "text")
-    eraser.blank_quotes(SignOff.objects.filter(**theirs), "comment")
-    eraser.blank_quotes(Waiver.objects.filter(**theirs), "reason")
-    eraser.blank_quotes(Reproduction.objects.filter(**theirs), "evidence")
-    eraser.blank_quotes(Doubt.objects.filter(raised_by=memory.owner_id), "note")
-    eraser.blank_quotes(Doubt.objects.filter(resolved_by=memory.owner_id), "resolution")
-    others = Source.objects.filter(memory__in=event.others).exclude(eraser.quoted_in("excerpt"))
-    Eraser(event.texts).blank_quotes(others, "quote")
-    Eraser(event.texts).blank_in_said(others)
-    Eraser(event.texts).blank_quotes(Doubt.objects.filter(source__in=others, reason=Reason.LOST_SPOKEN), "words")
+    promotion: Promotion
+    erased: Erased
+
+
+# Its owner may have quoted it in the discussion of any promotion at all.
+may_be_typed_in(Comment.objects.all(), "member", "text")
+may_be_typed_in(SignOff.objects.all(), "member", "comment")
+may_be_typed_in(Waiver.objects.all(), "member", "reason")
+may_be_typed_in(Reproduction.objects.all(), "member", "evidence")
+may_be_typed_in(Doubt.objects.all(), "raised_by", "note", even_earlier=True)
+may_be_typed_in(Doubt.objects.all(), "resolved_by", "resolution", even_earlier=True)
+
+
+def erase_from_promotions(event: MemoriesErased) -> None:
+    _erase_copies(event.search, _drawn_from(event.search))
+
+
+def _pages_of_revisions(search: Search) -> Iterator[Page]:
+    """Those that its owner typed, or that took up their correction."""
+    suggested = Outcome.objects.filter(member=search.owner).exclude(promotion_id=None).values_list("promotion_id")
+    theirs = Q(author=search.owner) | Q(promotion__in=[pk for (pk,) in suggested])
+    yield from newest_first(Revision.objects.filter(theirs), size=100)
+
+
+@may_quote(_pages_of_revisions, is_shared=True)
+def erase_from_typed_drafts(search: Search, page: Page) -> None:
+    _erase_copies(search, _pasted_into(search, page))
+
+
+@may_quote(lambda search: newest_first(Source.objects.filter(promotion__proposer=search.owner)), is_shared=True)
+def erase_from_other_sources(search: Search, page: Page) -> None:
+    sources = search.lesson.quoting(Source.objects.filter(pk__in=page), "quote", "said")
+    if ids := list(sources.filter(memory__in=others_in_reach(search)).values_list("pk", flat=True)):
+        locks.lock_team()
+        blank_beside(search.lesson, Source.objects.filter(pk__in=ids), "excerpt", "quote", "said")
+        doubts = Doubt.objects.filter(source__in=ids, reason=Reason.LOST_SPOKEN)
+        blank_beside(search.lesson, doubts, "source__excerpt", "words")
 
 
 def erase_remarks_from_sources(event: RemarksErased) -> None:
     """A doubt that quoted them loses the words, and stays."""
+    theirs = Source.objects.filter(promotion__proposer=event.owner).exclude(said=[])
+    if not (ids := [pk for pk, said in theirs.values_list("pk", "said") if event.whence.erased_from(said) != said]):
+        return
     locks.lock_team()
-    for source in erase_said(Source.objects.filter(memory__owner=event.owner), event.whence):
+    erase_said(sources := list(Source.objects.filter(pk__in=ids)), event.whence)
+    for source in sources:
         left = "\n".join([source.quote, *source.words_said])
         doubts = Doubt.objects.filter(source=source, reason=Reason.LOST_SPOKEN)
         doubts.filter(pk__in=[doubt.pk for doubt in doubts if doubt.words not in left]).update(words=ERASED)
 
 
-def _pasted_into(memory: Memory, eraser: Eraser) -> QuerySet[Promotion]:
-    """The promotions that have its words from its owner. One that had them before it existed is not its copy."""
-    quoting = Revision.objects.filter(eraser.quoted_in("title", "body"))
-    older = quoting.filter(created_at__lt=memory.created_at).values("promotion")
-    suggested = Outcome.objects.filter(member=memory.owner_id).values("promotion_id")
-    typed = quoting.filter(Q(author=memory.owner_id) | Q(promotion__in=suggested)).values("promotion")
-    return Promotion.objects.filter(pk__in=typed).exclude(pk__in=older)
+@foresees_losses
+def what_promotions_would_lose(actor: Actor, search: Search) -> Iterator[Loss]:
+    copies = [*_drawn_from(search), *_pasted_into(search, next(_pages_of_revisions(search), []))]
+    for promotion in Promotion.objects.visible_to(actor).filter(pk__in=[each.promotion.pk for each in copies]):
+        ours = [each.erased for each in copies if each.promotion == promotion]
+        redacted = list(promotion.revisions.all())
+        _redaction(search, promotion, ours)[0].apply(redacted)
+        kept = {each.key for each in statements.split(redacted[-1].body)}
+        yield Loss(
+            title=promotion.current.title or _("Untitled"),
+            path=page_path(actor, "promotion", promotion.pk),
+            words=[each.text for each in statements.split(promotion.current.body) if each.key not in kept],
+            outcome=_outcome(promotion, is_emptied=not kept),
+        )
 
 
-def _erase_from(actor: SystemActor, promotion: Promotion, sources: list[Source], eraser: Eraser) -> None:
-    gone, tags = {str(source.pk) for source in sources}, tags_only_from(promotion, sources)
-    promotion.sources.filter(pk__in=gone).delete()
-    base = promotion.base
-    is_hollow = bool(sources) and base is None and not promotion.sources.exists()
-    inherited = {statement.key for statement in statements.split(base.body)} if base else set()
+def _outcome(promotion: Promotion, *, is_emptied: bool) -> str:
+    if promotion.status == Status.PUBLISHED:
+        return _("The published entry stays as it is, and its reviewers decide whether it still holds.")
+    if promotion.is_open and is_emptied:
+        return _("Nothing is left, so it is withdrawn. Other people's comments stay.")
+    if promotion.status == Status.IN_REVIEW:
+        return _("What other people wrote stays, and it has to be signed afresh.")
+    return _("What other people wrote stays.")
 
-    before, changed = revisions.terms_of(promotion.current), False
-    for revision in promotion.revisions.all():
-        was = revision.content
-        revision.tags = [tag for tag in revision.tags if tag not in tags]
-        if is_hollow:
-            revision.title, revision.body, revision.citations = ERASED, "", {}
-            revision.tags, revision.applies_when, revision.not_when = [], [], []
-        else:
-            _erase_text(revision, eraser, gone, inherited, keep_title=base is not None and base.title == revision.title)
-        changed |= revision.content != was
-        revision.save()
-    if not (changed or sources):
+
+def _drawn_from(search: Search) -> list[_Copy]:
+    erased = {each.id: each for each in search.erased}
+    sources = Source.objects.filter(memory__in=erased).select_related("promotion").order_by("promotion__created_at")
+    return [_Copy(source.promotion, erased[str(source.memory_id)]) for source in sources]
+
+
+def _pasted_into(search: Search, page: Page) -> list[_Copy]:
+    """One that had a memory's words before the memory existed is not its copy."""
+    quoting = search.eraser.quoting(Revision.objects.filter(pk__in=page), "title", "body")
+    copies = []
+    for promotion in Promotion.objects.filter(pk__in=list(quoting.values_list("promotion", flat=True))):
+        texts = list(promotion.revisions.values_list("created_at", "title", "body"))
+        for erased in search.erased:
+            first = next((at for at, *text in texts if erased.eraser.quotes(text)), None)
+            if first and first >= datetime.fromisoformat(erased.created_at):
+                copies.append(_Copy(promotion, erased))
+    return copies
+
+
+def _erase_copies(search: Search, copies: Sequence[_Copy]) -> None:
+    for pk in dict.fromkeys(each.promotion.pk for each in copies):
+        locks.lock_team()
+        _erase_from(search, Promotion.objects.get(pk=pk), [each.erased for each in copies if each.promotion.pk == pk])
+
+
+def _redaction(search: Search, promotion: Promotion, erased: Iterable[Erased]) -> tuple[Redaction, list[Source]]:
+    """With the sources that go."""
+    search, base, sources = replace(search, erased=list(erased)), promotion.base, list(promotion.sources.all())
+    leaving = [source for source in sources if str(source.memory_id) in {each.id for each in search.erased}]
+    redaction = Redaction(
+        eraser=search.eraser.with_copies(words for source in leaving for words in (source.excerpt, source.quote)),
+        owner=search.owner,
+        sources={str(source.pk) for source in leaving},
+        tags=tags_only_from(promotion, leaving),
+        is_hollow=bool(leaving) and leaving == sources and base is None,
+        base=(base.title, base.body) if base else ("", ""),
+        spared="\n".join(source.excerpt for source in sources if source not in leaving),
+    )
+    return redaction, leaving
+
+
+def _erase_from(search: Search, promotion: Promotion, erased: Iterable[Erased]) -> None:
+    actor = SystemActor(search.actor.workspace, "erasure")
+    redaction, sources = _redaction(search, promotion, erased)
+    before, redacted = revisions.terms_of(promotion.current), list(promotion.revisions.all())
+    were = [revision.content for revision in redacted]
+    redaction.apply(redacted)
+    if were == [revision.content for revision in redacted] and not sources:
         return
+    # A doubt goes with its source, but not one that a colleague has answered.
+    answered = promotion.doubts.filter(source__in=sources, resolved_by__isnull=False).exclude(resolved_by=search.owner)
+    answered.update(source=None, words=ERASED, note="")
+    promotion.sources.filter(pk__in=redaction.sources).delete()
+    for revision in redacted:
+        revision.save()
     promotion.current.refresh_from_db()
-    _erase_discussion(promotion, eraser, wholly=is_hollow)
+    _erase_discussion(promotion, redaction)
     leave_comment(actor, promotion, CommentKind.SOURCE_ERASED)
     audit.record(actor, Verb.SOURCE_ERASED, promotion)
     was_relied_on = revisions.terms_of(promotion.current) != before or not all(source.is_struck for source in sources)
     _carry_on(actor, promotion, was_relied_on=was_relied_on)
 
 
-def _erase_text(revision: Revision, eraser: Eraser, gone: set[str], inherited: set[str], *, keep_title: bool) -> None:
-    def is_erased(statement: statements.Statement) -> bool:
-        cited = set(revision.citations.get(statement.key, ()))
-        if statement.key in inherited or (cited and not cited & gone):
-            return False  # It may well be on the same matter, but it is not this memory's to take along.
-        # Only a draft that was drawn from the memory can be assumed to have reworded it.
-        return bool(cited) or (eraser.repeats(statement.text) if gone else eraser.is_all_of(statement.text))
-
-    body = statements.without(revision.body, [each for each in statements.split(revision.body) if is_erased(each)])
-    revision.body = (
-        body
-        if any(eraser.quotes(each.text) for each in statements.split(body) if each.key in inherited)
-        else eraser.cut_from(body)
-    )
-    kept = statements.split(revision.body)
-    revision.citations = {each.key: revision.citations[each.key] for each in kept if each.key in revision.citations}
-    is_from_memory = (
-        eraser.repeats(revision.title) if gone else eraser.quotes(revision.title) or eraser.opens_with(revision.title)
-    )
-    if is_from_memory and not keep_title and revision.title.rstrip("…") not in revision.body:
-        revision.title = headline(kept[0].text) if kept else ERASED
-
-
-def _erase_discussion(promotion: Promotion, eraser: Eraser, *, wholly: bool) -> None:
-    remaining = {statement.key for statement in statements.split(promotion.current.body)}
-    # The checks raise again whatever of theirs still stands.
-    found_by_checks = Q(raised_by=None, resolved_by=None) & ~Q(kind=DoubtKind.CRITIC)
+def _erase_discussion(promotion: Promotion, redaction: Redaction) -> None:
+    eraser, remaining = redaction.eraser, {statement.key for statement in statements.split(promotion.current.body)}
     pointing_at_nothing = ~Q(statement="") & ~Q(statement__in=remaining)
-    promotion.doubts.filter(Q() if wholly else found_by_checks | pointing_at_nothing).delete()
-    eraser.blank_repeats(promotion.doubts.all(), "words", "note", "resolution")
-    eraser.blank_repeats(promotion.comments.all(), "text", "quoted")
-    eraser.blank_repeats(promotion.reproductions.all(), "evidence")
-    eraser.blank_repeats(SignOff.objects.filter(revision__promotion=promotion), "comment")
-    eraser.blank_repeats(Waiver.objects.filter(revision__promotion=promotion), "reason")
+    untouched = promotion.doubts.filter(raised_by=None).filter(Q(resolved_by=None) | Q(resolved_by=redaction.owner))
+    # The checks raise again whatever of theirs still stands.
+    by_checks = Q(resolved_by=None) & ~Q(kind=DoubtKind.CRITIC)
+    untouched.filter(Q() if redaction.is_hollow else by_checks | pointing_at_nothing).delete()
+    orphans = promotion.doubts.filter(pointing_at_nothing)
+    orphans.filter(resolved_in=None).update(resolved_in=promotion.current.number)
+    orphans.update(words=ERASED)
+    eraser.blank_repeats(promotion.doubts.all(), "words")
+    eraser.blank_repeats(promotion.comments.all(), "quoted")
+    for rows, by, field in [
+        (promotion.doubts.all(), "raised_by", "note"),
+        (promotion.doubts.all(), "resolved_by", "resolution"),
+        (promotion.comments.all(), "member", "text"),
+        (promotion.reproductions.all(), "member", "evidence"),
+        (SignOff.objects.filter(revision__promotion=promotion), "member", "comment"),
+        (Waiver.objects.filter(revision__promotion=promotion), "member", "reason"),
+    ]:
+        _erase_words(eraser, rows, field, may_reword=Q(**{by: redaction.owner}) | Q(**{by: None}))
     for artifact in promotion.artifacts.filter(stage=Stage.DRAFT):
         artifact.data |= {"title": ERASED, "statements": []}
         artifact.save()
+
+
+def _erase_words(eraser: Eraser, rows: QuerySet[Any], field: str, *, may_reword: Q) -> None:
+    """Its owner and the checks may have put it in other words. From anyone else's, only quotes are cut."""
+    eraser.blank_quotes(rows, field)
+    eraser.blank_repeats(rows.filter(may_reword), field)
 
 
 def _carry_on(actor: SystemActor, promotion: Promotion, *, was_relied_on: bool) -> None:

@@ -4,7 +4,7 @@ from governance.events import MemberErased, MemberRemoved, RightsChanged, Worksp
 from knowledge.events import EntryDisabled, EntryExpired, EntryHandedOver, EntryPurged, EntryRetracted, TemplateChanged
 from knowledge.models import Entry
 from knowledge.models import Status as EntryStatus
-from memory.events import MemoriesFlagged, MemoryErased, RemarksErased, WordsKept
+from memory.events import MemoriesErased, MemoriesFlagged, RemarksErased, WordsKept
 from recall.events import FailureReported
 from recall.models import Outcome
 from recall.record import track_record
@@ -19,7 +19,7 @@ from reviews.leaving import erase_their_drafts, hand_over_their_reviews
 from reviews.models import CommentKind, Doubt, Promotion, ReReview, ReviewPolicy, SignOff, Source, Status
 from reviews.purging import purge_from_promotions
 
-handles(MemoryErased)(erase_from_promotions)
+handles(MemoriesErased)(erase_from_promotions)
 handles(RemarksErased)(erase_remarks_from_sources)
 handles(WordsKept)(add_later_words)
 handles(EntryPurged)(purge_from_promotions)

@@ -31,7 +31,7 @@ def purge_from_promotions(event: EntryPurged) -> None:
     blank(event.actor, found, title=PURGED)
     # Doubts on other promotions show why it was retracted.
     Doubt.objects.filter(entry=event.entry).exclude(note="").update(note=PURGED)
-    eraser = Eraser(bodies)
+    eraser = Eraser(whole=bodies)
     eraser.blank_quotes(Comment.objects.all(), "text", "quoted")
     eraser.blank_quotes(Doubt.objects.all(), "note", "resolution")
     eraser.blank_quotes(SignOff.objects.all(), "comment")

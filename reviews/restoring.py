@@ -1,9 +1,15 @@
 """A restore publishes nothing. Knowledge that differs from a snapshot's goes before its reviewers."""
 
+from collections.abc import Iterator
+from uuid import UUID
+
+from django.db.models import QuerySet
+
 from governance import audit
-from governance.actors import SystemActor
+from governance.actors import SystemActor, atomic_action
 from governance.snapshotting.restoring import Restore
 from governance.sweeping.remasking import remasked
+from governance.tenancy import workspace_scope
 from knowledge.actions.entries import steward_of
 from knowledge.actions.retraction import body_digest
 from knowledge.models import IN_SERVICE, Content, Entry, Retraction, Version
@@ -17,24 +23,42 @@ from reviews.models import Comment, CommentKind, Promotion, ReReview, Status
 from reviews.verbs import Verb
 
 
-def restore_knowledge(restore: Restore) -> None:
+def restore_knowledge(restore: Restore) -> Iterator[float]:
     """Versions are never deleted or changed, so the snapshot has only to say which one was being served."""
+    done = 0
     for entries in restore.archive.instances(Entry):
         serving = [entry.current_id for entry in entries if entry.status in IN_SERVICE]
-        versions = list(Version.objects.filter(pk__in=serving).select_related("entry__current", "entry__collection"))
+        with workspace_scope(restore.actor.workspace.pk):
+            versions = list(_versions().filter(pk__in=serving))
         # Only after an older snapshot was restored whole. Whether their sources were erased since cannot be told.
         restore.counts["entries_unknown"] += len(serving) - len(versions)
         for then in versions:
-            entry = then.entry
-            is_same = _says(then) == _says(entry.current)
-            if is_same and entry.status not in (EntryStatus.DISABLED, EntryStatus.RETRACTED):
-                continue
-            if _must_stay_gone(then):
-                restore.counts["entries_withheld"] += 1
-            elif not (re_review_of(entry) if is_same else _is_proposed(then)):
-                restore.counts["promotions"] += 1
-                if not restore.is_preview:
-                    _propose(restore.actor, then, is_same=is_same)
+            if not _is_served(then):
+                _bring_before_reviewers(actor=restore.actor, restore=restore, version=then.pk)
+        yield (done := done + len(entries)) / restore.archive.count(Entry)
+
+
+@atomic_action
+def _bring_before_reviewers(*, actor: SystemActor, restore: Restore, version: UUID) -> None:
+    then = _versions().get(pk=version)
+    is_same = _says(then) == _says(then.entry.current)
+    if _is_served(then):
+        return
+    if _must_stay_gone(then):
+        restore.counts["entries_withheld"] += 1
+    elif not (re_review_of(then.entry) if is_same else _is_proposed(then)):
+        restore.counts["promotions"] += 1
+        if not restore.is_preview:
+            _propose(actor, then, is_same=is_same)
+
+
+def _versions() -> QuerySet[Version]:
+    return Version.objects.select_related("entry__current", "entry__collection")
+
+
+def _is_served(then: Version) -> bool:
+    is_out = then.entry.status in (EntryStatus.DISABLED, EntryStatus.RETRACTED)
+    return not is_out and (then.pk == then.entry.current_id or _says(then) == _says(then.entry.current))
 
 
 def _says(content: Content) -> dict[str, object]:

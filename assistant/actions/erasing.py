@@ -3,18 +3,18 @@
 import json
 from collections.abc import Collection, Iterable
 
-from django.db.models import Func, Q, TextField, Value
-from django.db.models.functions import Cast
+from django.db.models import Q
 
 from assistant.actions.steps import cut_short
 from assistant.exchanges import events_of
 from assistant.models import Call, Gap, Run, RunQuerySet, Shortfall, Status, Step
 from assistant.verbs import Verb
-from governance import audit
+from governance import audit, locks
 from governance.actors import Actor, AnyActor, private_action
 from governance.models import Scope
 from governance.snapshotting import ledger
-from memory.actions.erase import blank_events, wipe_session
+from memory.actions.erase import wipe_session
+from memory.copies import blank_events
 from memory.erasing import Eraser
 from memory.models import Session
 from recall.models import Receipt
@@ -46,19 +46,16 @@ def wipe_conversation(actor: AnyActor, runs: RunQuerySet) -> None:
 def delete_runs(actor: AnyActor, runs: RunQuerySet) -> None:
     if doomed := list(runs):
         audit.record_all(actor, [(Verb.ERASED, run, {}) for run in doomed])
-        Gap.objects.filter(run__in=doomed).delete()
+        _delete_gaps(doomed)
         runs.delete()
 
 
-def erase_words(actor: AnyActor, among: RunQuerySet, *, had_them: Q, wordings: Collection[str], near: Q) -> None:
-    """Blank the runs that were served the words or quote them, and those `near` or beside these that reword them."""
-    eraser = Eraser(wordings).with_copies(json.dumps(each, ensure_ascii=False)[1:-1] for each in wordings)
-    found = set(among.filter(had_them | _quoting(among, eraser) | Q(question__in=wordings)))
-    beside = near | Q(session__in={run.session for run in found}, agent__in={run.agent_id for run in found})
-    for run in among.filter(beside).prefetch_related("steps", "calls"):
-        if any(map(eraser.repeats, filter(None, _texts(run)))):
-            found.add(run)
-    blank_runs(actor, found)
+def blank_with_neighbours(actor: AnyActor, runs: Iterable[Run], eraser: Eraser, near: Iterable[Run] = ()) -> None:
+    """Blank the runs, and those `near` or in their conversations that reword what was erased."""
+    found = set(runs)
+    beside = Run.objects.filter(session__in={run.session for run in found}, agent__in={run.agent_id for run in found})
+    rewording = [run for run in {*beside, *near} - found if any(map(eraser.repeats, filter(None, _texts(run))))]
+    blank_runs(actor, [*found, *rewording])
 
 
 def blank_runs(actor: AnyActor, runs: Iterable[Run]) -> None:
@@ -67,14 +64,12 @@ def blank_runs(actor: AnyActor, runs: Iterable[Run]) -> None:
             _blank(actor, run)
 
 
-def _quoting(among: RunQuerySet, eraser: Eraser) -> Q:
-    steps = Step.objects.filter(eraser.quoted_in("text"), run__in=among)
-    calls = Call.objects.alias(given=Cast("arguments", TextField())).filter(
-        eraser.quoted_in("given", "result"), run__in=among
-    )
-    runs = among.alias(added=Func("caveats", Value("\n"), function="array_to_string", output_field=TextField()))
-    runs = runs.filter(eraser.quoted_in("question", "answer", "next_question", "added"))
-    return Q(pk__in=runs.values("pk")) | Q(pk__in=steps.values("run")) | Q(pk__in=calls.values("run"))
+def quoting(among: RunQuerySet, eraser: Eraser) -> Q:
+    runs = eraser.quoting(among, "question", "answer", "next_question", "caveats")
+    steps = eraser.quoting(Step.objects.filter(run__in=among), "text")
+    calls = eraser.quoting(Call.objects.filter(run__in=among), "arguments", "result")
+    ids = [*runs.values_list("pk"), *steps.values_list("run"), *calls.values_list("run")]
+    return Q(pk__in=[pk for (pk,) in ids]) | Q(question__in=eraser.wordings)
 
 
 def _texts(run: Run) -> Iterable[str]:
@@ -94,5 +89,11 @@ def _blank(actor: AnyActor, run: Run) -> None:
     Run.objects.filter(pk=run.pk).update(**texts, status=Status.INCOMPLETE, shortfall=Shortfall.ERASED)
     Step.objects.filter(run=run).update(text="")
     Call.objects.filter(run=run).update(arguments={}, result="", digest="")
-    Gap.objects.filter(run=run).delete()
+    _delete_gaps([run])
     audit.record(actor, Verb.ERASED, run)
+
+
+def _delete_gaps(runs: Collection[Run]) -> None:
+    if (gaps := Gap.objects.filter(run__in=runs)).exists():
+        locks.lock_team()
+        gaps.delete()

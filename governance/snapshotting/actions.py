@@ -63,10 +63,10 @@ def restore(job: Job) -> dict[str, Any]:
         lines = ledger.unknown_lines(Folder.of(job.workspace_id), job.workspace_id)
         jobs.report_progress(job, 1, 10)
         if job.arguments["preview"]:
-            return result | {"counts": restoring.preview(actor, archive, lines)}
+            return result | {"counts": restoring.preview(actor, job, archive, lines)}
         before, _is_new = keeping.take(_keeper(job), Occasion.RESTORE)
         jobs.report_progress(job, 3, 10)
-        counts = restoring.restore(actor=actor, snapshot=snapshot, archive=archive, lines=lines)
+        counts = restoring.restore(actor, job, snapshot, archive, lines)
     return result | {"counts": counts, "before": str(before.pk)}
 
 

@@ -1,37 +1,49 @@
-"""Putting back, in a workspace that has gone on living, what a snapshot has and it has lost."""
+"""Putting back, in a workspace that has gone on living, what a snapshot has and it has lost.
+
+It goes in short transactions, so people keep working. Each leaves its rows whole, and one that stops can be run again.
+"""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from django.db import transaction
 from django_stubs_ext import StrOrPromise
 
-from governance import audit
+from governance import audit, jobs
 from governance.actors import SystemActor, whole_workspace_action
-from governance.models import LedgerLine, Snapshot
-from governance.snapshotting import ledger
+from governance.models import Job, LedgerLine, Snapshot
+from governance.snapshotting import ledger, store
 from governance.snapshotting.archive import Archive
+from governance.snapshotting.lookup import Lookup
 from governance.tenancy import workspace_scope
 from governance.verbs import Verb
+
+# Of the job's progress. The rest goes to reading the snapshot, and taking another first.
+SHARE = 0.7
 
 
 @dataclass(frozen=True)
 class Restore:
     actor: SystemActor
+    job: Job
     archive: Archive
+    lookup: Lookup
     is_preview: bool  # Count, and change nothing.
     counts: Counter[str] = field(default_factory=Counter)
 
 
-_restorers: list[Callable[[Restore], None]] = []
+# It opens its own transactions, and yields the share that it has done.
+Restorer = Callable[[Restore], Iterator[float]]
+
+_restorers: list[Restorer] = []
 labels: dict[str, StrOrPromise] = {}
 
 
-def restores(**counted: StrOrPromise) -> Callable[[Callable[[Restore], None]], Callable[[Restore], None]]:
+def restores(**counted: StrOrPromise) -> Callable[[Restorer], Restorer]:
     """Register an app's part of a restore, with the name and the label of each thing that it counts."""
 
-    def register(restorer: Callable[[Restore], None]) -> Callable[[Restore], None]:
+    def register(restorer: Restorer) -> Restorer:
         _restorers.append(restorer)
         labels.update(counted)
         return restorer
@@ -39,23 +51,35 @@ def restores(**counted: StrOrPromise) -> Callable[[Callable[[Restore], None]], C
     return register
 
 
-def preview(actor: SystemActor, archive: Archive, lines: Sequence[LedgerLine]) -> dict[str, int]:
+def preview(actor: SystemActor, job: Job, archive: Archive, lines: Sequence[LedgerLine]) -> dict[str, int]:
+    if not lines:
+        return _run(actor, job, archive, is_preview=True)
     with workspace_scope(actor.workspace.pk):
-        counts = _run(Restore(actor, archive, is_preview=True), lines)
+        _catch_up(actor=actor, lines=lines)
+        counts = _run(actor, job, archive, is_preview=True)
         transaction.set_rollback(True)
     return counts
 
 
-@whole_workspace_action
-def restore(*, actor: SystemActor, snapshot: Snapshot, archive: Archive, lines: Sequence[LedgerLine]) -> dict[str, int]:
-    """All or nothing, so the workspace's other writes wait for it. Its recalls do not."""
-    counts = _run(Restore(actor, archive, is_preview=False), lines)
+def restore(
+    actor: SystemActor, job: Job, snapshot: Snapshot, archive: Archive, lines: Sequence[LedgerLine]
+) -> dict[str, int]:
+    if lines:
+        _catch_up(actor=actor, lines=lines)
+    counts = _run(actor, job, archive, is_preview=False)
     audit.record(actor, Verb.RESTORED, actor.workspace, snapshot=snapshot.pk, counts=counts)
     return counts
 
 
-def _run(restore: Restore, lines: Sequence[LedgerLine]) -> dict[str, int]:
-    ledger.apply(restore.actor, lines)
-    for restorer in _restorers:
-        restorer(restore)
+@whole_workspace_action
+def _catch_up(*, actor: SystemActor, lines: Sequence[LedgerLine]) -> None:
+    ledger.apply(actor, lines)
+
+
+def _run(actor: SystemActor, job: Job, archive: Archive, *, is_preview: bool) -> dict[str, int]:
+    with store.scratch() as scratch:
+        restore = Restore(actor, job, archive, Lookup(archive, scratch), is_preview)
+        for position, restorer in enumerate(_restorers):
+            for done in restorer(restore):
+                jobs.report_progress(job, 1 - SHARE + SHARE * (position + done) / len(_restorers), 1)
     return {name: restore.counts[name] for name in labels}

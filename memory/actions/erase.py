@@ -1,84 +1,51 @@
 """Erasing memories and sessions, with every copy, so that nothing brings them back."""
 
-from collections.abc import Iterable, Mapping
-from datetime import datetime
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from datetime import datetime, timedelta
+from functools import partial
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import prefetch_related_objects
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
-from governance import audit, conditions, locks
-from governance.actors import Actor, AnyActor, private_action
-from governance.errors import Invalid
+from governance import audit, conditions, job_lanes, jobs, locks, scheduling
+from governance.actors import Actor, AnyActor, SystemActor, private_action
+from governance.encryption import can_decrypt
+from governance.errors import Busy, Invalid
 from governance.events import announce
-from governance.models import Scope
+from governance.models import Job, Scope
 from governance.snapshotting import ledger
+from governance.tenancy import current_transaction, impatient, workspace_scope
+from memory import quote_search
 from memory.actions.edit import changeable
 from memory.actions.merge import lent_by, take_back_labels
-from memory.erasing import Eraser, erase_said
-from memory.events import MemoryErased, RemarksErased, SessionErased
-from memory.happenings import spent_digest
+from memory.copies import blank_events, erase_remarks, spend
+from memory.events import MemoriesErased, SessionErased
+from memory.fading import cited
 from memory.lessons import text_digest
-from memory.models import Event, Memory, MemoryQuerySet, Served, Session, SpentEvent, Tombstone
+from memory.losses import Loss, losses_from
+from memory.models import Erasure, Event, Memory, MemoryQuerySet, Served, Session, Tombstone
+from memory.quote_search import Erased, Search
 from memory.said import Whence
 from memory.verbs import Verb
 from search import index
 
+JOB_KIND = "erase"
 MAX_AT_ONCE = 500
+IN_A_TRANSACTION = 50
+# The request erases them itself. Its job steps in after this long, in case the request's process has died.
+HEAD_START = timedelta(seconds=20)
 
 
 @private_action
-def erase_memory(*, actor: Actor, memory: Memory) -> None:
-    """Remove a memory and every copy of it, for good."""
-    wipe(actor, changeable(actor, memory))
-
-
-def wipe(actor: AnyActor, memory: Memory) -> None:
-    """Erase it with no check of rights. What was merged into it was the same lesson, and goes too."""
-    locks.lock_private(memory.owner_id)
-    locks.lock_team()
-    for twin in memory.twins.all():
-        wipe(actor, twin)
-    lent = lent_by(memory)
-    history = [memory, *memory.history.all()]
-    texts = {wording.text for wording in history}
-    sightings = memory.sightings.all() | lent
-    quotes = ({wording.quote for wording in history} | set(sightings.values_list("quote", flat=True))) - {""}
-
-    tombstones = [
-        {"text_digest": text_digest(words, actor.workspace, memory.partition), "is_spoken": words not in texts}
-        for words in texts | quotes
-    ]
-    bury(memory.pk, memory.audience, tombstones, timezone.now())
-    which = {"memory": memory.pk, "audience": memory.audience, "terms": memory.terms_digest}
-    ledger.note("memory_erased", **which, tombstones=tombstones, at=timezone.now())
-    others = _others_in_reach(actor, memory)
-    announce(MemoryErased(actor, memory, frozenset(texts), frozenset(quotes), others))
-    lesson = Eraser(texts)
-    _erase_from_events(actor, memory, lesson, Eraser(texts | quotes))
-    lesson.blank_in_memories(others)
-    lent.delete()
-    take_back_labels(actor, memory)
-    erase_remarks(actor, memory.owner_id, Whence("memory", {str(memory.pk)}))
-    index.remove([memory.pk])
-    Served.objects.filter(owner=memory.owner_id, document=memory.pk).delete()
-    audit.record(actor, Verb.ERASED, memory)
-    memory.delete()
-
-
-def _others_in_reach(actor: AnyActor, memory: Memory) -> MemoryQuerySet:
-    """Not those of a gateway's other users, nor any that an erasing agent cannot read."""
-    others = Memory.objects.filter(owner=memory.owner_id, partition=memory.partition).exclude(pk=memory.pk)
-    return others.visible_to(actor) if isinstance(actor, Actor) and actor.agent else others
-
-
-def bury(memory_id: UUID, audience: UUID, tombstones: Iterable[Mapping[str, Any]], at: datetime) -> None:
-    """Store the tombstones of a memory's wordings."""
-    Tombstone.objects.bulk_create(
-        Tombstone(memory_id=memory_id, audience=audience, created_at=at, **each) for each in tombstones
-    )
+def erase_memory(*, actor: Actor, memory: Memory) -> Job | None:
+    """Remove a memory and every copy of it, for good. Returns the job for older rows, if there are any."""
+    return wipe(actor, [changeable(actor, memory)])
 
 
 def forgettable(actor: Actor, where: conditions.Context | None = None, **wanted: Any) -> MemoryQuerySet:
@@ -91,12 +58,21 @@ def forgettable(actor: Actor, where: conditions.Context | None = None, **wanted:
 
 
 @private_action
-def erase_memories(*, actor: Actor, memories: MemoryQuerySet) -> None:
-    """Erase them all, or none."""
+def erase_memories(*, actor: Actor, memories: MemoryQuerySet) -> Job | None:
+    """Erase them all, or none. If they are many, this transaction records which, and they go in short ones after it."""
     if (count := memories.count()) > MAX_AT_ONCE:
         message = _("%(count)d memories match, and at most %(limit)d can be erased at once. Narrow the filter.")
         raise Invalid(message % {"count": count, "limit": MAX_AT_ONCE}, code="too_many")
-    _erase_each(actor, memories)
+    actor.require(Scope.REMEMBER)
+    ids = list(memories.values_list("pk", flat=True))
+    own = Memory.objects.visible_to(actor).filter(**{"agent": actor.agent} if actor.agent else {})
+    for other in Memory.objects.filter(pk__in=ids).exclude(pk__in=own.filter(pk__in=ids))[:1]:
+        changeable(actor, other)  # It says why not.
+    if len(_steps(ids)) <= 1:
+        return wipe(actor, list(Memory.objects.filter(pk__in=ids)))
+    job = jobs.start(actor, JOB_KIND, HEAD_START, memories=list(map(str, ids)))
+    current_transaction().afterwards.append(partial(_get_ahead_of, job, actor))
+    return job
 
 
 @private_action
@@ -104,9 +80,10 @@ def erase_session(*, actor: Actor, session: Session, with_memories: bool = False
     """Remove a session's events and the prompts on its receipts, and if asked, the memories captured from it."""
     session = Session.objects.visible_to(actor).find(session.pk)
     actor.require(Scope.REMEMBER)
-    _spend(actor, session.owner_id, session.events.filter(is_redacted=False).exclude(text="").iterator())
+    spend(actor, session.owner_id, session.events.filter(is_redacted=False).exclude(text="").iterator())
     if with_memories:
-        _erase_each(actor, Memory.objects.filter(derivations__event__session=session).distinct())
+        captured = Memory.objects.filter(derivations__event__session=session).distinct()
+        wipe(actor, [changeable(actor, memory) for memory in captured])
     wipe_session(actor, session, with_memories=with_memories)
 
 
@@ -118,48 +95,142 @@ def wipe_session(actor: AnyActor, session: Session, *, with_memories: bool = Fal
     session.delete()
 
 
-def blank_events(actor: AnyActor, owner: UUID, events: QuerySet[Event]) -> None:
-    """Empty these events. For an app that knows them to hold erased words in a form that no search would find."""
-    _spend(actor, owner, events.exclude(text=""))
-    events.exclude(text="").update(text="", is_redacted=True)
+def wipe(actor: AnyActor, memories: Sequence[Memory]) -> Job | None:
+    """Erase them with no check of rights."""
+    erasures = _remove(actor, memories)
+    return None if quote_search.search_newest(actor, erasures) else jobs.start(actor, JOB_KIND)
 
 
-def erase_remarks(actor: AnyActor, owner: UUID, whence: Whence) -> None:
-    memories = erase_said(Memory.objects.filter(owner=owner), whence)
-    announce(RemarksErased(actor, owner, whence, memories))
+def bury(memory_id: UUID, audience: UUID, tombstones: Iterable[Mapping[str, Any]], at: datetime) -> None:
+    """Store the tombstones of a memory's wordings."""
+    Tombstone.objects.bulk_create(
+        Tombstone(memory_id=memory_id, audience=audience, created_at=at, **each) for each in tombstones
+    )
 
 
-def _erase_each(actor: Actor, memories: MemoryQuerySet) -> None:
-    for pk in list(memories.values_list("pk", flat=True)):
-        if memory := Memory.objects.filter(pk=pk).first():  # It may have gone with the one it was merged into.
-            erase_memory(actor=actor, memory=memory)
+def foresee_losses(actor: Actor, memories: Sequence[Memory]) -> list[Loss]:
+    return losses_from(actor, [search for search, _theirs in _searches_for(actor, memories)])
 
 
-def _erase_from_events(actor: AnyActor, memory: Memory, lesson: Eraser, wordings: Eraser) -> None:
-    """Where it was learned, the agent will have repeated it in its own words. Elsewhere, only quotations go."""
-    events = Event.objects.filter(session__owner=memory.owner_id).exclude(text="")
-    sources = set(memory.derivations.values_list("event", flat=True))
-    learned_in = Q(session__in=Event.objects.filter(pk__in=sources).values("session"))
-    learned_in |= Q(session__name__in=memory.sightings.values("session"))
-    learned_in |= Q(session__in={each["session"] for each in memory.said if "event" in each and "memory" not in each})
-    whole = [event for event in events.filter(learned_in) if event.pk in sources or lesson.repeats(event.text)]
-    quoting = list(events.filter(wordings.quoted_in("text")).exclude(pk__in=[event.pk for event in whole]))
-
-    _spend(actor, memory.owner_id, [*whole, *quoting])
-    events.filter(pk__in=[event.pk for event in whole]).update(text="", is_redacted=True)
-    for event in quoting:
-        events.filter(pk=event.pk).update(text=wordings.cut_from(event.text), is_redacted=True)
+def _searches_for(actor: AnyActor, memories: Sequence[Memory]) -> list[tuple[Search, list[Memory]]]:
+    """What erasing these would look for, and with it the memories that it is for."""
+    prefetch_related_objects(list(memories), "history", "sightings", "derivations__event")
+    alike = defaultdict(list)
+    for memory in memories:
+        alike[memory.owner_id, memory.partition].append(memory)
+    agent = actor.agent.pk if isinstance(actor, Actor) and actor.agent else None
+    return [
+        (Search(actor, owner, partition, agent, _as_erased(theirs)), theirs)
+        for (owner, partition), theirs in alike.items()
+    ]
 
 
-def _spend(actor: AnyActor, owner: UUID, events: Iterable[Event]) -> None:
-    """Keep a digest of each event, here and in the ledger, so that neither a retry nor a restore brings it back."""
-    if digests := {str(event.pk): spent_digest(event, actor.workspace) for event in events}:
-        turn_away(owner, digests.values())
-        erase_remarks(actor, owner, Whence("event", digests.keys()))
-        ledger.note("events_erased", owner=owner, digests=digests)
+@jobs.job_kind(JOB_KIND, gettext_lazy("Erasure"), private=True, lane=job_lanes.ERASURES)
+def finish_erasing(job: Job) -> dict[str, Any]:
+    system = SystemActor(job.workspace, "erasure")
+    if job.member:
+        _remove_in_steps(job, Actor.of(job.member, agent=job.agent, via=system.via))
+    with workspace_scope(job.workspace_id):
+        erasures = list(Erasure.objects.all())
+    readable = [each for each in erasures if can_decrypt(each.words)]
+    for done in quote_search.search_all(system, readable):
+        jobs.report_progress(job, 1 + done, 2)
+    quote_search.search_newest(system, [each for each in erasures if each not in readable])  # It says why it cannot.
+    return {}
 
 
-def turn_away(owner: UUID, digests: Iterable[str]) -> None:
-    """Refuse, from now on, this owner's events that have these digests."""
-    rows = [SpentEvent(owner_id=owner, digest=digest) for digest in digests]
-    SpentEvent.objects.bulk_create(rows, ignore_conflicts=True, batch_size=1000)
+scheduling.whenever(JOB_KIND, Erasure.objects.exists)
+
+
+def _get_ahead_of(job: Job, actor: Actor) -> None:
+    """It is too late to refuse, so this waits for its locks. If it loses a deadlock, the job does the rest."""
+    with impatient(0), suppress(Busy):
+        erasures = _remove_in_steps(job, actor)
+        quote_search.search_newest(SystemActor(actor.workspace, "erasure"), erasures)
+    jobs.hasten(job)
+
+
+def _remove_in_steps(job: Job, actor: Actor) -> list[Erasure]:
+    erasures = []
+    with workspace_scope(job.workspace_id):
+        steps = _steps(
+            list(Memory.objects.filter(pk__in=job.arguments.get("memories", [])).values_list("pk", flat=True))
+        )
+    for done, ids in enumerate(steps, start=1):
+        with workspace_scope(job.workspace_id):
+            locks.lock_private(actor.member.pk)
+            erasures += _remove(actor, list(Memory.objects.filter(pk__in=ids)))
+        jobs.report_progress(job, done, 2 * len(steps))
+    return erasures
+
+
+def _steps(ids: Sequence[UUID]) -> list[Sequence[UUID]]:
+    """One that a promotion cites needs the team's lock, so it has a transaction to itself."""
+    among = Memory.objects.filter(pk__in=ids)
+    alone = {pk for citing in cited for pk in among.filter(pk__in=citing()).values_list("pk", flat=True)}
+    rest = [pk for pk in ids if pk not in alone]
+    return [
+        *([pk] for pk in alone),
+        *(rest[at : at + IN_A_TRANSACTION] for at in range(0, len(rest), IN_A_TRANSACTION)),
+    ]
+
+
+def _remove(actor: AnyActor, memories: Sequence[Memory]) -> list[Erasure]:
+    """Delete them, with every copy that points to them. What was merged into one was the same lesson, and goes too."""
+    if not memories:
+        return []
+    for owner in sorted({memory.owner_id for memory in memories}):
+        locks.lock_private(owner)
+    erasures = _remove(actor, list(Memory.objects.filter(merged_into__in=memories)))
+    # Read again, since a twin takes along what it lent.
+    memories = list(Memory.objects.filter(pk__in=[memory.pk for memory in memories])) if erasures else memories
+    for search, theirs in _searches_for(actor, memories):
+        ids = [memory.pk for memory in theirs]
+        announce(MemoriesErased(actor, theirs, search))
+        for memory, erased in zip(theirs, search.erased, strict=True):
+            _leave_tombstones(actor, memory, erased)
+            if memory.merged_into_id:
+                lent_by(memory).delete()
+                take_back_labels(actor, memory)
+        sources = {each.event_id for memory in theirs for each in memory.derivations.all()}
+        blank_events(actor, search.owner, Event.objects.filter(pk__in=sources))
+        erase_remarks(actor, search.owner, Whence("memory", set(map(str, ids))))
+        index.remove(ids)
+        Served.objects.filter(owner=search.owner, document__in=ids).delete()
+        audit.record_all(actor, [(Verb.ERASED, memory, {}) for memory in theirs])
+        Memory.objects.filter(pk__in=ids).delete()
+        erasures.append(search.save())
+    return erasures
+
+
+def _as_erased(memories: Sequence[Memory]) -> list[Erased]:
+    sightings = {each: [*each.sightings.all(), *(lent_by(each) if each.merged_into_id else ())] for each in memories}
+    names = {sighting.session for each in memories for sighting in each.sightings.all()}
+    named = defaultdict(set)
+    for name, pk in Session.objects.called(names - {""}, of=memories[0].owner_id).values_list("name", "pk"):
+        named[name].add(str(pk))
+
+    def as_erased(memory: Memory) -> Erased:
+        history, seen_in = [memory, *memory.history.all()], {each.session for each in memory.sightings.all()} - {""}
+        ids = {str(each.event.session_id) for each in memory.derivations.all()}.union(*(named[n] for n in seen_in))
+        ids |= {each["session"] for each in memory.said if "event" in each and "memory" not in each}
+        return Erased(
+            id=str(memory.pk),
+            texts=sorted({wording.text for wording in history}),
+            quotes=sorted({each.quote for each in [*history, *sightings[memory]]} - {""}),
+            created_at=memory.created_at.isoformat(),
+            session_ids=sorted(ids),
+            session_names=sorted(seen_in),
+        )
+
+    return list(map(as_erased, memories))
+
+
+def _leave_tombstones(actor: AnyActor, memory: Memory, erased: Erased) -> None:
+    tombstones = [
+        {"text_digest": text_digest(words, actor.workspace, memory.partition), "is_spoken": words not in erased.texts}
+        for words in {*erased.texts, *erased.quotes}
+    ]
+    bury(memory.pk, memory.audience, tombstones, timezone.now())
+    which = {"memory": memory.pk, "audience": memory.audience, "terms": memory.terms_digest}
+    ledger.note("memory_erased", **which, tombstones=tombstones, at=timezone.now())

@@ -8,6 +8,7 @@ from rest_framework.response import Response
 
 from governance.api.base import ApiViewSet
 from governance.api.fields import Context, Input, Lines, Text, TimeOrDate, Where
+from governance.api.jobs import JobSerializer
 from governance.idempotency import Made
 from governance.models import Scope
 from memory.actions.archive import archive_memory, bring_back
@@ -160,11 +161,12 @@ class MemoryViewSet(ApiViewSet[Memory]):
         preview = wanted.pop("preview")
         matches = self.queryset.filter(pk__in=forgettable(self.actor, **wanted))
         count = matches.count()
-        if not preview:
-            erase_memories(actor=self.actor, memories=matches)
+        job = None if preview else erase_memories(actor=self.actor, memories=matches)
         shown = self.render(list(matches.order_by("-created_at")[:MAX_AT_ONCE])) if preview else []
         results = [each | _UNSERVED for each in shown] if self.actor.agent else shown
-        return Response({"preview": preview, "count": count, "results": results})
+        return Response(
+            {"preview": preview, "count": count, "results": results, "job": job and JobSerializer(job).data}
+        )
 
     @extend_schema(responses=shapes.StatisticsSerializer)
     @action(detail=False)

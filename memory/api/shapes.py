@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from governance.api.fields import Context, Named
+from governance.api.jobs import JobSerializer
 from memory.actions.erase import MAX_AT_ONCE
 from memory.models import EarlierWording, Memory, Sighting, Status
 from memory.statistics import Statistics
@@ -97,6 +98,7 @@ class Forgotten(serializers.Serializer[Any]):
     preview = serializers.BooleanField()
     count = serializers.IntegerField()
     results = MemorySerializer(many=True, help_text=f"In a preview, the newest {MAX_AT_ONCE}.")
+    job = JobSerializer(allow_null=True, help_text="The memories are gone. This takes their words out of older rows.")
 
 
 def _counts() -> serializers.DictField:

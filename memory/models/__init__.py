@@ -1,5 +1,6 @@
 """Memories, the sessions that they are captured from, and the pairs that dedup finds."""
 
+from memory.models.erasures import Erasure, RemarkLink
 from memory.models.memories import (
     EarlierWording,
     Kind,
@@ -21,6 +22,7 @@ __all__ = [
     "ENDINGS",
     "Derivation",
     "EarlierWording",
+    "Erasure",
     "Event",
     "EventType",
     "Kind",
@@ -32,6 +34,7 @@ __all__ = [
     "PairStatus",
     "Pause",
     "Provenance",
+    "RemarkLink",
     "Served",
     "Session",
     "Sighting",

@@ -3,6 +3,7 @@
 from typing import Any, ClassVar, Self
 from uuid import UUID
 
+import pgtrigger
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models.functions import Coalesce, Left
@@ -50,6 +51,24 @@ class Provenance(models.TextChoices):
     CAPTURE = "capture", _("capture")
     IMPORT = "import", _("import")
 
+
+# Keeps `RemarkLink` in step, however a memory is written.
+_WHENCES = """array(
+    select distinct md5(part.key || ':' || part.value)::uuid
+    from jsonb_array_elements({}.said) remark, jsonb_each_text(remark) part
+    where part.key <> 'text' and part.value <> ''
+)"""
+_LINK_REMARKS = f"""
+    if old.said <> '[]' and old.said is distinct from new.said then
+        delete from memory_remarklink
+        where workspace_id = old.workspace_id and whence = any({_WHENCES.format("old")}) and memory_id = old.id;
+    end if;
+    if new.said <> '[]' and old.said is distinct from new.said then
+        insert into memory_remarklink (workspace_id, whence, memory_id)
+        select new.workspace_id, unnest({_WHENCES.format("new")}), new.id;
+    end if;
+    return null;
+"""
 
 _LOOKUPS = {
     "ids": "pk__in",
@@ -227,6 +246,14 @@ class Memory(Wording):
             models.Index(name="memories_by_expiry", fields=["workspace", "owner", "expires_at"]),
             models.Index(
                 name="flagged_memories", fields=["workspace", "owner"], condition=models.Q(flagged_for__isnull=False)
+            ),
+        ]
+        triggers = [
+            pgtrigger.Trigger(
+                name="link_remarks",
+                when=pgtrigger.After,
+                operation=pgtrigger.Insert | pgtrigger.UpdateOf("said") | pgtrigger.Delete,
+                func=_LINK_REMARKS,
             ),
         ]
 

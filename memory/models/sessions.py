@@ -1,6 +1,8 @@
 """What agents' runs leave behind: the raw material from which memories are captured."""
 
+from collections.abc import Collection
 from typing import ClassVar, Self
+from uuid import UUID
 
 import pgtrigger
 from django.db import models
@@ -42,6 +44,11 @@ ENDINGS = (State.RESET, State.ENDED, State.TIMED_OUT)
 class SessionQuerySet(TenantQuerySet["Session"]):
     def visible_to(self, actor: Actor) -> Self:
         return self.filter(caller=actor.caller_id) if actor.agent else self.filter(owner=actor.member)
+
+    def called(self, names: Collection[str], *, of: UUID) -> Self:
+        """A member's, or any of their agents'."""
+        agents = Agent.objects.filter(owner=of).values_list("pk", flat=True) if names else ()
+        return self.filter(caller__in=[of, *agents], name__in=names)
 
     def open(self) -> Self:
         return self.filter(ended_at=None)

@@ -14,7 +14,7 @@ from governance.actors import Actor
 from governance.forms import refusals_on
 from governance.views.base import console_view, go_to, page_of, posted
 from memory.actions.edit import edit_memory
-from memory.actions.erase import MAX_AT_ONCE, erase_memories, erase_memory, forgettable
+from memory.actions.erase import MAX_AT_ONCE, erase_memories, erase_memory, foresee_losses, forgettable
 from memory.actions.flag import unflag_memory
 from memory.actions.remember import remember
 from memory.forms import ForgetForm, MemoryFilterForm, MemoryForm
@@ -110,13 +110,14 @@ def forget(request: HttpRequest, actor: Actor) -> HttpResponse:
     matches = forgettable(actor, ids=wanted.pop("memory", None), **wanted)
     count = matches.count()
     if request.method != "POST":
-        shown = matches.select_related("agent").order_by("-created_at")[:MAX_AT_ONCE]
-        return render(request, "memory/forget.html", {"memories": shown, "count": count})
-    erase_memories(actor=actor, memories=matches)
+        shown = list(matches.select_related("agent").order_by("-created_at")[:MAX_AT_ONCE])
+        context = {"memories": shown, "count": count, "losses": foresee_losses(actor, shown)}
+        return render(request, "memory/forget.html", context)
+    job = erase_memories(actor=actor, memories=matches)
     messages.success(
         request, ngettext("Erased %(count)d memory.", "Erased %(count)d memories.", count) % {"count": count}
     )
-    return go_to(actor, "memories")
+    return go_to(actor, "job", job.pk) if job else go_to(actor, "memories")
 
 
 @console_view
@@ -144,7 +145,7 @@ def statistics(request: HttpRequest, actor: Actor) -> HttpResponse:
 def erase(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     memory = Memory.objects.visible_to(actor).find(pk)
     if request.method != "POST":
-        return render(request, "memory/erase.html", {"memory": memory})
+        return render(request, "memory/erase.html", {"memory": memory, "losses": foresee_losses(actor, [memory])})
     erase_memory(actor=actor, memory=memory)
     messages.success(request, _("Erased."))
     return go_to(actor, "memories")

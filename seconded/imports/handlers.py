@@ -1,39 +1,67 @@
-from django.db.models import Q, QuerySet, TextField
-from django.db.models.functions import Cast
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from governance.events import MemberErased, handles
 from knowledge.events import EntryPurged
+from memory import quote_search
 from memory.erasing import Eraser
-from memory.events import MemoriesRestored, MemoryErased, SessionErased
+from memory.events import MemoriesErased, MemoriesRestored, SessionErased
 from memory.lessons import text_digest
+from memory.quote_search import Page, Search, may_quote, newest_first
+from memory.restoring import kept_with_memories
 from memory.said import ERASED
 from seconded.imports.models import WORDLESS, Action, Import, Item, Trace, is_named_after
 
-_JSON = ("details", "cells", "events")
+_TEXTS = ("file", "title", "text", "reason", "details", "cells", "events")
+
+kept_with_memories.append(Trace)
 
 
-@handles(MemoryErased)
-def erase_from_previews(event: MemoryErased) -> None:
-    previews = list(Import.objects.filter(member=event.memory.owner_id))
-    if not previews:
-        return
-    eraser = Eraser(event.wordings)
-    items = Item.objects.filter(parent__in=previews).alias(
-        **{f"{name}_text": Cast(name, TextField()) for name in _JSON}
-    )
-    digests = [text_digest(wording, event.actor.workspace, event.memory.partition) for wording in event.wordings]
-    is_it = Q(memory_id=event.memory.pk) | Q(text__in=event.wordings) | Q(details__as_memories__has_any_keys=digests)
-    quotes_it = eraser.quoted_in("file", "title", "text", "reason", *(f"{name}_text" for name in _JSON))
-    found = dict(items.filter(is_it | quotes_it).values_list("pk", "file"))
-    _blank(Item.objects.filter(pk__in=found), _("It quoted a memory that was erased."))
-    named = [file for file in set(found.values()) if is_named_after(file, eraser)]
-    Item.objects.filter(pk__in=found, file__in=named).update(file=ERASED)
-    for preview in previews:
-        if eraser.quotes(" ".join([*preview.warnings, *dict(preview.columns)])):
-            preview.warnings = list(map(eraser.cut_from, preview.warnings))
-            preview.columns = [column for column in preview.columns if not eraser.quotes(column[0])]
-            preview.save(update_fields=["warnings", "columns"])
+@handles(MemoriesErased)
+def erase_the_items_that_made_them(event: MemoriesErased) -> None:
+    made_them = Item.objects.filter(memory_id__in=[memory.pk for memory in event.memories])
+    _erase_items(dict(made_them.values_list("pk", "file")), event.search.eraser)
+
+
+def _pages_of_items(search: Search) -> Iterator[Page]:
+    """Small previews share a page."""
+    page: Page = []
+    for preview in list(Import.objects.filter(member=search.owner).order_by("-created_at")):
+        for ids in newest_first(preview.items.all(), by="position"):
+            if len(page := page + ids) >= quote_search.PAGE:
+                yield page
+                page = []
+    yield from filter(None, [page])
+
+
+@may_quote(_pages_of_items)
+def erase_from_items(search: Search, page: Page) -> None:
+    eraser = search.eraser
+    digests = {text_digest(wording, search.actor.workspace, search.partition) for wording in eraser.wordings}
+
+    def holds_one(item: dict[str, Any]) -> bool:
+        is_one = item["text"] in eraser.wordings or not digests.isdisjoint(item["details"].get("as_memories", ()))
+        return is_one or eraser.quotes([item[name] for name in _TEXTS])
+
+    items = Item.objects.filter(pk__in=page).values("pk", *_TEXTS)
+    _erase_items({item["pk"]: item["file"] for item in items if holds_one(item)}, eraser)
+
+
+@may_quote(lambda search: newest_first(Import.objects.filter(member=search.owner)))
+def erase_from_previews(search: Search, page: Page) -> None:
+    for preview in search.eraser.quoting(Import.objects.filter(pk__in=page), "warnings", "columns"):
+        preview.warnings = search.eraser.cut_from(preview.warnings)
+        preview.columns = [column for column in preview.columns if not search.eraser.quotes(column[0])]
+        preview.save(update_fields=["warnings", "columns"])
+
+
+def _erase_items(files: Mapping[int, str], eraser: Eraser) -> None:
+    _blank(Item.objects.filter(pk__in=files), _("It quoted a memory that was erased."))
+    named = [file for file in set(files.values()) if is_named_after(file, eraser)]
+    Item.objects.filter(pk__in=files, file__in=named).update(file=ERASED)
 
 
 @handles(SessionErased)
@@ -58,8 +86,7 @@ def purge_from_previews(event: EntryPurged) -> None:
 
 @handles(MemoriesRestored)
 def restore_traces(event: MemoriesRestored) -> None:
-    for batch in event.archive.instances(Trace):
-        Trace.objects.bulk_create(trace for trace in batch if trace.memory_id in event.ids)
+    Trace.objects.bulk_create(event.snapshot.find(Trace, "memory_id", event.ids))
 
 
 def _blank(items: QuerySet[Item], reason: str) -> None:

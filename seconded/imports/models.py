@@ -106,6 +106,7 @@ class Item(TenantModel):
     class Meta:
         ordering = ["position"]
         constraints = [models.UniqueConstraint(name="one_item_per_place", fields=["workspace", "parent", "position"])]
+        indexes = [models.Index(name="items_by_memory", fields=["memory_id"], condition=~models.Q(memory_id=None))]
 
     @property
     def location(self) -> Location:

@@ -389,13 +389,13 @@
   index:
     says: Erasure reaches the index and its vectors.
     file: memory/actions/erase.py
-    remove: index.remove([memory.pk])
+    remove: index.remove(ids)
     put: pass
     test: tests/memory/test_erasure.py::test_nothing_of_an_erased_memory_is_left_in_any_table
   events:
     says: Erasure reaches the events that said it.
-    file: memory/actions/erase.py
-    remove: _erase_from_events(actor, memory, lesson, Eraser(texts | quotes))
+    file: memory/copies.py
+    remove: events.exclude(text="").update(text="", is_redacted=True)
     put: pass
     test: tests/memory/test_capture.py::test_an_erased_memory_leaves_its_events_and_no_capture_brings_it_back
   artifacts:
@@ -407,18 +407,18 @@
   receipts:
     says: Erasure reaches the questions on receipts.
     file: recall/handlers.py
-    remove: Receipt.objects.filter(found_it | asked_for_it, member=owner).update(query="")
+    remove: Receipt.objects.filter(pk__in=list(found_them.values_list("receipt", flat=True))).update(query="")
     put: pass
     test: tests/memory/test_erasure.py::test_nothing_of_an_erased_memory_is_left_in_any_table
   answers:
     says: Erasure reaches Ask's stored answers.
     file: assistant/handlers.py
-    remove: "@handles(MemoryErased)"
+    remove: "@handles(MemoriesErased)"
     test: tests/assistant/test_promises.py::test_erasing_a_memory_reaches_rewordings_traces_and_arguments
   uploads:
     says: Erasure reaches what was uploaded.
     file: seconded/imports/handlers.py
-    remove: "@handles(MemoryErased)"
+    remove: "@may_quote(_pages_of_items)"
     test: tests/imports/test_to_memory.py::test_an_erased_memory_is_in_no_upload_or_export_and_its_file_does_not_bring_it_back
   retry:
     says: A tombstone turns away a retry.
@@ -429,8 +429,8 @@
   restore:
     says: A restore leaves out what has a tombstone.
     file: memory/restoring.py
-    remove: self._not_erased(differing)
-    put: differing
+    remove: self.erased.without(memories)
+    put: memories
     test: tests/snapshots/test_restoring.py::test_what_was_erased_stays_erased
   ledger:
     says: The ledger erases it again on a new instance.
@@ -440,7 +440,7 @@
     test: tests/snapshots/test_loading.py::test_the_ledger_carries_later_erasures_retractions_and_revocations
   said:
     says: Erasing a session erases its words from memories and from the sources of promotions.
-    file: memory/actions/erase.py
+    file: memory/copies.py
     remove: announce(RemarksErased(actor, owner, whence, memories))
     test: tests/memory/test_said.py::test_erasing_the_session_erases_the_words_but_not_the_doubt_that_they_raised
 
@@ -448,7 +448,7 @@
   recorded:
     says: Each action records its change, as an erasure does.
     file: memory/actions/erase.py
-    remove: audit.record(actor, Verb.ERASED, memory)
+    remove: audit.record_all(actor, [(Verb.ERASED, memory, {}) for memory in theirs])
     put: pass
     test: tests/governance/test_audit_reading.py::test_the_page_the_api_and_the_export_filter_alike
   transaction:

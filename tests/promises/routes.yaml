@@ -221,6 +221,7 @@ console:
     GET /memories:
     GET POST /memories/new: &memory {text: Glaze dries overnight., kind: note}
     GET POST /memories/forget?words=kiln: {words: hiccup}
+    GET /memories/restored:
     GET /memories/statistics:
     GET /memories/tidying:
     GET /sessions:

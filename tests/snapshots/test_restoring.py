@@ -5,11 +5,11 @@ import json
 from django.test import Client
 
 from governance.models import AuditRecord
+from memory import restoring
 from memory.actions.archive import drop
 from memory.models import Memory
-from reviews import restoring
 from seconded.gateways.models import Labels
-from tests.cast import SystemActor, tables_holding
+from tests.cast import SystemActor, run_jobs, tables_holding
 from tests.snapshots.files import archives, flipped, rows
 
 
@@ -168,7 +168,7 @@ def test_members_keys_rules_and_the_audit_log_are_left_alone(cast, admin, agent,
     assert list(AuditRecord.objects.order_by("sequence").values_list("hash"))[: len(log)] == log
 
 
-def test_a_restore_that_fails_half_way_changes_nothing_and_its_next_try_does_it_all(
+def test_a_restore_that_fails_half_way_keeps_what_it_did_and_its_next_try_does_the_rest(
     cast, author, agent, monkeypatch, later
 ):
     memory, entry = agent.remember("kiln listens on 7412"), cast.publish("pool size 20")
@@ -177,12 +177,53 @@ def test_a_restore_that_fails_half_way_changes_nothing_and_its_next_try_does_it_
     cast.publish("pool size 50", entry=entry, base_version=1)
 
     with monkeypatch.context() as broken:
-        broken.setattr(restoring, "check", lambda promotion: 1 / 0)
+        broken.setattr(restoring, "notify", lambda *args, **kwargs: 1 / 0)
         cast.job(f"/snapshots/{snapshot}/restore", "queued", preview=False)
-    assert author.all("/memories") == author.all("/promotions?status=in_review") == []
+    assert (author.all("/memories"), len(author.all("/promotions?status=in_review"))) == ([], 1)
 
     later(seconds=10)
-    assert cast.restore(snapshot) == {"memories_missing": 1, "promotions": 1}
+    run_jobs(cast.workspace)
+    assert (len(author.all("/memories")), len(author.all("/promotions?status=in_review"))) == (1, 1)
+
+
+def test_an_owner_is_told_what_a_restore_did_to_their_memories(cast, author, agent, colleague):
+    corrected, missing = agent.remember("kiln listens on 7412"), author.remember("heron runs 4 workers")
+    colleague.remember("The pool size is 20.")
+    snapshot = cast.snapshot()
+    author.patch(f"/memories/{corrected['id']}", text="kiln listens on 7413")
+    lose(cast, missing)
+
+    cast.restore(snapshot, preview=True)
+    assert author.notices() == []
+    cast.restore(snapshot)
+
+    assert (author.notices(), colleague.notices(), cast.admin.notices()) == (["memories_restored"], [], [])
+    page = author.browser().get(cast.page(f"inbox/{author.all('/notices')[0]['id']}"), follow=True).text
+    assert all(words in page for words in ("listens on 7412", "listens on 7413", "heron runs 4 workers"))
+    assert "kiln" not in cast.admin.browser().get(cast.page("memories/restored")).text
+
+
+def test_what_people_do_while_a_restore_runs_is_not_undone_by_it(cast, author, colleague, monkeypatch):
+    secret = "The vault rota is kept by the zanzibar desk."
+    erased, edited = author.remember(secret), author.remember("kiln listens on 7412")
+    quoting = author.remember("Read the wait chain first.", evidence=[f"ticket 12: {secret}"])
+    snapshot = cast.snapshot()
+    author.patch(f"/memories/{erased['id']}", tags=["vault"])
+    author.patch(f"/memories/{edited['id']}", tags=["kiln"])
+    lose(cast, quoting)
+
+    def first_look_and_then_they_act(*arguments):
+        found = first_look(*arguments)
+        author.delete(f"/memories/{erased['id']}")
+        author.patch(f"/memories/{edited['id']}", text="kiln listens on 7413")
+        return found
+
+    first_look = restoring._differing
+    monkeypatch.setattr(restoring, "_differing", first_look_and_then_they_act)
+    cast.restore(snapshot)
+
+    assert {each["text"] for each in author.all("/memories")} == {"kiln listens on 7413", quoting["text"]}
+    assert tables_holding("zanzibar") == []
 
 
 def test_a_damaged_ledger_stops_a_restore_until_the_next_snapshot_rewrites_it(cast, author, store):
