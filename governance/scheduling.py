@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import time, timedelta
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from governance import jobs
@@ -58,6 +58,12 @@ def start_what_is_due(actor: SystemActor) -> None:
             jobs.start(actor, standing.kind)
 
 
-def _is_wanted(standing: _Standing) -> bool:
+def pending_jobs(kind: str) -> QuerySet[Job]:
+    """Those that are unfinished, or resting after a failure."""
     has_just_failed = Q(status=JobStatus.FAILED, finished_at__gt=timezone.now() - REST_AFTER_FAILURE)
-    return standing.is_needed() and not Job.objects.filter(Q(finished_at=None) | has_just_failed, kind=standing.kind)
+    return Job.objects.filter(Q(finished_at=None) | has_just_failed, kind=kind)
+
+
+def _is_wanted(standing: _Standing) -> bool:
+    """A job with arguments does only a part of the work."""
+    return standing.is_needed() and not pending_jobs(standing.kind).filter(arguments={})

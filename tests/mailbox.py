@@ -14,11 +14,21 @@ from tests.server.running import free_port
 class Mailbox:
     def __init__(self):
         self.messages, self.answers, self.verdict = [], {}, "250 OK"
+        self.verdicts = {}  # After DATA, by recipient. None hangs up.
+        self.to_senders = []  # For the next MAIL commands, one each.
+
+    async def handle_MAIL(self, server, session, envelope, address, options):
+        if self.to_senders:
+            return self.to_senders.pop(0)
+        envelope.mail_from = address
+        return "250 OK"
 
     async def handle_RCPT(self, server, session, envelope, address, options):
         return self.answers.get(address.partition("@")[0]) or envelope.rcpt_tos.append(address) or "250 OK"
 
     async def handle_DATA(self, server, session, envelope):
+        if (name := envelope.rcpt_tos[0].partition("@")[0]) in self.verdicts:
+            return self.verdicts[name] or server.transport.close() or "451 Unheard"
         self.messages.append(message_from_bytes(envelope.content, policy=policy.default))
         return self.verdict
 

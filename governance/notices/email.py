@@ -30,28 +30,37 @@ def unsent(emails: str) -> QuerySet[Notice]:
     return notices.filter(created_at__gt=timezone.now() - OLDEST) if settings.SECONDED_SENDS_EMAIL else notices.none()
 
 
+def waiting_for(job: Job) -> QuerySet[Notice]:
+    return unsent(job.arguments.get("emails", Emails.AT_ONCE)).filter(mail.share_of(job, "member"))
+
+
 def start_digest(actor: SystemActor) -> None:
     if unsent(Emails.DIGEST).exists():
         jobs.start_once(actor, JOB_KIND, emails=Emails.DIGEST.value)
 
 
+def _is_due() -> bool:
+    gathered = unsent(Emails.AT_ONCE).filter(created_at__lt=timezone.now() - GATHERING)
+    return gathered.exclude(mail.is_deferred(JOB_KIND, "member")).exists()
+
+
 scheduling.on_schedule(Scheduled.DIGEST, start_digest)
-scheduling.whenever(JOB_KIND, lambda: unsent(Emails.AT_ONCE).filter(created_at__lt=timezone.now() - GATHERING).exists())
+scheduling.whenever(JOB_KIND, _is_due)
 
 
 @jobs.job_kind(JOB_KIND, gettext_lazy("Sending email"), lane=jobs.NOTICES, tries=6)
 def send_emails(job: Job) -> dict[str, Any]:
     with workspace_scope(job.workspace_id):
-        waiting = unsent(job.arguments.get("emails", Emails.AT_ONCE)).select_related("member__user")
-        notices = list(waiting.order_by("member", "kind", "created_at"))
-    counts = {"sent": 0, "refused": 0}
+        notices = list(waiting_for(job).select_related("member__user").order_by("member", "kind", "created_at"))
+    outcomes = {}
     for member, group in groupby(notices, lambda notice: notice.member):
         theirs = list(group)
-        counts["sent" if mail.deliver(_message(job.workspace, member, theirs)) else "refused"] += 1
+        outcomes[member.pk] = mail.deliver(_message(job.workspace, member, theirs))
         # Only now: an email that comes twice is better than one that never does.
-        with workspace_scope(job.workspace_id):
-            Notice.objects.filter(pk__in=[notice.pk for notice in theirs]).update(is_emailed=True)
-    return counts
+        if outcomes[member.pk] is not mail.Outcome.DEFERRED:
+            with workspace_scope(job.workspace_id):
+                Notice.objects.filter(pk__in=[notice.pk for notice in theirs]).update(is_emailed=True)
+    return mail.conclude(job, outcomes)
 
 
 def _message(workspace: Workspace, member: Member, notices: list[Notice]) -> EmailMessage:

@@ -19,10 +19,11 @@ from seconded.accounts.models import Delivery, Invitation, Status
 class InvitationSerializer(serializers.ModelSerializer[Invitation]):
     inviter = Named()
     status = serializers.ChoiceField(Status.values)
+    is_deferred = serializers.BooleanField(help_text="The mail server has refused it for now. It is tried again.")
 
     class Meta:
         model = Invitation
-        fields = ["id", "email", "role", "teams", "by", "status", "inviter"]
+        fields = ["id", "email", "role", "teams", "by", "status", "is_deferred", "inviter"]
         fields += ["expires_at", "sent_at", "accepted_at", "revoked_at", "created_at"]
 
 

@@ -8,9 +8,12 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
+from governance import mail
 from governance.actors import Actor
 from governance.models import Member, Role
 from governance.models.base import Record, TenantManager, TenantQuerySet
+
+JOB_KIND = "invitations"
 
 
 class Delivery(models.TextChoices):
@@ -51,7 +54,8 @@ class InvitationQuerySet(TenantQuerySet["Invitation"]):
         return self.filter(accepted_at=None, revoked_at=None)
 
     def visible_to(self, actor: Actor) -> Self:
-        invitations = self.with_status().select_related("inviter")
+        is_deferred = models.Q(mail.is_deferred(JOB_KIND, "pk"), status=Status.SENDING)
+        invitations = self.with_status().annotate(is_deferred=is_deferred).select_related("inviter")
         return invitations if actor.is_admin else invitations.none()
 
     def shared_titles(self) -> dict[UUID, str]:
@@ -77,6 +81,7 @@ class Invitation(Record):
     objects: ClassVar = InvitationManager()
 
     status: str  # From `with_status`.
+    is_deferred: bool  # From `visible_to`.
 
     class Meta:
         verbose_name = _("invitation")

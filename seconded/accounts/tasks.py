@@ -1,6 +1,5 @@
 """Emailing invitations. A token is made only as its email is, so that it is never stored."""
 
-from collections import Counter
 from typing import Any
 
 from django.conf import settings
@@ -15,8 +14,7 @@ from governance.actors import SystemActor, atomic_action
 from governance.models import Job, User
 from governance.tenancy import workspace_scope
 from seconded.accounts import tokens
-from seconded.accounts.actions.invitations import JOB_KIND
-from seconded.accounts.models import Invitation, Status
+from seconded.accounts.models import JOB_KIND, Invitation, Status
 from seconded.accounts.verbs import Verb
 
 
@@ -25,23 +23,28 @@ def unsent() -> QuerySet[Invitation]:
     return invitations if settings.SECONDED_SENDS_EMAIL else invitations.none()
 
 
-scheduling.whenever(JOB_KIND, lambda: unsent().exists())
+def waiting_for(job: Job) -> QuerySet[Invitation]:
+    return unsent().filter(mail.share_of(job, "pk"))
+
+
+scheduling.whenever(JOB_KIND, lambda: unsent().exclude(mail.is_deferred(JOB_KIND, "pk")).exists())
 
 
 @jobs.job_kind(JOB_KIND, gettext_lazy("Sending invitations"), lane=jobs.NOTICES, tries=6)
 def send_invitations(job: Job) -> dict[str, Any]:
     with workspace_scope(job.workspace_id):
-        waiting = list(unsent().select_related("workspace", "inviter__user").order_by("created_at"))
-    counts = Counter(sent=0, refused=0)
+        waiting = list(waiting_for(job).select_related("workspace", "inviter__user").order_by("created_at"))
+    outcomes = {}
     for invitation in waiting:
         token = tokens.generate(job.workspace_id)
         with workspace_scope(job.workspace_id):
             if not unsent().filter(pk=invitation.pk).update(digest=keys.digest(token)):
                 continue
-        is_sent = mail.deliver(_message(invitation, token))
-        _note(actor=SystemActor(job.workspace, JOB_KIND), invitation=invitation, is_sent=is_sent)
-        counts["sent" if is_sent else "refused"] += 1
-    return dict(counts)
+        outcome = outcomes[invitation.pk] = mail.deliver(_message(invitation, token))
+        if outcome is not mail.Outcome.DEFERRED:
+            is_sent = outcome is mail.Outcome.SENT
+            _note(actor=SystemActor(job.workspace, JOB_KIND), invitation=invitation, is_sent=is_sent)
+    return mail.conclude(job, outcomes)
 
 
 def _message(invitation: Invitation, token: str) -> EmailMessage:

@@ -19,10 +19,9 @@ from governance.text import clean_line
 from seconded.accounts import tokens
 from seconded.accounts.actions.ownership import open_account, prove_address
 from seconded.accounts.addresses import addresses_in
-from seconded.accounts.models import USABLE, Delivery, Invitation
+from seconded.accounts.models import JOB_KIND, USABLE, Delivery, Invitation
 from seconded.accounts.verbs import Verb
 
-JOB_KIND = "invitations"
 LIFETIME = timedelta(days=7)
 MAX_AT_ONCE = 100
 MAX_A_DAY = 500
