@@ -4,10 +4,11 @@ from django.utils.translation import gettext as _
 from assistant import loop
 from assistant.acting import AGENT_NAME
 from assistant.actions.erasing import blank_runs, delete_runs, erase_words
-from assistant.actions.steps import cut_short
+from assistant.actions.steps import at_work, cut_short
 from assistant.models import Call, Evidence, Gap, Run, Shortfall
+from governance.actions.jobs import NothingToRetry
 from governance.errors import Invalid
-from governance.events import JobFailed, KeyCreated, MemberErased, MemberRemoved, handles
+from governance.events import JobFailed, JobRetried, KeyCreated, MemberErased, MemberRemoved, handles
 from knowledge.events import EntryPurged
 from memory.erasing import Eraser
 from memory.events import MemoryErased, RemarksErased, SessionErased
@@ -62,6 +63,12 @@ def end_its_run(event: JobFailed) -> None:
     if event.job.kind == loop.JOB_KIND:
         for run in Run.objects.filter(pk=event.job.arguments["run"], job_id=event.job.pk):
             cut_short(actor=event.actor, run=run, shortfall=Shortfall.INTERRUPTED)
+
+
+@handles(JobRetried)
+def require_a_run_at_work(event: JobRetried) -> None:
+    if event.job.kind == loop.JOB_KIND and not at_work(event.job.arguments["run"], event.job.pk):
+        raise NothingToRetry(_("This question ended when its job failed. Ask it again."))
 
 
 @handles(KeyCreated)

@@ -54,6 +54,13 @@ class JobFailed(DomainEvent):
     job: Job
 
 
+@dataclass(frozen=True)
+class JobRetried(DomainEvent):
+    """A handler raises `NothingToRetry` if the job would end as done without having done its work."""
+
+    job: Job
+
+
 E = TypeVar("E", bound=DomainEvent)
 
 _handlers: dict[type[DomainEvent], list[Callable[[Any], None]]] = defaultdict(list)

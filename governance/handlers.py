@@ -2,12 +2,14 @@ from datetime import timedelta
 
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from governance import scheduling
-from governance.events import JobFailed, WorkspaceCreated, handles
+from governance.actions.jobs import NothingToRetry
+from governance.events import JobFailed, JobRetried, WorkspaceCreated, handles
 from governance.links import page_path
 from governance.models import Job, JobStatus, NoticeKind, Role, UpkeepPolicy
-from governance.notices import webhooks
+from governance.notices import email, webhooks
 from governance.notices.inbox import notify
 from governance.sweeping.remasking import patterns_digest
 
@@ -30,3 +32,17 @@ def report_failure(event: JobFailed) -> None:
         is_public = not job.is_private and job.kind != webhooks.JOB_KIND
         path = page_path(event.actor, "job", job.pk)
         notify(event.actor, NoticeKind.JOB_FAILED, job, path=path, to=to, is_public=is_public)
+
+
+@handles(JobRetried)
+def require_a_call_to_make(event: JobRetried) -> None:
+    if event.job.kind == webhooks.JOB_KIND:
+        webhooks.webhook_of(event.job)
+        if not (event.job.arguments.get("test") or webhooks.waiting_for(event.job).exists()):
+            raise NothingToRetry(_("Nothing is left for this job to send."))
+
+
+@handles(JobRetried)
+def require_an_email_to_send(event: JobRetried) -> None:
+    if event.job.kind == email.JOB_KIND and not email.waiting_for(event.job).exists():
+        raise NothingToRetry(_("Nothing is left for this job to send."))

@@ -1,5 +1,9 @@
-from governance.events import MemberErased, handles
+from django.utils.translation import gettext as _
+
+from governance.actions.jobs import NothingToRetry
+from governance.events import JobRetried, MemberErased, handles
 from memory import leaving
+from memory.actions import capture
 from memory.models import Memory, Served, Session
 
 
@@ -9,3 +13,9 @@ def erase_what_is_left(event: MemberErased) -> None:
     leaving.wipe_sessions(event.actor, Session.objects.filter(owner=event.member))
     leaving.wipe_memories(event.actor, Memory.objects.filter(owner=event.member))
     Served.objects.filter(owner=event.member).delete()
+
+
+@handles(JobRetried)
+def require_a_session_to_capture(event: JobRetried) -> None:
+    if event.job.kind == capture.JOB_KIND and not Session.objects.filter(pk=event.job.arguments["session"]).exists():
+        raise NothingToRetry(_("This session has been erased."))

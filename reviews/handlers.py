@@ -1,5 +1,8 @@
+from django.utils.translation import gettext as _
+
+from governance.actions.jobs import NothingToRetry
 from governance.actors import AnyActor, SystemActor
-from governance.events import MemberErased, MemberRemoved, RightsChanged, WorkspaceCreated, handles
+from governance.events import JobRetried, MemberErased, MemberRemoved, RightsChanged, WorkspaceCreated, handles
 from knowledge.events import EntryDisabled, EntryExpired, EntryHandedOver, EntryPurged, EntryRetracted, TemplateChanged
 from knowledge.models import Entry
 from knowledge.models import Status as EntryStatus
@@ -12,6 +15,7 @@ from reviews.actions.publish import publish_if_ready
 from reviews.actions.re_review import close_re_review, open_re_review, re_review_of, reroute
 from reviews.checking.run import check, check_sections
 from reviews.checking.waiting import keep_indexed
+from reviews.drafting import pipeline
 from reviews.erasure import erase_from_promotions, erase_remarks_from_sources
 from reviews.events import LeftReview, Rechecked
 from reviews.leaving import erase_their_drafts, hand_over_their_reviews
@@ -117,3 +121,10 @@ def catch_up_with_rights(event: RightsChanged) -> None:
     for pk in in_review.filter(current__in=SignOff.objects.values("revision")).values_list("pk", flat=True):
         # Read afresh: publishing one may have superseded the next, or left it needing a rebase.
         publish_if_ready(actor=event.actor, promotion=Promotion.objects.get(pk=pk))
+
+
+@handles(JobRetried)
+def require_a_promotion_to_draft(event: JobRetried) -> None:
+    undrafted = Promotion.objects.filter(status__in=(Status.DRAFTING, Status.FAILED))
+    if event.job.kind == pipeline.JOB_KIND and not undrafted.filter(pk=event.job.arguments["promotion"]).exists():
+        raise NothingToRetry(_("This promotion no longer waits for a draft."))

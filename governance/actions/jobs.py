@@ -3,8 +3,13 @@ from django.utils.translation import gettext as _
 from governance import audit, jobs
 from governance.actors import Actor, atomic_action
 from governance.errors import Conflict
+from governance.events import JobRetried, announce
 from governance.models import Job, JobStatus, Scope
 from governance.verbs import Verb
+
+
+class NothingToRetry(Conflict):
+    code = "nothing_to_retry"
 
 
 @atomic_action
@@ -15,6 +20,7 @@ def retry_job(*, actor: Actor, job: Job) -> Job:
         actor.require(Scope.ADMIN)
     if job.status != JobStatus.FAILED:
         raise Conflict(_("Only a job that has failed can be tried again."), code="not_failed")
+    announce(JobRetried(actor, job))
     job.status, job.tries, job.not_before, job.finished_at = JobStatus.QUEUED, 0, None, None
     job.save()
     audit.record(actor, Verb.JOB_RETRIED, job)

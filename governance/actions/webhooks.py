@@ -6,10 +6,10 @@ from django.utils.translation import gettext as _
 from governance import audit, jobs, outbound
 from governance.actors import Actor, atomic_action
 from governance.encryption import encrypt
-from governance.errors import Conflict, Invalid
-from governance.models import Dispatch, Job, NoticeKind, Scope, Webhook, WebhookFormat
+from governance.errors import Invalid
+from governance.models import Job, NoticeKind, Scope, Webhook, WebhookFormat
 from governance.notices import formats
-from governance.notices.webhooks import JOB_KIND, save_settings
+from governance.notices.webhooks import JOB_KIND, require_active, save_settings
 from governance.verbs import Verb
 
 MAX_WEBHOOKS = 20
@@ -67,10 +67,7 @@ def delete_webhook(*, actor: Actor, webhook: Webhook) -> None:
 def send_test(*, actor: Actor, webhook: Webhook) -> Job:
     """It is tried once, so that whoever is waiting learns the answer."""
     webhook = _managed(actor, webhook)
-    if not webhook.is_active:
-        raise Conflict(_("This webhook is turned off."), code="turned_off")
-    about = {"target_type": Webhook._meta.label_lower, "target_id": webhook.pk, "path": "upkeep/webhooks"}
-    Dispatch.objects.create(webhook=webhook, kind=NoticeKind.TEST, **about)
+    require_active(webhook)
     return jobs.start_once(actor, JOB_KIND, webhook=str(webhook.pk), test=True)
 
 

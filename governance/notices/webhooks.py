@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from governance import audit, jobs, outbound
 from governance.actors import AnyActor, SystemActor, atomic_action
-from governance.errors import Invalid, Refusal, Unavailable
+from governance.errors import Conflict, Invalid, Refusal, Unavailable
 from governance.models import Dispatch, Job, NoticeKind, Webhook, WebhookFormat
 from governance.notices import formats
 from governance.tenancy import workspace_scope
@@ -39,31 +39,63 @@ def save_settings(actor: AnyActor, webhook: Webhook) -> None:
     audit.record(actor, Verb.WEBHOOK_CHANGED, webhook, active=webhook.is_active, kinds=kinds)
 
 
+def require_active(webhook: Webhook | None) -> Webhook:
+    if webhook is None:
+        raise Conflict(_("This webhook has been deleted."), code="deleted")
+    if not webhook.is_active:
+        raise Conflict(_("This webhook is turned off."), code="turned_off")
+    return webhook
+
+
+def webhook_of(job: Job) -> Webhook:
+    return require_active(Webhook.objects.filter(pk=job.arguments["webhook"]).first())
+
+
+def waiting_for(job: Job) -> QuerySet[Dispatch]:
+    return Dispatch.objects.filter(webhook=job.arguments["webhook"])
+
+
 @jobs.job_kind(JOB_KIND, gettext_lazy("Calling a webhook"), lane=jobs.NOTICES, tries=7)
 def deliver(job: Job) -> dict[str, Any]:
-    is_test, delivered = job.arguments.get("test", False), 0
+    if job.arguments.get("test"):
+        _send_test(job)
+        return {"delivered": 1}
     with workspace_scope(job.workspace_id):
-        waiting = Dispatch.objects.filter(webhook=job.arguments["webhook"]).select_related("webhook")
-        waiting = waiting.filter(kind=NoticeKind.TEST) if is_test else waiting.exclude(kind=NoticeKind.TEST)
-        dispatches = list(waiting.order_by("created_at")[:AT_ONCE])
+        dispatches = list(waiting_for(job).select_related("webhook").order_by("created_at")[:AT_ONCE])
     if not dispatches:
         return {"delivered": 0}
-    webhook = dispatches[0].webhook
+    webhook, delivered = dispatches[0].webhook, 0
     for group in [[each] for each in dispatches] if webhook.format == WebhookFormat.STANDARD else [dispatches]:
-        try:
-            _post(job, webhook, group)
-        except Refusal as refusal:
-            with workspace_scope(job.workspace_id):
-                Webhook.objects.filter(pk=webhook.pk).update(error=refusal.detail)
-                waiting.filter(kind=NoticeKind.TEST).delete()
-            raise (Invalid(refusal.detail) if is_test else refusal) from None
+        _send(job, webhook, group)
         with workspace_scope(job.workspace_id):
-            delivered += waiting.filter(pk__in=[each.pk for each in group]).delete()[0]
-            Webhook.objects.filter(pk=webhook.pk).update(error="", delivered_at=timezone.now())
+            delivered += Dispatch.objects.filter(pk__in=[each.pk for each in group]).delete()[0]
     if len(dispatches) == AT_ONCE:
         with workspace_scope(job.workspace_id):
             _start(SystemActor(job.workspace, "notices"), webhook)
     return {"delivered": delivered}
+
+
+def _send_test(job: Job) -> None:
+    """Its message is made here and never stored, so that each try has one and none is left over."""
+    with workspace_scope(job.workspace_id):
+        webhook = webhook_of(job)
+        about = {"target_type": Webhook._meta.label_lower, "target_id": webhook.pk, "path": "upkeep/webhooks"}
+        test = Dispatch(id=job.pk, created_at=job.created_at, kind=NoticeKind.TEST, **about)
+    try:
+        _send(job, webhook, [test])
+    except Refusal as refusal:
+        raise Invalid(refusal.detail) from None
+
+
+def _send(job: Job, webhook: Webhook, dispatches: Sequence[Dispatch]) -> None:
+    try:
+        _post(job, webhook, dispatches)
+    except Refusal as refusal:
+        with workspace_scope(job.workspace_id):
+            Webhook.objects.filter(pk=webhook.pk).update(error=refusal.detail)
+        raise
+    with workspace_scope(job.workspace_id):
+        Webhook.objects.filter(pk=webhook.pk).update(error="", delivered_at=timezone.now())
 
 
 def _post(job: Job, webhook: Webhook, dispatches: Sequence[Dispatch]) -> None:

@@ -1,8 +1,18 @@
-from governance.events import MemberRemoved, handles
+from django.utils.translation import gettext as _
+
+from governance.actions.jobs import NothingToRetry
+from governance.events import JobRetried, MemberRemoved, handles
 from seconded.accounts.actions.invitations import revoke
-from seconded.accounts.models import Invitation
+from seconded.accounts.models import JOB_KIND, Invitation
+from seconded.accounts.tasks import waiting_for
 
 
 @handles(MemberRemoved)
 def leave_no_way_back(event: MemberRemoved) -> None:
     revoke(event.actor, Invitation.objects.unanswered().filter(email=event.member.user.email))
+
+
+@handles(JobRetried)
+def require_an_invitation_to_send(event: JobRetried) -> None:
+    if event.job.kind == JOB_KIND and not waiting_for(event.job).exists():
+        raise NothingToRetry(_("Nothing is left for this job to send."))

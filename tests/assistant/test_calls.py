@@ -210,6 +210,8 @@ def test_a_run_whose_job_fails_for_good_ends(author, model, monkeypatch, later):
         run = later_on(author, run)
 
     assert (run["status"], run["shortfall"]) == ("incomplete", "interrupted")
+    [job] = author.all("/jobs?status=failed")
+    assert "Ask it again" in author.post(f"/jobs/{job['id']}/retry", expect=409)["detail"]
 
 
 @pytest.mark.parametrize(("status", "outcome"), [(None, "unknown"), (504, "unknown"), (302, "failed"), (404, "failed")])

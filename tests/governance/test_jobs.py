@@ -167,3 +167,16 @@ def test_a_row_that_cannot_be_swept_fails_the_job_but_not_the_other_rows(cast, a
 
     assert "ExceptionGroup" in cast.job("/sweeps", "queued", preview=False)["error"]
     assert [each["entry"] for each in admin.all("/promotions?status=in_review")] == [sound]
+
+
+def fail_for_good(job):
+    raise Invalid("It cannot work just now.")
+
+
+def test_the_capture_of_an_erased_session_cannot_be_retried(author, monkeypatch):
+    monkeypatch.setitem(jobs.kinds, "capture", replace(jobs.kinds["capture"], work=fail_for_good))
+    author.say("From now on, drain the node first.")
+    [job], [session] = author.all("/jobs?status=failed"), author.all("/sessions")
+    author.delete(f"/sessions/{session['id']}")
+
+    assert "erased" in author.post(f"/jobs/{job['id']}/retry", expect=409)["detail"]

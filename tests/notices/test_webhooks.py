@@ -218,3 +218,30 @@ def test_what_counts_as_private(address):
 def test_an_address_that_cannot_work_is_refused_at_once(admin, reviewer, url, cause):
     assert cause in admin.post("/webhooks", url=url, expect=400)["detail"]
     reviewer.post("/webhooks", url="https://hooks.test/", expect=403)
+
+
+def test_retrying_a_failed_test_sends_it_again(cast, admin, receiver):
+    webhook = admin.post("/webhooks", url=receiver.url)
+    receiver.answers = [(500, b""), (500, b"")]
+    failed = cast.job(f"/webhooks/{webhook['id']}/test", "failed")
+    retry = f"/jobs/{failed['id']}/retry"
+
+    assert "HTTP 500" in cast.job(retry, "failed")["error"]
+    assert cast.job(retry)["result"] == {"delivered": 1}
+
+    assert [request.json["type"] for request in receiver.got] == ["test"] * 3
+    assert not admin.get(f"/webhooks/{webhook['id']}")["error"]
+
+
+@pytest.mark.parametrize("is_test", [True, False])
+def test_a_call_to_a_webhook_that_is_off_or_deleted_cannot_be_retried(admin, author, receiver, deliver, is_test):
+    path = f"/webhooks/{admin.post('/webhooks', url=receiver.url)['id']}"
+    receiver.answers = [(410, b"")]
+    admin.post(f"{path}/test") if is_test else author.propose(title="Snapshots", body="Take one first.")
+    deliver()
+    [failed] = admin.all("/jobs?status=failed")
+
+    assert "turned off" in admin.post(f"/jobs/{failed['id']}/retry", expect=409)["detail"]
+    admin.delete(path)
+    assert "deleted" in admin.post(f"/jobs/{failed['id']}/retry", expect=409)["detail"]
+    assert admin.get(f"/jobs/{failed['id']}")["status"] == "failed"

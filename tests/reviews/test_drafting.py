@@ -184,6 +184,25 @@ def test_a_failed_stage_resumes_where_it_stopped(cast, author, model, monkeypatc
     assert sum("You draft" in request["messages"][0]["content"] for request in model.requests) == 1
 
 
+@pytest.mark.parametrize("is_withdrawn", [False, True])
+def test_retrying_its_job_drafts_it_unless_it_was_withdrawn(cast, author, monkeypatch, later, is_withdrawn):
+    with monkeypatch.context() as broken:
+        broken.setattr(pipeline, "check", lambda *args, **kwargs: 1 / 0)
+        failed = author.draft([author.remember(CHAIN)])
+        for _ in range(3):
+            later(minutes=1)
+            run_jobs(cast.workspace)
+    [job] = author.all("/jobs?status=failed")
+    if is_withdrawn:
+        author.do("withdraw", failed)
+
+    author.post(f"/jobs/{job['id']}/retry", expect=409 if is_withdrawn else 202)
+    run_jobs(cast.workspace)
+
+    ended = (author.read(failed)["status"], author.get(f"/jobs/{job['id']}")["status"])
+    assert ended == (("withdrawn", "failed") if is_withdrawn else ("draft", "done"))
+
+
 def test_a_source_that_is_erased_while_the_model_writes_is_not_in_the_draft(author, monkeypatch):
     private = author.remember("The rota is at the zanzibar desk.")
     compose = pipeline.plain.compose
