@@ -10,6 +10,7 @@ from contextlib import nullcontext, suppress
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
+from seconded.embedded import processes
 from seconded.embedded.account import service_account
 
 LAUNCHER = Path(__file__).with_name("launcher.py")
@@ -64,12 +65,12 @@ class Part:
             )
 
     def stop(self, process: Process) -> None:
+        descendants = processes.descendants_of(process.pid) if process.poll() is None else set()
         process.send_signal(self.stop_signal)
         with suppress(subprocess.TimeoutExpired):
             process.wait(self.patience)
-        # The whole group, since a process that was killed leaves its children behind.
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)
+        # A process that was killed leaves its children behind.
+        processes.kill(group=process.pid, others=descendants)
         process.wait()
 
     def why_ended(self, status: int) -> str:

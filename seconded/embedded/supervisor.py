@@ -2,7 +2,8 @@
 
 import signal
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NoReturn, Self
 
@@ -45,6 +46,8 @@ class Supervisor:
         self._descriptors = descriptors
         self._children: list[Child] = []
         self._stopping = False
+        self._is_launching = False
+        self._was_told_to_stop = False
 
     def __enter__(self) -> Self:
         return self
@@ -57,21 +60,16 @@ class Supervisor:
 
     def exit_on_signals(self) -> None:
         """Make Ctrl-C, SIGTERM and a closed terminal unwind the program from wherever it is, and so stop the parts."""
-
-        def unwind(*_: object) -> None:
-            if not self._stopping:
-                say("Stopping")
-                raise SystemExit(0)
-
-        signal.signal(signal.SIGINT, unwind)
-        signal.signal(signal.SIGTERM, unwind)
+        signal.signal(signal.SIGINT, self._unwind)
+        signal.signal(signal.SIGTERM, self._unwind)
         if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As it is under nohup.
-            signal.signal(signal.SIGHUP, unwind)
+            signal.signal(signal.SIGHUP, self._unwind)
 
     def run(self, part: Part) -> None:
         """Run a part that does one job and exits."""
         child = self._add(part)
         status = child.process.wait()
+        part.stop(child.process)
         self._children.remove(child)
         if status != 0:
             raise PartFailed(part, part.why_ended(status))
@@ -92,17 +90,36 @@ class Supervisor:
             for child in self._children:
                 self._tend(child)
 
+    def _unwind(self, *_: object) -> None:
+        self._was_told_to_stop = True
+        if not (self._stopping or self._is_launching):
+            say("Stopping")
+            raise SystemExit(0)
+
+    @contextmanager
+    def _launching(self) -> Iterator[None]:
+        """A stop waits for this block, or it would miss a process that has started and is not yet listed."""
+        self._is_launching = True
+        try:
+            yield
+        finally:
+            self._is_launching = False
+            if self._was_told_to_stop:
+                self._unwind()
+
     def _add(self, part: Part) -> Child:
-        child = Child(part, part.start(descriptors=self._descriptors))
-        self._children.append(child)
+        with self._launching():
+            child = Child(part, part.start(descriptors=self._descriptors))
+            self._children.append(child)
         return child
 
     def _tend(self, child: Child) -> None:
         now = time.monotonic()
         if child.restart_at is not None:
             if now >= child.restart_at:
-                child.process = child.part.start(descriptors=self._descriptors)
-                child.started_at, child.restart_at = now, None
+                with self._launching():
+                    child.process = child.part.start(descriptors=self._descriptors)
+                    child.started_at, child.restart_at = now, None
         elif (status := child.process.poll()) is not None:
             child.part.stop(child.process)
             child.last_delay = restart_delay(last_delay=child.last_delay, ran_for=now - child.started_at)

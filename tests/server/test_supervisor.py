@@ -1,10 +1,12 @@
+import os
+import signal
+import sys
 from pathlib import Path
 
 import pytest
 
 from seconded.embedded.part import Part
 from seconded.embedded.supervisor import PartFailed, Supervisor, restart_delay
-from tests.server.running import eventually
 
 
 def shell(script, folder, **options):
@@ -47,7 +49,53 @@ def test_a_part_that_will_not_stop_is_killed_with_its_children(tmp_path):
         pids = (tmp_path / "pids").read_text().split()
         assert all(map(is_running, pids))
 
-    eventually(lambda: not any(map(is_running, pids)))
+    assert not any(map(is_running, pids))
+
+
+@pytest.mark.parametrize("leaves_the_group", [False, True], ids=["as initdb's do", "as PostgreSQL's do"])
+def test_a_stop_returns_only_when_the_parts_descendants_have_ended(tmp_path, leaves_the_group):
+    # A process that has much memory to give back takes a while to die.
+    (tmp_path / "heavy.py").write_text(
+        f"import os, time\n{'os.setsid()' * leaves_the_group}\n"
+        "ballast = b'x' * 200_000_000\nopen('draft', 'w').write(str(os.getpid()))\nos.rename('draft', 'pid')\n"
+        "time.sleep(30)"
+    )
+
+    with Supervisor() as supervisor:
+        part = shell(f"({sys.executable} heavy.py; true) & wait", tmp_path)
+        supervisor.start(part, ready=(tmp_path / "pid").exists)
+        pid = (tmp_path / "pid").read_text()
+
+    assert not Path("/proc", pid, "cwd").exists()
+
+
+def test_a_part_that_does_one_job_leaves_nothing_behind(tmp_path):
+    with Supervisor() as supervisor:
+        supervisor.run(shell("sleep 30 & echo $! > pid", tmp_path))
+
+    assert not Path("/proc", (tmp_path / "pid").read_text().strip(), "cwd").exists()
+
+
+def test_a_stop_that_comes_while_a_part_is_being_launched_stops_that_part(tmp_path):
+    launched = []
+
+    class Interrupted(Part):
+        def start(self, **options):
+            launched.append(super().start(**options))
+            os.kill(os.getpid(), signal.SIGTERM)
+            return launched[0]
+
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)}
+    try:
+        with Supervisor() as supervisor:
+            supervisor.exit_on_signals()
+            with pytest.raises(SystemExit):
+                supervisor.start(Interrupted(name="the part", command=["/bin/sleep", "30"]))
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+
+    assert launched[0].poll() is not None
 
 
 def test_a_part_that_dies_while_starting_is_reported_in_its_own_words(tmp_path):
