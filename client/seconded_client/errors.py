@@ -1,5 +1,8 @@
 """The ways in which a call can fail."""
 
+# The code of a write that could not get its turn, and changed nothing.
+BUSY = "busy"
+
 
 class SecondedError(Exception):
     """Anything that the client raises. Its text is one sentence or two, fit to show to a person."""
@@ -16,7 +19,7 @@ class UnreachableError(SecondedError):
 class ApiError(SecondedError):
     """The server answered with a problem. `code` is stable; `detail` names the cause.
 
-    When a limit is used up, `status` is 429, and `retry_after` is how many seconds to wait, if the server said.
+    After a 429 or a 503, `retry_after` is how many seconds to wait, if the server said.
     """
 
     def __init__(self, status: int, code: str, detail: str, retry_after: int | None = None) -> None:

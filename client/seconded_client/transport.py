@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from time import sleep
+from random import SystemRandom
+from time import monotonic, sleep
 from typing import IO, Any, TypeVar
 
 import httpx2
 
-from seconded_client.errors import ApiError, SecondedError, SettingsError, UnreachableError
+from seconded_client.errors import BUSY, ApiError, SecondedError, SettingsError, UnreachableError
 from seconded_client.settings import API_ROOT, Login, is_loopback
 from seconded_client.shapes import Json
 
@@ -18,17 +19,21 @@ CONNECT_TIMEOUT = 10
 UPLOAD_TIMEOUT = 900
 # For a limit that resets in this many seconds. A longer wait is the caller's to choose.
 LONGEST_WAIT = 10
+BUSY_RETRIES = 5
+# The most that is added to a wait, as a share of it, so that those who were refused together do not return together.
+JITTER = 0.5
 
 
 class Transport:
-    def __init__(self, login: Login, timeout: float) -> None:
+    def __init__(self, login: Login, timeout: float, *, retries: bool = True) -> None:
         self._url = login.url
+        self._timeout = timeout
+        self._retries = retries
         self._longest_wait = min(LONGEST_WAIT, timeout / 2)
         try:
             self._http = httpx2.Client(
                 base_url=login.url + API_ROOT,
                 headers={"Authorization": f"Bearer {login.key}"} if login.key else {},
-                timeout=httpx2.Timeout(timeout, connect=min(timeout, CONNECT_TIMEOUT)),
                 follow_redirects=False,
                 # A proxy could read the key, and could not reach this machine's server anyway.
                 trust_env=not (login.url.startswith("http:") and is_loopback(login.url)),
@@ -39,29 +44,49 @@ class Transport:
     def close(self) -> None:
         self._http.close()
 
-    def send(self, method: str, path: str, **content: Any) -> Json:
-        return self._patiently(lambda: self._read(self._http.request(method, _relative(path), **content)))
+    def send(self, method: str, path: str, *, seconds: float | None = None, **content: Any) -> Json:
+        def attempt(timeout: httpx2.Timeout) -> Json:
+            return self._read(self._http.request(method, _relative(path), timeout=timeout, **content))
+
+        return self._patiently(attempt, seconds or self._timeout)
 
     def upload(self, path: str, fields: Json, files: list[tuple[str, tuple[str, bytes]]]) -> Json:
-        timeout = httpx2.Timeout(max(self._http.timeout.read or 0, UPLOAD_TIMEOUT), connect=self._http.timeout.connect)
-        return self.send("POST", path, data=fields, files=files, timeout=timeout)
+        return self.send("POST", path, data=fields, files=files, seconds=max(self._timeout, UPLOAD_TIMEOUT))
 
     def stream(self, path: str, body: Json, into: IO[bytes]) -> None:
-        self._patiently(lambda: self._download(path, body, into))
+        self._patiently(lambda timeout: self._download(path, body, into, timeout), self._timeout)
 
-    def _patiently(self, attempt: Callable[[], T]) -> T:
-        """What a limit refused was not done, so it is safe to send once more."""
+    def _patiently(self, attempt: Callable[[httpx2.Timeout], T], seconds: float) -> T:
+        """What a limit or a busy workspace refused was not done, so it is safe to send again."""
+        deadline = monotonic() + seconds
+        refusals: list[ApiError] = []
         with self._failures_named():
-            try:
-                return attempt()
-            except ApiError as error:
-                if error.retry_after is None or error.retry_after > self._longest_wait:
-                    raise
-                sleep(error.retry_after)
-            return attempt()
+            while True:
+                began = monotonic()
+                try:
+                    return attempt(httpx2.Timeout(seconds, connect=min(seconds, self._timeout, CONNECT_TIMEOUT)))
+                except ApiError as error:
+                    refusals.append(error)
+                    wait, now = self._wait_after(refusals), monotonic()
+                    # A try that is cut short leaves it unknown whether it was done, which is worse than this refusal.
+                    if wait is None or (seconds := deadline - now - wait) <= now - began:
+                        raise
+                sleep(wait)
 
-    def _download(self, path: str, body: Json, into: IO[bytes]) -> None:
-        with self._http.stream("POST", _relative(path), json=body) as response:
+    def _wait_after(self, refusals: list[ApiError]) -> float | None:
+        """None if the last of them is final."""
+        *earlier, last = refusals
+        if not self._retries:
+            return None
+        if last.code == BUSY and len(earlier) < BUSY_RETRIES:
+            return (last.retry_after or 1) * SystemRandom().uniform(1, 1 + JITTER)
+        if last.status == httpx2.codes.TOO_MANY_REQUESTS and all(each.code == BUSY for each in earlier):
+            is_soon = last.retry_after is not None and last.retry_after <= self._longest_wait
+            return last.retry_after if is_soon else None
+        return None
+
+    def _download(self, path: str, body: Json, into: IO[bytes], timeout: httpx2.Timeout) -> None:
+        with self._http.stream("POST", _relative(path), json=body, timeout=timeout) as response:
             if not (response.is_success and "Content-Disposition" in response.headers):
                 response.read()
                 self._read(response)
@@ -93,19 +118,15 @@ class Transport:
             document = None
         if isinstance(document, dict) and response.is_success:
             return document
-        if status == httpx2.codes.TOO_MANY_REQUESTS:
-            raise self._too_many(document, response.headers.get("Retry-After", ""))
-        if isinstance(document, dict) and document.keys() >= {"code", "detail"}:
-            raise ApiError(status, str(document["code"]), str(document["detail"]))
-        raise UnreachableError(f"{self._url} answered {status} {response.reason_phrase}, and not as Seconded does.")
-
-    def _too_many(self, document: object, retry_after: str) -> ApiError:
-        """As REST says it, as MCP does, or from a proxy with a limit of its own."""
+        retry_after = response.headers.get("Retry-After", "")
         seconds = int(retry_after) if retry_after.isdecimal() and len(retry_after) < 10 else None
         match document:
+            # As REST says it, and as MCP does.
             case {"code": code, "detail": detail} | {"error": {"data": {"code": code, "detail": detail}}}:
-                return ApiError(429, str(code), str(detail), seconds)
-        return ApiError(429, "rate_limited", f"{self._url} has had too many requests. Try again later.", seconds)
+                raise ApiError(status, str(code), str(detail), seconds)
+        if status == httpx2.codes.TOO_MANY_REQUESTS:  # From a proxy with a limit of its own.
+            raise ApiError(status, "rate_limited", f"{self._url} has had too many requests. Try again later.", seconds)
+        raise UnreachableError(f"{self._url} answered {status} {response.reason_phrase}, and not as Seconded does.")
 
 
 def _relative(path: str) -> str:

@@ -16,6 +16,7 @@ class Canned(HTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.answers = {}
+        self.first = []  # Given in turn, whatever the path, before any of those.
         self.requests = []
 
     def answer(self, path, body, status=200, **headers):
@@ -26,7 +27,8 @@ class Handler(BaseHTTPRequestHandler):
     def respond(self):
         sent = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
         self.server.requests.append(Request(self.command, self.path, sent))
-        status, headers, body = self.server.answers.get(self.path, (404, {}, "Not found"))
+        usual = self.server.answers.get(self.path, (404, {}, "Not found"))
+        status, headers, body = self.server.first.pop(0) if self.server.first else usual
         self.send_response(status)
         for name, value in headers.items():
             self.send_header(name, value)

@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import Any, NoReturn
 
 from seconded_client.context import within_limits
+from seconded_client.errors import BUSY, ApiError
 from seconded_client.hooks import health
 from seconded_client.hooks.agents import AGENTS, SECONDS, Call, call_from
 from seconded_client.hooks.deadline import Deadline
@@ -79,11 +80,13 @@ class _Process:
     def _finish(self) -> None:
         if silence := self._call.silence if self._call else AGENTS[self._agent].silence if self._agent else "":
             self._say(silence)
+        # A busy server is there, and a later hook will send what it did not take.
+        troubles = [each for each in self._troubles if not (isinstance(each, ApiError) and each.code == BUSY)]
         with suppress(OSError, RuntimeError):
-            if self._run and self._run.server.has_answered:
+            if self._run and (self._run.server.has_answered or troubles != self._troubles):
                 health.note_contact(self._agent)
-        if self._troubles:
-            failure = health.failure_from(self._troubles[0])
+        if troubles:
+            failure = health.failure_from(troubles[0])
             with suppress(OSError, RuntimeError):
                 if self._agent:
                     health.note_failure(self._agent, failure)

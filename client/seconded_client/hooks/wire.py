@@ -84,7 +84,7 @@ class Server:
     def _post_by_library(self, path: str, body: dict[str, Any]) -> dict[str, Any]:
         from seconded_client.transport import Transport  # noqa: PLC0415
 
-        transport = Transport(self.login, self.deadline.left())
+        transport = Transport(self.login, self.deadline.left(), retries=False)
         try:
             document = transport.send("POST", path, json=body)
         finally:
