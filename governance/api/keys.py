@@ -62,6 +62,12 @@ class Rotation(Input):
     )
 
 
+class KeyDigests(Input):
+    digests = serializers.ListField(
+        child=serializers.RegexField(r"^[0-9a-f]{64}$"), max_length=100, help_text="The SHA-256 of each key, in hex."
+    )
+
+
 class KeyViewSet(ListModelMixin, RetrieveModelMixin, ApiViewSet[Key]):
     queryset = Key.objects.all()
     serializer_class = KeySerializer
@@ -78,6 +84,14 @@ class KeyViewSet(ListModelMixin, RetrieveModelMixin, ApiViewSet[Key]):
     def rotate(self, request: Request, **path: str) -> Response:
         """Replace one of the caller's own keys, or their agent's, by one with the same scopes and length of life."""
         return self._show_once(lambda: rotate_key(actor=self.actor, key=self.get_object(), **self.body(Rotation)))
+
+    @extend_schema(request=KeyDigests, responses=KeyDigests)
+    @action(detail=False, methods=["post"])
+    def match(self, request: Request) -> Response:
+        """Which of these keys, in force or not, were made for the caller: the same person, and the same agent."""
+        own = self.get_queryset().filter(member=self.actor.member, agent=self.actor.agent)
+        matching = own.filter(digest__in=self.body(KeyDigests)["digests"])
+        return Response({"digests": list(matching.values_list("digest", flat=True))})
 
     def destroy(self, request: Request, **path: str) -> Response:
         """Revoke a key: the caller's own, or for an admin, anyone's."""

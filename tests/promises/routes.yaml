@@ -36,6 +36,7 @@ rest:
     GET /teams:
     GET /agents:
     GET /keys:
+    POST /keys/match: {digests: []}
     GET /changes:
     GET /pairs:
     GET /notices:

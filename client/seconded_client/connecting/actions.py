@@ -11,7 +11,7 @@ from seconded_client.connecting import entries, records
 from seconded_client.connecting.agents import Agent
 from seconded_client.connecting.plans import Change, Plan
 from seconded_client.errors import ApiError, SecondedError, SettingsError, UnreachableError
-from seconded_client.hooks import health, storage
+from seconded_client.hooks import handover, health, storage
 from seconded_client.settings import Login
 from seconded_client.shapes import Json
 
@@ -43,6 +43,7 @@ def connect(agent: Agent, *, dry_run: bool) -> Result:
                 undo.callback(plan.forget)
             plan.remember()
             if new:
+                handover.note_keys_in_use(agent.name)
                 settings.save_login(new, agent.name)
                 undo.callback(_put_back, old, agent)
         except OSError as error:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from seconded_client import settings
 from seconded_client.errors import ApiError, SecondedError, SettingsError
-from seconded_client.hooks import storage
+from seconded_client.hooks import handover, storage
 from seconded_client.hooks.errors import HookError
 from seconded_client.hooks.spool import destination_of, waiting
 
@@ -23,7 +23,7 @@ class Report(NamedTuple):
     last_contact: float | None  # When a hook last had a good answer from the server.
     last_failure: Failure | None
     spooled_events: int
-    stranded_events: int  # Those among the spooled that were meant for another server or key.
+    stranded_events: int  # Those among the spooled that today's key will not send.
 
     @property
     def failing(self) -> bool:
@@ -34,14 +34,15 @@ class Report(NamedTuple):
 def report(agent: str) -> Report:
     folder, batches = storage.folder_of(agent), waiting(agent)
     noted = storage.read(folder / "failure.json")
-    destination = None
+    stranded = {batch.destination for batch in batches}
     with suppress(SettingsError):
-        destination = destination_of(settings.resolve(None, None, agent))
+        login = settings.resolve(None, None, agent)
+        stranded -= {destination_of(login), *handover.candidates(agent, login, stranded).values()}
     return Report(
         last_contact=storage.read(folder / "contact.json").get("at"),
         last_failure=Failure(**noted) if noted.keys() == set(Failure._fields) else None,
         spooled_events=sum(batch.events for batch in batches),
-        stranded_events=sum(batch.events for batch in batches if batch.destination != destination),
+        stranded_events=sum(batch.events for batch in batches if batch.destination in stranded),
     )
 
 
@@ -60,6 +61,8 @@ def failure_from(error: BaseException) -> Failure:
             code, detail = error.code, error.detail
         case ApiError(status=429):
             code, detail = "limited", f"A limit is used up ({error.code}). Events wait here until it resets."
+        case ApiError(code="disk_full"):
+            code, detail = "disk_full", "The server's disk is full. Events wait here until it has room."
         case ApiError():
             code, detail = "refused", f"The server answered {error.status} ({error.code})."
         case SettingsError():

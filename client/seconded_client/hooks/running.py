@@ -7,7 +7,7 @@ from urllib.parse import quote
 from seconded_client import settings
 from seconded_client.context import SOURCES, overlaid
 from seconded_client.errors import ApiError
-from seconded_client.hooks import events, notes, sending, spool
+from seconded_client.hooks import events, handover, notes, sending, spool
 from seconded_client.hooks.agents import Call, Moment
 from seconded_client.hooks.deadline import Deadline
 from seconded_client.hooks.errors import HookError, Troubles
@@ -34,6 +34,8 @@ class Run:
 
     def perform(self, say: Callable[[str], bool]) -> None:
         call = self.call
+        with self.troubles.kept():
+            handover.note_key(call.agent, self.server.login)
         # With a full disk there is no capture, but there can still be a pack.
         with self.troubles.kept():
             self._record()
@@ -42,6 +44,7 @@ class Run:
         if call.moment is Moment.START:
             with self.troubles.kept():
                 notes.prune(call.agent)
+                handover.prune(call.agent, self.server.login)
         if call.listens and (self.query or call.moment is Moment.START):
             try:
                 self._serve(say)

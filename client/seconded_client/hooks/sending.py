@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from seconded_client.errors import ApiError
-from seconded_client.hooks import spool, storage
+from seconded_client.hooks import handover, spool, storage
 from seconded_client.hooks.deadline import Deadline
 from seconded_client.hooks.errors import HookError, Troubles
 from seconded_client.hooks.spool import Batch
@@ -12,6 +12,7 @@ from seconded_client.hooks.wire import Server
 _NEVER_ACCEPTED = (400, 409, 410, 413, 422)
 # These may be about one session and may pass. Any other failure means that the server takes nothing for now.
 _NOT_THIS_SESSION = (403, 404, 500)
+_CANNOT_MATCH_KEYS = (*_NEVER_ACCEPTED, *_NOT_THIS_SESSION, 405)
 # With less time than this, an answer is unlikely to arrive.
 _LEAST_SECONDS = 0.15
 
@@ -19,6 +20,8 @@ _LEAST_SECONDS = 0.15
 def send(agent: str, server: Server, patience: Deadline, troubles: Troubles) -> None:
     """`patience` is how long to wait for another hook that is sending."""
     with storage.locked(storage.folder_of(agent) / "sending.lock", patience) as held:
+        if held:
+            _take_over(agent, server, troubles)
         stuck: set[str] = set()
         destination = spool.destination_of(server.login)
         # Listed again, because a hook that found the lock taken has left its events to this one.
@@ -36,6 +39,18 @@ def send(agent: str, server: Server, patience: Deadline, troubles: Troubles) -> 
                         raise
                     troubles.append(error)
                     stuck.add(session)
+
+
+def _take_over(agent: str, server: Server, troubles: Troubles) -> None:
+    """If the server cannot be asked just now, newer events wait too, so that each session stays in order."""
+    try:
+        handover.take_over(agent, server)
+    except ApiError as error:
+        if error.status not in _CANNOT_MATCH_KEYS:
+            raise
+        troubles.append(error)
+    except (OSError, LookupError) as error:
+        troubles.append(error)
 
 
 def _send_session(batches: list[Batch], server: Server, troubles: Troubles) -> bool:

@@ -38,6 +38,10 @@ class Batch(NamedTuple):
     def remove(self) -> None:
         self.path.unlink(missing_ok=True)
 
+    def readdress(self, destination: str) -> None:
+        with suppress(FileNotFoundError):  # Another hook has trimmed it.
+            self.path.rename(self._replace(destination=destination).path)
+
 
 def destination_of(login: Login) -> str:
     return storage.digest(login.url, login.key)

@@ -18,6 +18,7 @@ class Stub(ThreadingHTTPServer):
         self.events = []
         self.pack = {"items": [], "corrections": [], "text": "Nothing relevant was found."}
         self.refusal = lambda body: None
+        self.code = "refused_here"
         self.raw = None
         self.pause = 0
 
@@ -62,10 +63,12 @@ class Handler(BaseHTTPRequestHandler):
                     time.sleep(stub.pause)
             return
         if status := stub.refusal(body):
-            answer = {"code": "refused_here", "detail": f"It said {body}"}
+            answer = {"code": stub.code, "detail": f"It said {body}"}
         elif path == "/events":
             stub.events += body["events"]
             answer = {"stored": len(body["events"])}
+        elif path == "/keys/match":
+            answer = {"digests": []}
         else:
             answer = {"receipt": f"r{len(stub.bodies('/recall') + stub.bodies('/briefing'))}", **stub.pack}
         self.send_response(status or 200)

@@ -3,6 +3,7 @@
 import json
 import os
 import stat
+from hashlib import sha256
 
 import pytest
 
@@ -10,6 +11,7 @@ from seconded_client.hooks import events, health, notes, spool, storage
 from seconded_client.hooks.errors import HookError
 from seconded_client.privacy import without_private
 from seconded_client.settings import Login
+from tests.client.hooks.stub import LESSON, Stub
 
 SECRETS = "postgres://demo:FAKEpass123@db.invalid/x 密码是 FAKEpass123 <Private>marker-plum</PRIVATE>"
 
@@ -112,6 +114,58 @@ def test_a_refusal_holds_up_no_more_than_it_must(laptop, stub, status, stored, l
     report = health.report("claude")
     assert ("".join(stub.said), report.spooled_events, report.failing) == (stored, left, True)
     assert "bad words" not in report.last_failure.detail + laptop.complaint
+
+
+def test_a_busy_server_is_not_a_failure_and_still_gives_its_pack(laptop, stub):
+    stub.offer()
+    spooled(laptop, "One.")
+    stub.code, stub.refusal = "busy", lambda body: "events" in body and 503
+
+    assert laptop.prompt("Two.") == LESSON
+    laptop.hook("Stop")
+
+    report = health.report("claude")
+    assert (report.spooled_events, report.failing, laptop.complaint) == (3, False, "")
+    stub.refusal = lambda body: None
+    laptop.hook("SessionEnd")
+    assert stub.said == ["One.", "Two."]
+
+
+def test_events_wait_while_the_servers_disk_is_full(laptop, stub):
+    stub.code, stub.refusal = "disk_full", lambda body: 503
+    laptop.turn("One.", "Two.")
+    assert "disk is full" in health.report("claude").last_failure.detail
+
+    stub.refusal = lambda body: None
+    laptop.hook("SessionEnd")
+
+    assert stub.said == ["One.", "Two."]
+
+
+def test_a_server_is_asked_once_about_a_strangers_key_and_never_about_another_servers(laptop, stub):
+    with Stub().serving() as elsewhere, elsewhere.away(), stub.away():
+        laptop.prompt("One.")
+        laptop.environment |= {"SECONDED_URL": elsewhere.url, "SECONDED_KEY": "key-for-elsewhere"}
+        laptop.prompt("Two.")
+    laptop.environment |= {"SECONDED_URL": stub.url, "SECONDED_KEY": "another-key"}
+
+    laptop.prompt("Three.")
+    laptop.prompt("Four.")
+
+    assert stub.said == ["Three.", "Four."]
+    assert stub.bodies("/keys/match") == [{"digests": [sha256(b"any-key").hexdigest()]}]
+    assert "any-key" not in laptop.kept
+
+
+def test_a_server_that_cannot_match_keys_still_gets_new_events(laptop, stub):
+    with stub.away():
+        laptop.prompt("One.")
+    laptop.environment["SECONDED_KEY"] = "another-key"
+    stub.refusal = lambda body: "digests" in body and 405
+
+    laptop.prompt("Two.")
+
+    assert (stub.said, health.report("claude").spooled_events) == (["Two."], 1)
 
 
 def test_damaged_files_hold_nothing_up(laptop, stub):

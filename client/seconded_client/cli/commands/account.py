@@ -11,6 +11,7 @@ from seconded_client.cli.invocation import Command, Invocation
 from seconded_client.client import Client
 from seconded_client.connecting.records import connected
 from seconded_client.errors import SecondedError, SettingsError
+from seconded_client.hooks import handover
 from seconded_client.settings import Login
 from seconded_client.shapes import Json
 
@@ -109,6 +110,7 @@ def _replace_login(new: Login | None) -> None:
         old = settings.saved_login()
     if old and new and old[:2] == new[:2]:
         new = old
+    handover.note_keys_in_use()
     try:
         if new:
             settings.save_login(new)
