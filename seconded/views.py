@@ -3,17 +3,24 @@
 import sys
 from typing import cast
 
+from django.conf import settings
 from django.contrib.auth.decorators import login_required
+from django.core.exceptions import RequestDataTooBig
 from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
+from governance import disk
+from governance.api.parsers import require_small
 from governance.api.problems import problem
+from governance.errors import Refusal, TooLarge
 from governance.models import User, memberships_of
 from governance.models.memberships import why_in_none
 from governance.views.base import LAST_WORKSPACE
+from seconded.gateways.failures import in_its_form
+from seconded.instance import Instance
 
 
 @login_required
@@ -33,6 +40,13 @@ def api_docs(request: HttpRequest) -> HttpResponse:
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if disk.is_cause_of(exception):  # Django takes a session that could not be saved for one that was deleted.
+        return _disk_full(request)
+    if isinstance(exception, RequestDataTooBig):
+        try:
+            require_small(request, settings.DATA_UPLOAD_MAX_MEMORY_SIZE)
+        except TooLarge as refusal:
+            return error_page(request, refusal.status, refusal.code, refusal.detail)
     detail = _("The request is malformed or too large, or its host name is not in SECONDED_ALLOWED_HOSTS.")
     return error_page(request, 400, "invalid", detail)
 
@@ -44,11 +58,26 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    if _is_outage(sys.exception()):
+    error = sys.exception()
+    if disk.is_cause_of(error) or (_is_outage(error) and _embedded_database_has_no_room()):
+        return _disk_full(request)
+    if _is_outage(error):
         response = error_page(request, 503, "unavailable", _("The database is not answering. Try again in a moment."))
         response["Retry-After"] = "5"
         return response
     return error_page(request, 500, "server_error", _("Something went wrong on the server. Its log has the details."))
+
+
+def _disk_full(request: HttpRequest) -> HttpResponse:
+    refusal = disk.DiskFull()
+    response = error_page(request, refusal.status, refusal.code, refusal.detail)
+    response["Retry-After"] = refusal.headers["Retry-After"]
+    return response
+
+
+def _embedded_database_has_no_room() -> bool:
+    """With none for its write-ahead log it stops, and can then tell nobody why."""
+    return not Instance.from_environment().external_database_url and disk.is_full(settings.SECONDED_HOME)
 
 
 def _is_outage(error: BaseException | None) -> bool:
@@ -60,5 +89,9 @@ def _is_outage(error: BaseException | None) -> bool:
 def error_page(request: HttpRequest, status: int, code: str, detail: str) -> HttpResponse:
     if request.path.startswith("/api/"):
         return problem(status, code, detail)
+    refusal = Refusal(detail, code=code)
+    refusal.status = status
+    if response := in_its_form(request.path, refusal):
+        return response
     # With no request in its context, the page needs neither the session nor the database.
     return HttpResponse(render_to_string("refusal.html", {"detail": detail}), status=status)

@@ -6,9 +6,11 @@ from importlib import import_module
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
+from seconded.chunked import with_lengths
+
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "seconded.settings")
 
-application = get_wsgi_application()
+application = with_lengths(get_wsgi_application())
 
 
 def _warm_up() -> None:

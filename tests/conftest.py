@@ -32,6 +32,8 @@ GROUPS = {
     "services": lambda item: item.nodeid.startswith("tests/server/test_services.py"),
     "scheduled": lambda item: item.nodeid.startswith("tests/server/test_scheduled.py"),
     "bucket": lambda item: item.nodeid.startswith("tests/snapshots/test_bucket.py"),
+    "disk": lambda item: item.nodeid.startswith("tests/server/test_full_disk.py"),
+    "chunked": lambda item: item.nodeid.startswith("tests/server/test_chunked.py"),
     "worker": lambda item: item.nodeid.startswith("tests/reviews/test_live_worker.py"),
 }
 

@@ -31,7 +31,7 @@ TOKENS_FOR_EACH, TOKENS_TO_SPARE = 1500, 2000
 MALFORMED_HEADER, NOT_AUTHORISED, NO_SUCH_KNOWLEDGE, BAD_REQUEST = 1001, 1002, 2001, 3001
 
 
-def _refuse(refusal: Refusal) -> HttpResponse:
+def refuse(refusal: Refusal) -> HttpResponse:
     # Dify would register an endpoint that answered a bad key with 401.
     status = 403 if refusal.status == 401 else refusal.status
     by_status = {403: NOT_AUTHORISED, 404: NO_SUCH_KNOWLEDGE}
@@ -39,7 +39,7 @@ def _refuse(refusal: Refusal) -> HttpResponse:
     return json_response({"error_code": code, "error_msg": refusal.detail}, status)
 
 
-@gateway(Via.DIFY, _refuse)
+@gateway(Via.DIFY, refuse)
 def retrieval(request: HttpRequest, actor: Actor) -> HttpResponse:
     require_method(request, "POST")
     actor.require(Scope.RECALL)

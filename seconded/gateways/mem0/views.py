@@ -27,11 +27,11 @@ from seconded_client.privacy import without_private
 from seconded_client.shapes import Json
 
 
-def _refuse(refusal: Refusal) -> HttpResponse:
+def refuse(refusal: Refusal) -> HttpResponse:
     return json_response({"detail": refusal.detail, "code": refusal.code}, refusal.status)
 
 
-route = gateway(Via.MEM0, _refuse, schemes=("Token", "Bearer"))
+route = gateway(Via.MEM0, refuse, schemes=("Token", "Bearer"))
 
 
 @route
