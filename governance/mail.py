@@ -9,7 +9,7 @@ from typing import Any
 from uuid import UUID
 
 from django.conf import settings
-from django.core.mail import EmailMessage
+from django.core.mail import EmailMessage, get_connection
 from django.db.models import Exists, OuterRef, Q
 from django.db.models.functions import JSONArray
 from django.template.loader import render_to_string
@@ -49,7 +49,7 @@ def compose(*, to: str, subject: str, template: str, context: Mapping[str, Any])
 
 def deliver(message: EmailMessage) -> Outcome:
     """What became of this one message. It raises only if the server would take none at all."""
-    connection = message.get_connection()
+    connection = message.connection = get_connection()
     try:
         connection.open()
         return _hand_over(message)

@@ -12,6 +12,7 @@ from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
 from redis import RedisError
 
+from governance import disk
 from governance.errors import Refusal, TooMany, Unavailable
 
 logger = logging.getLogger(__name__)
@@ -32,7 +33,7 @@ def entrance(view: View) -> View:
         except RedisError as error:
             logger.warning("Redis is not answering (%s), so sign-in attempts are refused.", type(error).__name__)
             message = _("Signing in is paused, because the server cannot reach Redis. Try again in a few minutes.")
-            response = _refused(request, Unavailable(message))
+            response = _refused(request, disk.DiskFull() if disk.is_cause_of(error) else Unavailable(message))
         except Refusal as refusal:
             response = _refused(request, refusal)
         if response.status_code in (TooMany.status, Unavailable.status):

@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 from seconded.celery import app
-from seconded.commands import address, checks, model, schema, setup_django
+from seconded.commands import address, checks, model, room, schema, setup_django
 from seconded.embedded import programs
 from seconded.instance import Instance, StartupError
 from seconded_client.checkup import chain
@@ -93,6 +93,7 @@ def examine() -> Iterator[Finding]:
     instance = Instance.from_environment()
     is_server, is_client = _is_here(instance), chain.is_set_up()
     if is_server:
+        yield room.examine(instance)
         yield from _examine_instance(instance)
     if is_client:
         yield from chain.examine()

@@ -76,7 +76,7 @@ class Part:
     def why_ended(self, status: int) -> str:
         if status < 0:
             return f"killed by signal {-status}"
-        lines = self.log.read_text(errors="replace").strip().splitlines() if self.log else []
+        lines = self.log.read_text(errors="replace").strip().splitlines() if self.log and self.log.exists() else []
         # PostgreSQL follows its reason for failing with routine lines.
         reasons = [line for line in lines[-5:] if "FATAL" in line or "error:" in line] or lines
         return reasons[-1].strip() if reasons else f"exit status {status}"

@@ -117,11 +117,21 @@ class Supervisor:
         now = time.monotonic()
         if child.restart_at is not None:
             if now >= child.restart_at:
-                with self._launching():
-                    child.process = child.part.start(descriptors=self._descriptors)
-                    child.started_at, child.restart_at = now, None
+                self._restart(child)
         elif (status := child.process.poll()) is not None:
             child.part.stop(child.process)
-            child.last_delay = restart_delay(last_delay=child.last_delay, ran_for=now - child.started_at)
-            child.restart_at = now + child.last_delay
-            say(f"Restarting {child.part.name} in {child.last_delay} s ({child.part.why_ended(status)})")
+            _put_off(child, child.part.why_ended(status), ran_for=now - child.started_at)
+
+    def _restart(self, child: Child) -> None:
+        try:
+            with self._launching():
+                child.process = child.part.start(descriptors=self._descriptors)
+                child.started_at, child.restart_at = time.monotonic(), None
+        except OSError as error:  # A full disk may have no room for its log, which must not end the other parts.
+            _put_off(child, str(error.strerror), ran_for=0)
+
+
+def _put_off(child: Child, reason: str, *, ran_for: float) -> None:
+    child.last_delay = restart_delay(last_delay=child.last_delay, ran_for=ran_for)
+    child.restart_at = time.monotonic() + child.last_delay
+    say(f"Restarting {child.part.name} in {child.last_delay} s ({reason})")

@@ -6,7 +6,9 @@ from the database and from Redis at each scrape, so workers need no port.
 
 import os
 from collections import Counter as Tally
+from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
@@ -22,7 +24,7 @@ from prometheus_client.exposition import choose_encoder
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
-from governance import jobs, redis_server
+from governance import disk, jobs, redis_server
 from governance.api.authentication import bearer_token
 from governance.api.problems import problem
 from governance.models import Job, JobStatus, Workspace
@@ -38,11 +40,18 @@ _durations = Histogram(
     buckets=(0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60),
     registry=None,
 )
+_uncounted: deque[tuple[str, str, int, float]] = deque(maxlen=10_000)
 
 
 def count_request(*, method: str, route: str, status: int, seconds: float) -> None:
-    _requests.labels(method, route, status).inc()
-    _durations.labels(method, route).observe(seconds)
+    """While the disk is full, counts wait in memory. The files are mapped, so a failed write would kill the process."""
+    _uncounted.append((method, route, status, seconds))
+    folder = os.environ.get("PROMETHEUS_MULTIPROC_DIR")
+    with suppress(OSError, IndexError):  # The second, when another thread has taken the last.
+        while _uncounted and not (folder and disk.is_full(folder)):
+            method, route, status, seconds = _uncounted.popleft()
+            _requests.labels(method, route, status).inc()
+            _durations.labels(method, route).observe(seconds)
 
 
 def scrape(request: HttpRequest) -> HttpResponse:

@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from functools import cache
 
+from django.conf import settings
 from django.db import DatabaseError, connection
 from django.db.migrations.loader import MigrationLoader
 from django.http import HttpRequest, JsonResponse
 from redis import RedisError
 
-from governance import redis_server
+from governance import disk, redis_server
 from search.embedders import embedder_problem
 from seconded import pulse
 
@@ -34,7 +35,7 @@ def examine() -> dict[str, bool]:
         if needs is None or found[needs]:
             try:
                 found[name] = bool(is_up())
-            except (DatabaseError, RedisError):
+            except (DatabaseError, RedisError, OSError):
                 found[name] = False
     return found
 
@@ -63,4 +64,5 @@ _CHECKS: dict[str, tuple[Callable[[], object], str | None]] = {
     "redis": (lambda: redis_server.client().ping(), None),
     "worker": (lambda: pulse.alive("worker"), "redis"),
     "scheduler": (lambda: pulse.alive("scheduler"), "redis"),
+    "disk": (lambda: not disk.is_full(settings.SECONDED_HOME), None),
 }

@@ -98,6 +98,28 @@ def test_a_stop_that_comes_while_a_part_is_being_launched_stops_that_part(tmp_pa
     assert launched[0].poll() is not None
 
 
+def test_a_part_whose_log_cannot_be_opened_is_started_once_it_can(tmp_path, monkeypatch):
+    logs, said = tmp_path / "logs", []
+    logs.mkdir()
+    part = Part(name="the part", command=["/bin/rm", "-r", logs], log=logs / "part.log")
+
+    def hear(line):
+        said.append(line)
+        if len(said) == 2:
+            logs.mkdir()
+        elif len(said) == 3:
+            raise SystemExit
+
+    monkeypatch.setattr("seconded.embedded.supervisor.say", hear)
+    monkeypatch.setattr("seconded.embedded.supervisor.LONGEST_DELAY", 0)
+    with Supervisor() as supervisor:
+        supervisor.start(part)
+        with pytest.raises(SystemExit):
+            supervisor.keep_running()
+
+    assert ["No such file" in line for line in said] == [False, True, False]
+
+
 def test_a_part_that_dies_while_starting_is_reported_in_its_own_words(tmp_path):
     part = shell("echo 'FATAL: no space left'; echo 'shut down'; exit 1", tmp_path)
 
