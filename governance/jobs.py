@@ -5,6 +5,7 @@ whose worker dies is resumed.
 """
 
 import logging
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
@@ -18,7 +19,7 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 from django_stubs_ext import StrOrPromise
 
-from governance import redis_server, tracing
+from governance import disk, redis_server, tracing
 from governance.actors import Actor, AnyActor, SystemActor
 from governance.errors import Busy, Refusal, Unavailable
 from governance.events import JobFailed, announce
@@ -158,7 +159,10 @@ def _recorded(job: Job) -> Iterator[None]:
 
 
 def _put_off(job: Job, kind: JobKind, error: str) -> None:
-    if job.tries >= kind.tries:
+    if disk.is_cause_of(sys.exception()):  # No fault of the job's, so this try does not count.
+        not_before = timezone.now() + timedelta(seconds=disk.RETRY_SECONDS)
+        _update(job, status=JobStatus.QUEUED, error=disk.DiskFull().detail, not_before=not_before, tries=job.tries - 1)
+    elif job.tries >= kind.tries:
         _fail(job, error)
     else:
         not_before = timezone.now() + FIRST_WAIT * BACK_OFF ** (job.tries - 1)

@@ -16,6 +16,7 @@ from governance.api.jobs import JobSerializer, accepted
 from governance.idempotency import Made
 from governance.links import url_within
 from governance.models import Emails, Notice, NoticeKind, Scope, Webhook, WebhookFormat
+from governance.models.notices import WEBHOOK_KINDS
 from governance.notices import inbox
 from governance.titles import titles_of
 
@@ -106,7 +107,9 @@ class CreatedWebhook(WebhookSerializer):
 
 
 class _Kinds(Input):
-    kinds = serializers.ListField(child=serializers.ChoiceField(NoticeKind.values), required=False, max_length=50)
+    kinds = serializers.ListField(
+        child=serializers.ChoiceField([kind.value for kind in WEBHOOK_KINDS]), required=False, max_length=50
+    )
 
 
 class NewWebhook(_Kinds):
