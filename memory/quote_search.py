@@ -62,6 +62,11 @@ class Search:
         return Eraser(text for each in self.erased for text in each.texts)
 
     @cached_property
+    def verbatim(self) -> Eraser:
+        """Not sentence by sentence."""
+        return Eraser(whole=self.eraser.wordings)
+
+    @cached_property
     def learned_in(self) -> dict[str, Eraser]:
         """By each session's id."""
         texts = defaultdict(list)

@@ -39,7 +39,8 @@ def _pages_of_items(search: Search) -> Iterator[Page]:
 
 @may_quote(_pages_of_items)
 def erase_from_items(search: Search, page: Page) -> None:
-    eraser = search.eraser
+    """An item goes whole, so one that only shares a sentence with a memory is left to be a memory of its own."""
+    eraser = search.verbatim
     digests = {text_digest(wording, search.actor.workspace, search.partition) for wording in eraser.wordings}
 
     def holds_one(item: dict[str, Any]) -> bool:

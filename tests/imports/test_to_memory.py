@@ -316,3 +316,13 @@ def test_a_changed_file_leaves_the_limits_that_it_does_not_give(author):
 
     assert ("slowly" in kept["text"], kept["applies_when"]) == (True, ["env=test"])
     assert (author.get(path)["applies_when"], author.get(path)["expires_at"]) == ([], limited["expires_at"])
+
+
+def test_an_erasure_does_not_drop_a_waiting_row_that_only_shares_a_sentence_with_it(author):
+    shared = "Ask the storage team before you resize a volume."
+    waiting = preview(author, {"a.csv": f"text\nKiln keeps its data on two volumes. {shared}"})
+
+    author.delete(f"/memories/{author.remember(f'Heron has one volume. {shared}')['id']}")
+
+    confirm(author, waiting)
+    assert texts(author) == [f"Kiln keeps its data on two volumes. {shared}"]
