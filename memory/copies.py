@@ -84,7 +84,7 @@ def blank_beside(eraser: Eraser, rows: QuerySet[Any], lesson: str, *fields: str)
 
 
 def _sessions_learned_in(search: Search) -> Iterator[Page]:
-    yield from _events_in(list(search.learned_in))
+    yield from _events_in(list(map(UUID, search.learned_in)))
 
 
 def _all_sessions(search: Search) -> Iterator[Page]:
@@ -92,7 +92,7 @@ def _all_sessions(search: Search) -> Iterator[Page]:
         yield from list(_events_in(sessions)) or [[]]
 
 
-def _events_in(sessions: Sequence[UUID | str]) -> Iterator[Page]:
+def _events_in(sessions: Sequence[UUID]) -> Iterator[Page]:
     ids = list(Event.objects.filter(session__in=sessions).order_by("-created_at").values_list("pk", flat=True))
     return (ids[at : at + quote_search.PAGE] for at in range(0, len(ids), quote_search.PAGE))
 

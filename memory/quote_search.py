@@ -69,7 +69,7 @@ class Search:
     @cached_property
     def learned_in(self) -> dict[str, Eraser]:
         """By each session's id."""
-        texts = defaultdict(list)
+        texts: dict[str, list[str]] = defaultdict(list)
         for each in self.erased:
             for session in each.session_ids:
                 texts[session] += each.texts
@@ -168,7 +168,7 @@ def _clean_next(search: Search, place: _Place, pages: Iterator[Page]) -> bool:
 
 
 def _searches(actor: AnyActor, erasures: Iterable[Erasure]) -> list[Search]:
-    alike = defaultdict(list)
+    alike: dict[tuple[UUID, str, UUID | None], list[Erased]] = defaultdict(list)
     for erasure in erasures:
         words = decrypt(erasure.words, remedy=_("Until then, older quotes of an erased memory are not removed."))
         alike[erasure.owner_id, erasure.partition, erasure.agent_id] += [Erased(**each) for each in json.loads(words)]

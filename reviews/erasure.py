@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import Any, NamedTuple
+from uuid import UUID
 
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
@@ -125,9 +126,9 @@ def _outcome(promotion: Promotion, *, is_emptied: bool) -> str:
 
 
 def _drawn_from(search: Search) -> list[_Copy]:
-    erased = {each.id: each for each in search.erased}
+    erased = {UUID(each.id): each for each in search.erased}
     sources = Source.objects.filter(memory__in=erased).select_related("promotion").order_by("promotion__created_at")
-    return [_Copy(source.promotion, erased[str(source.memory_id)]) for source in sources]
+    return [_Copy(source.promotion, erased[source.memory_id]) for source in sources]
 
 
 def _pasted_into(search: Search, page: Page) -> list[_Copy]:

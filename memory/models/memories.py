@@ -252,12 +252,12 @@ class Memory(Wording):
             pgtrigger.Trigger(
                 name="link_remarks",
                 when=pgtrigger.After,
-                operation=pgtrigger.Insert | pgtrigger.UpdateOf("said") | pgtrigger.Delete,
+                operation=pgtrigger.Insert | pgtrigger.UpdateOf("said") | pgtrigger.Delete,  # type: ignore[no-untyped-call]
                 func=_LINK_REMARKS,
             ),
         ]
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         """A retraction flags memories without waiting for their owners, so no save writes the flag unless asked to."""
         if not self._state.adding:
             names = {field.attname for field in self._meta.concrete_fields} - self.get_deferred_fields()
