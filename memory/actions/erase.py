@@ -20,9 +20,9 @@ from memory.actions.merge import lent_by, take_back_labels
 from memory.erasing import Eraser, erase_said
 from memory.events import MemoryErased, RemarksErased, SessionErased
 from memory.happenings import spent_digest
-from memory.lessons import text_digest
 from memory.models import Event, Memory, MemoryQuerySet, Served, Session, SpentEvent, Tombstone
 from memory.said import Whence
+from memory.tombstones import tombstones_for
 from memory.verbs import Verb
 from search import index
 
@@ -47,10 +47,7 @@ def wipe(actor: AnyActor, memory: Memory) -> None:
     sightings = memory.sightings.all() | lent
     quotes = ({wording.quote for wording in history} | set(sightings.values_list("quote", flat=True))) - {""}
 
-    tombstones = [
-        {"text_digest": text_digest(words, actor.workspace, memory.partition), "is_spoken": words not in texts}
-        for words in texts | quotes
-    ]
+    tombstones = tombstones_for(texts, quotes, actor.workspace, memory.partition)
     bury(memory.pk, memory.audience, tombstones, timezone.now())
     which = {"memory": memory.pk, "audience": memory.audience, "terms": memory.terms_digest}
     ledger.note("memory_erased", **which, tombstones=tombstones, at=timezone.now())

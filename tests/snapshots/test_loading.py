@@ -8,12 +8,13 @@ import pytest
 from django.db import transaction
 
 from governance.errors import Refusal
-from governance.models import Member, Workspace
+from governance.models import Job, Member, Workspace
 from governance.snapshotting import tables
 from governance.tenancy import workspace_scope
 from seconded.demo import demo_workspace
 from seconded.operating import restore_whole, stored_snapshots
 from tests.cast import Caller, Cast, run_jobs, tables_holding
+from tests.imports.steps import actions, imported
 from tests.snapshots.files import archives, contents, rewritten
 
 pytestmark = pytest.mark.django_db
@@ -87,6 +88,21 @@ def test_grants_teams_and_privacy_hold_as_before(store):
     assert cast.admin.get("/workspace")["slug"] == "moved"
     assert [caller.found("drain loom") for caller in (cast.colleagues_agent, cast.reviewer)] == [[entry], []]
     assert [caller.found("marker-plum-71") for caller in (cast.agent, cast.admin)] == [[memory["id"]], []]
+
+
+def test_an_item_that_the_ledger_erases_again_stays_out_under_another_heading(store):
+    with lost_afterwards():
+        cast = Cast.assemble()
+        cast.snapshot()
+        [item] = imported(cast.author, {"MEMORY.md": "## Pay\n- The plum desk pays 90k."}, "memory")["items"]
+        cast.author.delete(f"/memories/{item['memory']}")
+        with workspace_scope(cast.workspace.pk):  # The instance is lost before the import's snapshot is taken.
+            Job.objects.unfinished().filter(kind="snapshot").delete()
+        cast.tick()
+
+    restore(archives(store)[0])
+
+    assert actions(imported(cast.author, {"MEMORY.md": "## Wages\n- The plum desk pays 90k"}, "memory")) == ["skip"]
 
 
 def test_the_ledger_carries_later_erasures_retractions_and_revocations(store):
