@@ -44,6 +44,8 @@ SECONDED_SENDS_EMAIL = False
 SECONDED_WEB_THREADS = outside.web_threads(os.environ)
 # How long a request waits for its turn to write, and then for each lock, before it is answered “busy”.
 SECONDED_TURN_SECONDS, SECONDED_LOCK_SECONDS = 10, 5
+# How long a request works on an import's preview before it leaves that to a job.
+SECONDED_PREVIEW_SECONDS = 4
 globals().update(outside.email_settings(os.environ))
 
 _public = urlsplit(SECONDED_PUBLIC_URL)

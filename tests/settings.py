@@ -20,3 +20,4 @@ PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True  # Or each test client would list every static file again.
 SECONDED_REDIS_TIMEOUT = 30  # Or on a busy machine, a limit could let a request through.
 SECONDED_TURN_SECONDS = SECONDED_LOCK_SECONDS = 60  # Or on a busy machine, a race could end in “busy”.
+SECONDED_PREVIEW_SECONDS = 600  # Or on a busy machine, a small preview could be left to a job.

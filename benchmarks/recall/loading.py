@@ -47,6 +47,8 @@ def as_knowledge(server: Server, files: Mapping[str, str]) -> str:
         keys = server.new_workspace(["proposer", "reviewer", "reader"], role="reviewer")
         proposer, reviewer = server.caller(keys["proposer"]), server.caller(keys["reviewer"])
         preview = _upload(proposer, files)
+        if preview["status"] == "reading":
+            proposer.finish(proposer.get(f"/jobs/{preview['job']}"))
         promotions = proposer.finish(proposer.post(f"/imports/{preview['id']}/confirm"))["promotions"]
         if len(promotions) != len(files):
             raise Failure(f"Only {len(promotions)} of {len(files)} runbooks could be imported.")

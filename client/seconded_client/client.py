@@ -10,6 +10,7 @@ from seconded_client import settings
 from seconded_client.context import current, overlaid
 from seconded_client.masking import mask_value
 from seconded_client.privacy import withhold, without_private
+from seconded_client.progress import PREVIEW_PATIENCE, OnProgress, once_read
 from seconded_client.shapes import (
     Answer,
     AskFields,
@@ -114,7 +115,8 @@ class Client:
             query = dict(parse_qsl(urlsplit(page["next"]).query))
 
     def post(self, path: str, body: Mapping[str, Any] | None = None, *, idempotency_key: str = "") -> Json:
-        return self._write("POST", path, body or {}, {"Idempotency-Key": idempotency_key} if idempotency_key else {})
+        headers = {"Idempotency-Key": idempotency_key} if idempotency_key else {}
+        return once_read(self, path, self._write("POST", path, body or {}, headers))
 
     def patch(self, path: str, body: Mapping[str, Any]) -> Json:
         return self._write("PATCH", path, body, {})
@@ -122,9 +124,23 @@ class Client:
     def delete(self, path: str) -> None:
         self._transport.send("DELETE", path)
 
-    def upload(self, path: str, files: Iterable[tuple[str, bytes]], /, **fields: str | list[str]) -> Json:
-        """Post a form with a `file` for each name and content."""
-        return self._transport.upload(path, fields, [("file", file) for file in files])
+    def upload(
+        self,
+        path: str,
+        files: Iterable[tuple[str, bytes]],
+        /,
+        *,
+        on_progress: OnProgress | None = None,
+        patience: float = PREVIEW_PATIENCE,
+        **fields: str | list[str],
+    ) -> Json:
+        """Post a form with a `file` for each name and content.
+
+        It waits for a large import to be read, until that has shown no progress for `patience` seconds. Meanwhile
+        `on_progress` is called with the share that is done.
+        """
+        answer = self._transport.upload(path, fields, [("file", file) for file in files])
+        return once_read(self, path, answer, patience, on_progress)
 
     def download(self, path: str, body: Mapping[str, Any], into: IO[bytes]) -> None:
         """Post to a route that answers with a file, like `/exports`, and write that out as it arrives."""

@@ -13,6 +13,10 @@ class UnreachableError(SecondedError):
     """No answer came from the API: the connection failed or timed out, or something else answered."""
 
 
+class UnfinishedError(UnreachableError):
+    """The server left the work to a worker, which has shown no progress for too long. It may yet finish."""
+
+
 class ApiError(SecondedError):
     """The server answered with a problem. `code` is stable; `detail` names the cause.
 

@@ -71,9 +71,11 @@ class Growth:
     """Tells Postgres each time that some tables have doubled within one long transaction.
 
     Autovacuum cannot see the new rows and may record the tables as empty. Then each key is checked by a scan.
+    Work that commits as it goes need not wait for a table that another is analysing, or interrupt its vacuum.
     """
 
-    def __init__(self, *models: type[Model]) -> None:
+    def __init__(self, *models: type[Model], waits: bool = True) -> None:
+        self._options = "" if waits else "(skip_locked)"
         self._tables = ", ".join(f'"{model._meta.db_table}"' for model in models)
         self._rows, self._next = 0, ROWS_AT_ONCE
 
@@ -82,7 +84,7 @@ class Growth:
         if self._rows >= self._next:
             self._next = 2 * self._rows
             with connection.cursor() as cursor:
-                cursor.execute(f"analyze {self._tables}")
+                cursor.execute(f"analyze {self._options} {self._tables}")
 
 
 def as_instance(model: type[Model], row: Mapping[str, Any]) -> Any:

@@ -1,11 +1,16 @@
+from collections.abc import Callable, Mapping
 from typing import Any
+from uuid import UUID
 
+from django.db.models import TextField
+from django.db.models.expressions import RawSQL
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.mixins import RetrieveModelMixin
 from rest_framework.parsers import MultiPartParser
+from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -13,16 +18,40 @@ from governance.api.base import ApiViewSet
 from governance.api.fields import Input
 from governance.api.jobs import JobSerializer
 from governance.api.parsers import BoundedJSONParser
+from governance.idempotency import Made
 from seconded.imports import limits
 from seconded.imports.actions.previews import confirm_import, correct_import, discard_import, preview_import
+from seconded.imports.caps import caps_for, warnings_for
 from seconded.imports.formats.dates import DateOrder
 from seconded.imports.formats.fields import FIELDS
 from seconded.imports.forms import as_uploads
-from seconded.imports.models import Action, Import, ItemType
+from seconded.imports.models import Action, Import, ItemType, Status
 
-_FROM_DETAILS: dict[str, Any] = {"kind": None, "tags": [], "applies_when": [], "not_when": [], "temporary": False}
-_FROM_DETAILS |= {"occurred_at": None, "expires_at": None}
+_OWN = ("file", "line", "type", "title", "text", "action", "reason")
+_FROM_DETAILS = dict.fromkeys(["kind", "occurred_at", "expires_at"], "null") | {"temporary": "false"}
+_FROM_DETAILS |= dict.fromkeys(["tags", "applies_when", "not_when"], "[]")
 _IDS = ("memory", "session", "entry", "promotion")
+_ITEM_AS_JSON = "json_build_object({})::text".format(
+    ", ".join(
+        [f"'{name}', \"{name}\"" for name in _OWN]
+        + [f"'{name}', coalesce(details -> '{name}', '{empty}')" for name, empty in _FROM_DETAILS.items()]
+        + [f"'{name}', {name}_id" for name in _IDS]
+    )
+)
+
+
+class _WrittenItems(list[str]):
+    """Each is JSON already. There may be 200,000, and Postgres writes them without holding up this process."""
+
+
+class _Renderer(JSONRenderer):
+    def render(
+        self, data: Any, accepted_media_type: str | None = None, renderer_context: Mapping[str, Any] | None = None
+    ) -> bytes:
+        if not (isinstance(data, dict) and isinstance(items := data.get("items"), _WrittenItems)):
+            return bytes(super().render(data, accepted_media_type, renderer_context))
+        rest = bytes(super().render({name: value for name, value in data.items() if name != "items"}))
+        return b'%s,"items":[%s]}' % (rest.removesuffix(b"}"), ",".join(items).encode())
 
 
 def _lines() -> serializers.ListField:
@@ -50,30 +79,66 @@ class ImportItemSerializer(serializers.Serializer[Any]):
     promotion = serializers.UUIDField(allow_null=True)
 
 
+class ImportCapSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField(help_text="The setting, such as `episodic_cap` or `writes_per_day`.")
+    agent = serializers.CharField(allow_null=True, help_text="Whose memories it counts, if not their owner's.")
+    limit = serializers.IntegerField()
+    used = serializers.IntegerField()
+    adds = serializers.IntegerField()
+
+
+class ImportErrorSerializer(serializers.Serializer[Any]):
+    status = serializers.IntegerField(default=500)
+    code = serializers.CharField(default="job_failed")
+    detail = serializers.CharField()
+
+
 class ImportSerializer(serializers.ModelSerializer[Import]):
     to = serializers.CharField()
+    status = serializers.CharField(
+        help_text="`reading`, `failed`, `previewed` or `confirmed`. With the first two, it has no items."
+    )
+    error = serializers.SerializerMethodField(help_text="If it failed, the problem that a small upload would have got.")
     counts = serializers.DictField(child=serializers.IntegerField(), help_text="Of the items, by action.")
+    caps = serializers.SerializerMethodField(help_text="Those that it counts towards. Passing one gives a warning.")
+    warnings = serializers.SerializerMethodField()
     columns = serializers.SerializerMethodField(help_text='The field that each column is read as. "" is none.')
     items = serializers.SerializerMethodField()
-    job = serializers.UUIDField(source="job_id", allow_null=True)
+    job = serializers.SerializerMethodField(help_text="The one that reads it, and once confirmed, that applies it.")
 
     class Meta:
         model = Import
-        fields = ["id", "to", "counts", "warnings", "columns", "date_order", "items", "job", "created_at"]
+        fields = ["id", "to", "status", "error", "counts", "caps", "warnings", "columns", "date_order", "items"]
+        fields += ["job", "created_at"]
+
+    def to_representation(self, instance: Import) -> dict[str, Any]:
+        self._caps = caps_for(self.context["request"].auth, instance)
+        return super().to_representation(instance)
+
+    @extend_schema_field(ImportErrorSerializer(allow_null=True))
+    def get_error(self, preview: Import) -> Mapping[str, Any] | None:
+        if not (preview.status == Status.FAILED and preview.reader):
+            return None
+        return ImportErrorSerializer({**(preview.refusal or {}), "detail": preview.reader.error}).data
+
+    @extend_schema_field(ImportCapSerializer(many=True))
+    def get_caps(self, preview: Import) -> list[Any]:
+        return list(ImportCapSerializer(self._caps, many=True).data)
+
+    def get_warnings(self, preview: Import) -> list[str]:
+        if preview.status == Status.READING:  # So that no caller takes it for a preview of nothing.
+            return [_("The files are still being read. Wait for the preview.")]
+        return warnings_for(preview, self._caps)
 
     def get_columns(self, preview: Import) -> dict[str, str]:
         return dict(preview.columns)
 
     @extend_schema_field(ImportItemSerializer(many=True))
-    def get_items(self, preview: Import) -> list[dict[str, Any]]:
-        """There may be 200,000, and a serializer would take longer over them than the whole preview."""
-        own = ("file", "line", "type", "title", "text", "action", "reason")
-        return [
-            {name: item[name] for name in own}
-            | {name: item["details"].get(name, empty) for name, empty in _FROM_DETAILS.items()}
-            | {name: item[f"{name}_id"] for name in _IDS}
-            for item in preview.items.values(*own, "details", *(f"{name}_id" for name in _IDS)).iterator()
-        ]
+    def get_items(self, preview: Import) -> _WrittenItems:
+        return _WrittenItems(preview.shown_items.values_list(RawSQL(_ITEM_AS_JSON, [], TextField()), flat=True))
+
+    def get_job(self, preview: Import) -> UUID | None:
+        return preview.job_id if preview.is_read else preview.reader_id
 
 
 class _DateOrder(Input):
@@ -109,23 +174,35 @@ class ImportCorrection(_DateOrder):
 
 
 class ImportViewSet(RetrieveModelMixin, ApiViewSet[Import]):
-    queryset = Import.objects.select_related("collection")
+    queryset = Import.objects.select_related("collection", "reader")
     serializer_class = ImportSerializer
     parser_classes = [MultiPartParser]
+    renderer_classes = [_Renderer]
+    idempotent_actions = ("create", "correct")
     largest_request = limits.UPLOAD
 
-    @extend_schema(request=NewImport)
+    @extend_schema(request=NewImport, responses={201: ImportSerializer, 202: ImportSerializer})
     def create(self, request: Request) -> Response:
-        """Preview an import. Nothing changes until it is confirmed."""
-        return self.create_once(lambda: preview_import(actor=self.actor, **self.body(NewImport)))
+        """Preview an import. Nothing changes until it is confirmed. A large one is read by its `job`: that is 202."""
+        return self._made(lambda: preview_import(actor=self.actor, **self.body(NewImport)))
 
-    @extend_schema(request=ImportCorrection, responses={201: ImportSerializer})
+    @extend_schema(request=ImportCorrection, responses={201: ImportSerializer, 202: ImportSerializer})
     @action(detail=True, methods=["post"], parser_classes=[BoundedJSONParser])
     def correct(self, request: Request, **path: str) -> Response:
         """Read its tables another way. The answer is a new preview, and this one is gone."""
-        return self.show(
-            correct_import(actor=self.actor, preview=self.get_object(), **self.body(ImportCorrection)), 201
+        return self._made(
+            lambda: correct_import(actor=self.actor, preview=self.get_object(), **self.body(ImportCorrection))
         )
+
+    def _made(self, make: Callable[[], Import]) -> Response:
+        def create() -> Made:
+            preview = make()
+            return Made([preview.pk], 202 if preview.reader else 201)
+
+        [preview], status = self.create_all_once(create)
+        response = self.show(preview, status)
+        response.data["job"] = response.data["job"] or preview.reader_id  # A 202 that is sent again still names it.
+        return response
 
     @extend_schema(request=None, responses={202: JobSerializer})
     @action(detail=True, methods=["post"])

@@ -6,8 +6,8 @@ from governance.events import MemberErased, handles
 from knowledge.events import EntryPurged
 from memory.erasing import Eraser
 from memory.events import MemoriesRestored, MemoryErased, SessionErased
-from memory.lessons import text_digest
 from memory.said import ERASED
+from memory.tombstones import tombstones_for
 from seconded.imports.models import WORDLESS, Action, Import, Item, Trace, is_named_after
 
 _JSON = ("details", "cells", "events")
@@ -22,7 +22,8 @@ def erase_from_previews(event: MemoryErased) -> None:
     items = Item.objects.filter(parent__in=previews).alias(
         **{f"{name}_text": Cast(name, TextField()) for name in _JSON}
     )
-    digests = [text_digest(wording, event.actor.workspace, event.memory.partition) for wording in event.wordings]
+    tombstones = tombstones_for(event.texts, event.quotes, event.actor.workspace, event.memory.partition)
+    digests = [each["text_digest"] for each in tombstones]
     is_it = Q(memory_id=event.memory.pk) | Q(text__in=event.wordings) | Q(details__as_memories__has_any_keys=digests)
     quotes_it = eraser.quoted_in("file", "title", "text", "reason", *(f"{name}_text" for name in _JSON))
     found = dict(items.filter(is_it | quotes_it).values_list("pk", "file"))

@@ -1,15 +1,19 @@
 """What the planning of memories, entries and sessions has in common."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from pathlib import PurePosixPath
+from time import monotonic
 from typing import Any, TypeVar
 from uuid import UUID
 
 from django.utils.translation import gettext as _
 
+from governance.actors import Actor
+from governance.tenancy import within
 from governance.text import printable
 from seconded.imports.formats.found import LeftOut, Location
+from seconded.imports.formats.pace import Pace, Stage
 from seconded.imports.models import CHANGES, Action, Item, ItemType
 from seconded_client.masking import MASK, mask
 
@@ -17,6 +21,7 @@ T = TypeVar("T")
 
 AT_ONCE = 500
 LONGEST_REASON = 600
+SECONDS_FOR_A_STEP = 0.2
 
 
 def new_item(location: Location, item_type: ItemType) -> Item:
@@ -79,3 +84,29 @@ def skip_repeats(items: Sequence[Item]) -> None:
 def batched(things: Iterable[T], size: int) -> Iterator[list[T]]:
     listed = list(things)
     return (listed[start : start + size] for start in range(0, len(listed), size))
+
+
+def batched_by_size(things: Iterable[T], size_of: Callable[[T], int], most: int, room: int) -> Iterator[list[T]]:
+    """At most `most` in each, and no more than fit in `room`, unless one alone is larger."""
+    batch: list[T] = []
+    size = 0
+    for thing in things:
+        if batch and (len(batch) == most or size + size_of(thing) > room):
+            yield batch
+            batch, size = [], 0
+        batch.append(thing)
+        size += size_of(thing)
+    if batch:
+        yield batch
+
+
+def in_steps(actor: Actor, things: Sequence[T], work: Callable[[T], object], pace: Pace, stage: Stage) -> None:
+    """Work on each: in short transactions, unless the caller has one open."""
+    done = 0
+    while done < len(things):
+        with within(actor.workspace.pk):
+            until = monotonic() + SECONDS_FOR_A_STEP
+            while done < len(things) and monotonic() < until:
+                work(things[done])
+                done += 1
+        pace.advance(stage, done / len(things))

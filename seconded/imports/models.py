@@ -35,19 +35,37 @@ class ItemType(models.TextChoices):
     SESSION = "session", _("session")
 
 
+class Status(models.TextChoices):
+    READING = "reading", _("being read")
+    FAILED = "failed", _("failed")
+    PREVIEWED = "previewed", _("not confirmed")
+    CONFIRMED = "confirmed", _("confirmed")
+
+
 CHANGES = (Action.CREATE, Action.UPDATE)
 
 
 class ImportQuerySet(TenantQuerySet["Import"]):
     def visible_to(self, actor: Actor) -> Self:
-        return self.filter(agent=actor.agent) if actor.agent else self.filter(member=actor.member)
+        current = self.filter(successor=None)
+        return current.filter(agent=actor.agent) if actor.agent else current.filter(member=actor.member)
+
+    def locked(self) -> Self:
+        """The job that reads an import adds its items under this lock, and without its owner's."""
+        return self.select_for_update(of=["self"])
+
+    def delete(self) -> tuple[int, dict[str, int]]:
+        list(self.locked().values_list("pk"))
+        return super().delete()
+
+    delete.queryset_only = True  # type: ignore[attr-defined]
 
 
 ImportManager = TenantManager.from_queryset(ImportQuerySet)
 
 
 class Import(Record):
-    """A preview of what some files would become. The files themselves are never stored."""
+    """A preview of what some files would become. The files themselves are kept only until they have been read."""
 
     member = models.ForeignKey(Member, models.PROTECT, related_name="+")
     agent = models.ForeignKey(Agent, models.PROTECT, null=True, related_name="+")
@@ -58,6 +76,12 @@ class Import(Record):
     date_order = models.CharField(max_length=16, choices=DateOrder, default="")
     warnings = ArrayField(models.TextField(), default=list)
     job = models.ForeignKey(Job, models.PROTECT, null=True, related_name="+", help_text="Set once it is confirmed.")
+    reader = models.ForeignKey(Job, models.PROTECT, null=True, related_name="+", help_text="Makes a large preview.")
+    is_read = models.BooleanField(default=False, db_default=True, help_text="Until then, its items are not all there.")
+    refusal = models.JSONField(null=True, help_text="The `status` and `code` that go with its reader's error.")
+    successor = models.ForeignKey(
+        "self", models.CASCADE, null=True, related_name="+", help_text="Its correction, which a job is making from it."
+    )
 
     objects: ClassVar = ImportManager()
 
@@ -69,9 +93,30 @@ class Import(Record):
         return self.collection.slug if self.collection else TO_MEMORY
 
     @property
+    def status(self) -> Status:
+        if self.is_read:
+            return Status.CONFIRMED if self.job_id else Status.PREVIEWED
+        return Status.FAILED if self.reader and self.reader.finished_at else Status.READING
+
+    @property
+    def shown_items(self) -> "models.QuerySet[Item]":
+        return self.items.all() if self.is_read else self.items.none()
+
+    @property
     def counts(self) -> dict[str, int]:
-        counted = dict(self.items.order_by().values_list("action").annotate(count=models.Count("pk")))
+        counted = dict(self.shown_items.order_by().values_list("action").annotate(count=models.Count("pk")))
         return {action: counted.get(action, 0) for action in Action.values}
+
+
+class UploadPart(TenantModel):
+    """A piece of the files that a job is to read. See `uploads.py`."""
+
+    parent = models.ForeignKey(Import, models.CASCADE, related_name="upload_parts", db_index=False)
+    position = models.PositiveIntegerField()
+    content = models.TextField(help_text="Encrypted.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="one_part_per_place", fields=["workspace", "parent", "position"])]
 
 
 class Item(TenantModel):
@@ -130,6 +175,8 @@ class Item(TenantModel):
 
 
 WORDLESS: Mapping[str, Any] = {"title": ERASED, "text": "", "details": {}, "cells": None, "events": None}
+# The fields that `Item.forget` changes.
+FORGOTTEN = ["file", "action", "reason", *WORDLESS]
 
 
 def is_named_after(file: str, erased: Eraser) -> bool:

@@ -1,5 +1,5 @@
 from governance.snapshotting import tables
-from seconded.imports.models import Import, Item, Trace
+from seconded.imports.models import Import, Item, Trace, UploadPart
 
 tables.keep(Trace)
-tables.omit(Import, Item)
+tables.omit(Import, Item, UploadPart)

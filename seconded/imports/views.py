@@ -13,6 +13,7 @@ from governance.views.base import console_view, go_to, page_of, posted
 from knowledge.models import Collection
 from seconded.imports import limits
 from seconded.imports.actions.previews import confirm_import, correct_import, discard_import, preview_import
+from seconded.imports.caps import caps_for, warnings_for
 from seconded.imports.forms import ColumnsForm, DestinationForm, as_uploads
 from seconded.imports.models import CHANGES, TO_MEMORY, Action, Import
 from seconded_client.cli.uploads import SUFFIXES
@@ -29,12 +30,13 @@ def new_import(request: HttpRequest, actor: Actor) -> HttpResponse:
         with refusals_on(form):
             uploads = as_uploads(request.FILES.getlist("file"), request.POST.getlist("path"))
             return go_to(actor, "import", preview_import(actor=actor, to=form.cleaned_data["to"], uploads=uploads).pk)
+    recent = Import.objects.visible_to(actor).order_by("-created_at")
     context = {
         "form": form,
         "accepted": ",".join(SUFFIXES),
         "most_files": settings.DATA_UPLOAD_MAX_NUMBER_FILES,
         "megabytes": limits.UPLOAD // limits.MEGABYTE,
-        "recent": Import.objects.visible_to(actor).select_related("collection", "job").order_by("-created_at")[:RECENT],
+        "recent": recent.select_related("collection", "job", "reader")[:RECENT],
     }
     return render(request, "transfer/import.html", context)
 
@@ -42,6 +44,8 @@ def new_import(request: HttpRequest, actor: Actor) -> HttpResponse:
 @console_view
 def import_page(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     preview = Import.objects.visible_to(actor).find(pk)
+    if not preview.is_read:
+        return render(request, "transfer/unread.html", {"preview": preview, "job": preview.reader})
     form = ColumnsForm(posted(request), preview)
     if form.is_valid():
         with refusals_on(form):
@@ -52,6 +56,7 @@ def import_page(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
         "preview": preview,
         "job": preview.job,
         "form": form,
+        "warnings": warnings_for(preview, caps_for(actor, preview)),
         "tabs": [(action, label, counts[action]) for action, label in Action.choices if counts[action]],
         "counts": counts,
         "changes": sum(counts[action] for action in CHANGES),

@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from seconded_client import Client
 from seconded_client.cli import uploads
 from seconded_client.cli.uploads import Finder, Upload, batches
 from tests.client.shell import words
@@ -110,3 +111,36 @@ def test_a_tables_columns_and_dates_are_corrected_by_options(author, tmp_path):
     [memory] = author.rows("memory", "list")
     assert (memory["tags"], memory["occurred_at"][:10]) == (["dba"], "2026-04-03")
     assert "Imported 1 item." in result.stdout
+
+
+def test_the_command_and_the_python_client_wait_for_a_large_preview(author, tmp_path):
+    rows = "Text\n" + "".join(f"Service number {n} is fine.\n" for n in range(2600))
+    (tmp_path / "notes.csv").write_text(rows)
+    command, shares = ["import", "notes.csv", "--to", "memory"], []
+
+    assert "2600 to create." in author(*command).stdout
+    assert "No table has a column called “Nope”" in author.error(*command, "--column", "Nope=text")
+    with Client(author.url, author.key) as client:
+        previewed = client.upload("/imports", [("a.csv", rows.encode())], to="memory", on_progress=shares.append)
+        corrected = client.post(f"/imports/{previewed['id']}/correct", {"columns": {"Text": ""}})
+
+    assert (previewed["counts"]["create"], corrected["counts"]["error"], shares[-1]) == (2600, 2600, 1)
+
+
+def test_a_preview_that_no_worker_reads_is_unfinished(caller, canned, runbooks):
+    started = {"id": "1", "status": "reading", "job": "2", "items": []}
+    canned.answer("/imports", started, 202)
+    canned.answer("/imports/1", started)
+    canned.answer("/jobs/2", {"id": "2", "status": "queued", "progress": 0})
+
+    assert "No worker has finished" in caller("import", runbooks, "--to", "memory", "--wait", 0, exits=5).stderr
+
+
+def test_a_cap_is_warned_of_even_if_only_several_requests_together_pass_it(admin, runbooks, monkeypatch):
+    with Client(admin.url, admin.key) as client:
+        client.patch("/upkeep-policy", {"episodic_cap": 2})
+    assert "Their cap is 2." in admin("import", runbooks, "--to", "memory").stderr
+
+    monkeypatch.setattr(uploads, "MAX_FILES", 2)
+
+    assert "together add 3 to 0, and episodic_cap is 2" in admin("import", runbooks, "--to", "memory").stderr

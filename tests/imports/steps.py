@@ -18,13 +18,14 @@ def as_bytes(content):
     return content if isinstance(content, bytes) else content.encode()
 
 
-def preview(caller, files, to="general", expect=201, **form):
+def preview(caller, files, to="general", expect=201, headers=None, **form):
     form |= {
         "file": [SimpleUploadedFile("f", as_bytes(each)) for each in files.values()],
         "path": list(files),
         "to": to,
     }
-    response = Client().post("/api/v1/imports", form, headers={"Authorization": f"Bearer {caller.key}"})
+    headers = {"Authorization": f"Bearer {caller.key}", **(headers or {})}
+    response = Client().post("/api/v1/imports", form, headers=headers)
     assert response.status_code == expect, response.content.decode()
     return response.json()
 

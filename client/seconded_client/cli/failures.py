@@ -6,7 +6,7 @@ from http import HTTPStatus
 import click
 
 from seconded_client.cli.terminal import one_line
-from seconded_client.errors import ApiError, SecondedError, SettingsError, UnreachableError
+from seconded_client.errors import ApiError, SecondedError, SettingsError, UnfinishedError, UnreachableError
 
 
 class Exit(IntEnum):
@@ -27,6 +27,8 @@ def failure_from(error: SecondedError) -> Failure:
     match error:
         case SettingsError() | ApiError(status=HTTPStatus.UNAUTHORIZED):
             return Failure(str(error), Exit.SETTINGS)
+        case UnfinishedError():
+            return Failure(str(error), Exit.UNFINISHED)
         case UnreachableError():
             return Failure(str(error), Exit.UNREACHABLE)
         case ApiError() if error.status >= HTTPStatus.INTERNAL_SERVER_ERROR:

@@ -1,32 +1,34 @@
 """Waiting for a worker, but not for ever."""
 
+import sys
 import time
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
+
+import click
 
 from seconded_client.cli.failures import Exit, Failure
 from seconded_client.cli.invocation import Invocation
 from seconded_client.cli.layout import short
 from seconded_client.client import Client
+from seconded_client.progress import BUSY, LONGEST_PAUSE, OnProgress, watch
 from seconded_client.shapes import Json
 
-FIRST_PAUSE = 0.05
-LONGEST_PAUSE = 1.0
 CHECK_PATIENCE = 60
 
-_BUSY = ("drafting", "queued", "running")
 
+@contextmanager
+def progress_bar(label: str) -> Iterator[OnProgress]:
+    """On a terminal, from the first time that it is given the share that is done."""
+    with ExitStack() as stack:
+        bar = cache(lambda: stack.enter_context(click.progressbar(length=100, label=label, file=sys.stderr)))
 
-def watch(client: Client, route: str, document: Json, patience: float) -> Iterator[Json]:
-    """A job or a promotion as it changes, until it settles or has shown no progress for `patience` seconds."""
-    deadline, pause = time.monotonic() + patience, FIRST_PAUSE
-    yield document
-    while document["status"] in _BUSY and time.monotonic() < deadline:
-        time.sleep(pause)
-        pause = min(pause * 1.5, LONGEST_PAUSE)
-        before, document = document, client.get(f"{route}/{document['id']}")
-        if document != before:
-            deadline = time.monotonic() + patience
-            yield document
+        def show(share: float) -> None:
+            if sys.stderr.isatty():
+                bar().update(round(share * 100) - bar().pos)
+
+        yield show
 
 
 def wait_for(client: Client, route: str, document: Json, patience: float) -> Json:
@@ -60,7 +62,7 @@ def follow(run: Invocation, started: Json, patience: int, view: Callable[[Json],
 
 
 def require_settled(noun: str, document: Json) -> None:
-    if document["status"] in _BUSY:
+    if document["status"] in BUSY:
         raise Failure(
             f"The {noun} is still {document['status']}: no worker has finished it in time. Look again with "
             f"`seconded {noun} show {short(document['id'])}`. If nothing moves, run `seconded doctor` on the server.",

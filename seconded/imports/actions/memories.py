@@ -1,6 +1,6 @@
 """Creating and updating the memories that a preview listed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from django.utils.translation import gettext as _
 
@@ -16,8 +16,7 @@ from seconded.imports.arrivals import arrival_of, as_given, changes_to, give_way
 from seconded.imports.models import Item, Trace
 
 
-def create_memories(*, actor: Actor, items: Sequence[Item]) -> None:
-    agents = {name: own_agent(actor=actor, name=name) for name in {item.details["agent"] for item in items} - {""}}
+def create_memories(*, actor: Actor, items: Sequence[Item], agents: Mapping[str, Agent]) -> None:
     arrivals = [arrival_of(as_given(item), agents.get(item.details["agent"])) for item in items]
     made = []
     for item, result in zip(items, import_memories(actor=actor, arrivals=arrivals), strict=True):

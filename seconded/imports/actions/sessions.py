@@ -1,24 +1,23 @@
 """Storing the sessions that a preview listed."""
 
+from collections.abc import Mapping, Sequence
 from datetime import datetime
+from typing import Any
 
 from governance.actors import Actor
+from governance.models import Agent
 from memory.actions.importing import import_events, session_called
 from memory.models import Event
-from seconded.imports.actions.memories import own_agent
-from seconded.imports.items import AT_ONCE, batched
 from seconded.imports.models import Item
 from seconded.imports.planning.sessions import EVENT_FIELDS
 
 
-def add_session(*, actor: Actor, item: Item) -> None:
-    name = item.details["agent"]
-    agent = own_agent(actor=actor, name=name) if name and actor.is_person else None
-    session = session_called(actor, item.title, name)
-    for batch in batched(item.events or [], AT_ONCE):
-        events = [
-            Event(**{field: each[field] for field in EVENT_FIELDS}, occurred_at=datetime.fromisoformat(each["at"]))
-            for each in batch
-        ]
-        session = import_events(actor=actor, name=item.title, agent=agent, session=session, events=events)
+def add_events(*, actor: Actor, item: Item, events: Sequence[Mapping[str, Any]], agent: Agent | None) -> None:
+    """Some of the item's. The first of them make its session, if it is not there yet."""
+    rows = [
+        Event(**{field: each[field] for field in EVENT_FIELDS}, occurred_at=datetime.fromisoformat(each["at"]))
+        for each in events
+    ]
+    session = session_called(actor, item.title, item.details["agent"])
+    session = import_events(actor=actor, name=item.title, agent=agent, session=session, events=rows)
     item.session_id = session.pk if session else None

@@ -1,6 +1,7 @@
 """HTML, DOCX, PDF and xlsx are parsed in another process, whose time and memory are bounded."""
 
 import json
+import math
 import os
 import pickle
 import signal
@@ -24,8 +25,8 @@ class Converter(ExitStack):
         self._process: subprocess.Popen[bytes] | None = None
         self._seconds_left = float(limits.SECONDS_FOR_ALL_DOCUMENTS)
 
-    def convert(self, kind: str, content: bytes) -> dict[str, Any]:
-        """What `conversions.py` makes of it."""
+    def convert(self, kind: str, content: bytes, *, patience: float = math.inf) -> dict[str, Any]:
+        """What `conversions.py` makes of it, in at most `patience` seconds."""
         if self._seconds_left <= 0:
             raise Unreadable(
                 _("The documents before it took all of the time that an import has. Import it separately.")
@@ -33,7 +34,8 @@ class Converter(ExitStack):
         process = self._process = self._process or self._started()
         assert process.stdin
         assert process.stdout
-        started, seconds = time.monotonic(), min(self._seconds_left, limits.SECONDS_FOR_A_DOCUMENT)
+        # A timer of no time would never ring.
+        started, seconds = time.monotonic(), min(self._seconds_left, limits.SECONDS_FOR_A_DOCUMENT, max(patience, 0.01))
         with suppress(BrokenPipeError):
             pickle.dump((kind, content, seconds), process.stdin)
             process.stdin.flush()

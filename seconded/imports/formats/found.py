@@ -34,7 +34,7 @@ class Row:
     fields: Mapping[str, Any]
     is_whole_file: bool = False
     remark: str = ""
-    # For an entry: each line and text that an import into memory would have made of it, any of which may be erased.
+    # Other texts that it may have been erased as: all of it, with no line, or a note in it, with that note's.
     as_memories: Sequence[tuple[int | None, str]] = ()
 
 

@@ -213,7 +213,8 @@ def _entity(entity: Mapping[str, Any], location: Location, *, to_memory: bool) -
     texts = [f"{subject}: {each}" for each in said] or [subject]
     facts = [read_object({"text": text, "kind": "fact", "tags": kind}) for text in texts]
     if to_memory:
-        return [Row(location, fact) for fact in facts]
+        bare = zip(facts, said or [subject], strict=True)
+        return [Row(location, fact, as_memories=[(None, text)]) for fact, text in bare]
     listed = "\n".join(f"- {each}" for each in said) or subject
     profile = read_object({"title": name, "text": listed, "kind": "profile", "tags": kind})
     return [Row(location, profile, as_memories=[(location.line, fact["text"]) for fact in facts])]

@@ -58,8 +58,7 @@ def _as_entry(path: str, document: Document, remark: str) -> Row:
     body = _described(document, document.body) if is_described else document.body
     signers = read_object(document.front.plain("signers"))
     fields = _fields_of(path, document) | signers | {"title": document.title, "text": body}
-    notes = [(note.line, text) for note in notes_in(document.text) for text in (note.said, _text_of(note, path))]
-    wordings = [(None, _as_one_text(document)), *notes]
+    wordings = [(None, _as_one_text(document)), *_notes_of(path, document)]
     return Row(Location(path), fields, is_whole_file=True, remark=remark, as_memories=wordings)
 
 
@@ -70,10 +69,15 @@ def _as_memories(path: str, document: Document, remark: str) -> Sequence[Found]:
     shared, problem = _about_a_memory(document)
     if not _holds_notes(_stem(path), document):
         fields |= shared | {"text": _as_one_text(document)}
-        return [Row(location, fields, is_whole_file=True, remark=problem or remark)]
+        notes = _notes_of(path, document)
+        return [Row(location, fields, is_whole_file=True, remark=problem or remark, as_memories=notes)]
     fields = _said_by_its_name(path, fields) | shared
     found = [_as_row(path, note, fields, problem or remark) for note in notes_in(document.text, _day_of(_stem(path)))]
     return found or [LeftOut(location, _("It has nothing but headings."))]
+
+
+def _notes_of(path: str, document: Document) -> list[tuple[int | None, str]]:
+    return [(note.line, text) for note in notes_in(document.text) for text in (note.said, _text_of(note, path))]
 
 
 def _as_one_text(document: Document) -> str:
@@ -181,7 +185,8 @@ def _as_row(path: str, note: Note, shared: dict[str, Any], remark: str) -> Found
         fields["context"] = {**shared.get("context", {}), "project": said["project"]}
     if TEMPORARY_MARK.match(note.said) or any(map(TEMPORARY_MARK.search, note.under)):
         fields["temporary"] = True
-    return Row(location, fields, remark=_without_a_date(note.remark) if note.remark else remark)
+    remark = _without_a_date(note.remark) if note.remark else remark
+    return Row(location, fields, remark=remark, as_memories=[(None, note.said)])
 
 
 def _without_a_date(cause: str) -> str:

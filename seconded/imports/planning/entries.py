@@ -10,20 +10,21 @@ from django.utils.translation import gettext as _
 from governance.actors import Actor
 from governance.deadlines import as_moment
 from governance.errors import Invalid
-from governance.models import Team, Workspace
-from governance.text import clean_lines, headline, printable
+from governance.models import Team
+from governance.tenancy import within
+from governance.text import clean_lines, headline
 from knowledge.models import Collection, Kind
-from memory.erasing import DISTINCTIVE
-from memory.lessons import digest, text_digest
+from memory.lessons import digest
 from reviews import revisions
 from reviews.models import Revision
 from seconded.gateways.mem0.labels import partition_of
+from seconded.imports.erasures import Erasures, Wording, as_digests, wordings_of
 from seconded.imports.formats.fields import TEMPORARY_MARK
 from seconded.imports.formats.found import Row
-from seconded.imports.items import as_label, given_in, id_in, new_item, out_of_service, remarks_on, stamp
+from seconded.imports.formats.pace import Pace, Stage
+from seconded.imports.items import as_label, given_in, id_in, in_steps, new_item, out_of_service, remarks_on, stamp
 from seconded.imports.models import CHANGES, Action, Item, ItemType
 from seconded.imports.planning.shelf import Shelf, sameness_of
-from seconded_client.masking import mask
 
 _LISTS = ("tags", "applies_when", "not_when")
 OPTIONAL_FIELDS = ("kind", *_LISTS, "expires_at", "trial")
@@ -33,7 +34,7 @@ _MOST_SIGNERS = 20
 class KnowledgePlan:
     def __init__(self, actor: Actor, collection: Collection) -> None:
         self._actor, self._collection = actor, collection
-        self._items: list[Item] = []
+        self._candidates: list[tuple[Item, list[Wording]]] = []
 
     def add(self, row: Row) -> Item:
         item = new_item(row.location, ItemType.KNOWLEDGE)
@@ -42,16 +43,25 @@ class KnowledgePlan:
                 item.leave_out(reason)
             else:
                 self._fill(item, row)
-                self._items.append(item)
+                wordings = _as_memories(item, row)
+                item.details["as_memories"] = as_digests(wordings, self._actor)
+                self._candidates.append((item, wordings))
         except Invalid as refusal:
             item.leave_out(as_label(refusal.detail), Action.ERROR)
         return item
 
-    def decide(self) -> None:
-        shelf = Shelf(self._actor, self._collection)
-        for item in self._items:
+    def decide(self, erasures: Erasures, pace: Pace) -> None:
+        with within(self._actor.workspace.pk):
+            shelf = Shelf(self._actor, self._collection)
+
+        def skip_if_known(candidate: tuple[Item, list[Wording]]) -> None:
+            item, wordings = candidate
             shelf.skip_if_known(item)
-        for item in self._items:
+            if item.action in CHANGES:
+                erasures.leave_out(item, wordings)
+
+        in_steps(self._actor, self._candidates, skip_if_known, pace, Stage.DECIDE)
+        for item, _wordings in self._candidates:
             if item.action in CHANGES:
                 shelf.aim(item)
 
@@ -81,7 +91,6 @@ class KnowledgePlan:
         item.details |= {"expires_at": stamp(revision.expires_at), "trial": trial, "signers": signers}
         item.details |= {"id": pk and str(pk), "version": fields.get("version")}
         item.details["given"] = given_in(fields, OPTIONAL_FIELDS, env_gives="applies_when")
-        item.details["as_memories"] = _digests_as_memories(item, row, workspace)
         history = _("Its sign-offs are kept as history, and it needs new ones.") if signers else ""
         item.reason = remarks_on(fields.get("text", ""), revision.body, row.remark, history)
         item.sameness = sameness_of(revision, workspace)
@@ -90,18 +99,10 @@ class KnowledgePlan:
         item.key = digest(workspace, str(pk or item.file), "" if pk or row.is_whole_file else item.title)
 
 
-def _digests_as_memories(item: Item, row: Row, workspace: Workspace) -> dict[str, int | None]:
-    """What a tombstone would hold if this, or a part of it, had been a memory. A part comes with its line."""
-    parts = {
-        mask(printable(text)): line for line, text in reversed(row.as_memories) if len(text.encode()) >= DISTINCTIVE
-    }
-    whole = dict.fromkeys([item.text, f"{item.title}\n{item.text}", f"# {item.title}\n{item.text}"])
+def _as_memories(item: Item, row: Row) -> list[Wording]:
+    wholes = [item.text, f"{item.title}\n{item.text}", f"# {item.title}\n{item.text}"]
     labels = {name: str(value) for name, value in row.fields.get("labels", {}).items()}
-    return {
-        text_digest(text, workspace, partition): line
-        for text, line in (parts | whole).items()
-        for partition in {"", partition_of(labels)}
-    }
+    return wordings_of(wholes, row.as_memories, {"", partition_of(labels)})
 
 
 def _changes_in(fields: Mapping[str, Any]) -> revisions.Changes:

@@ -20,13 +20,16 @@ from memory.said import LONGEST_REMARK
 from seconded.gateways.mem0.labels import clean_label, clean_metadata
 from seconded.gateways.models import Labels
 from seconded.imports.arrivals import PLAIN_FIELDS, arrival_of, changes_to, give_way_to
+from seconded.imports.erasures import Erasures, Wording, as_digests, wordings_of
 from seconded.imports.formats.found import Row
+from seconded.imports.formats.pace import Pace, Stage
 from seconded.imports.items import (
     AT_ONCE,
     as_label,
     batched,
     given_in,
     id_in,
+    in_steps,
     new_item,
     out_of_service,
     remarks_on,
@@ -48,6 +51,7 @@ class _Candidate:
     arrival: Arrival
     memory: Memory
     id: UUID | None
+    wordings: Sequence[Wording]
 
 
 class MemoryPlan:
@@ -67,11 +71,11 @@ class MemoryPlan:
             item.leave_out(as_label(refusal.detail), Action.ERROR)
         return item
 
-    def decide(self) -> None:
+    def decide(self, erasures: Erasures, pace: Pace) -> None:
         """A memory that one row leaves as it is cannot be changed by another."""
         changing: list[tuple[Item, Memory]] = []
-        for batch in batched(self._candidates, AT_ONCE):
-            changing += self._decide(batch)
+        batches = list(batched(self._candidates, AT_ONCE))
+        in_steps(self._actor, batches, lambda batch: changing.extend(self._decide(batch, erasures)), pace, Stage.DECIDE)
         taken = {each.item.memory_id for each in self._candidates if each.item.action == Action.SKIP}
         for item, memory in changing:
             if memory.pk not in taken:
@@ -99,9 +103,12 @@ class MemoryPlan:
         item.key = digest(workspace, str(pk or item.file)) if pk or row.is_whole_file else ""
         values = [item.details.get(name) for name in _DIGESTED]
         item.digest = digest(workspace, item.sameness, values, item.key and given["given"])
-        return _Candidate(item, arrival, memory, pk)
+        untitled = [(None, row.fields.get("text", ""))] if row.fields.get("title") else []
+        wordings = wordings_of([memory.text], [*untitled, *row.as_memories], [memory.partition])
+        item.details["as_memories"] = as_digests(wordings, self._actor)
+        return _Candidate(item, arrival, memory, pk, wordings)
 
-    def _decide(self, batch: Sequence[_Candidate]) -> list[tuple[Item, Memory]]:
+    def _decide(self, batch: Sequence[_Candidate], erasures: Erasures) -> list[tuple[Item, Memory]]:
         visible = Memory.objects.visible_to(self._actor)
         traces = Trace.objects.filter(member=self._actor.member, memory__isnull=False).order_by("created_at")
         by_digest = dict(traces.filter(digest__in=[each.item.digest for each in batch]).values_list("digest", "memory"))
@@ -126,7 +133,9 @@ class MemoryPlan:
                 changing.append((item, earlier))
             elif precedent.twin:
                 give_way_to(item, precedent)
-        return changing
+            if item.action != Action.SKIP:
+                erasures.leave_out(item, candidate.wordings)
+        return [(item, memory) for item, memory in changing if item.action != Action.SKIP]
 
     def _may_change(self, candidate: _Candidate, memory: Memory) -> bool:
         if memory.archived_at or (self._actor.agent and memory.agent_id != self._actor.agent.pk):

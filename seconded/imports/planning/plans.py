@@ -1,15 +1,18 @@
 """Each thing that was found goes to the plan for its destination."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 
 from django.utils.translation import gettext as _
 
 from governance.actors import Actor
+from governance.tenancy import within
 from governance.text import printable
+from seconded.imports.erasures import Erasures
 from seconded.imports.formats.found import Cells, Conversation, Found, LeftOut, Row
+from seconded.imports.formats.pace import Pace, Stage
 from seconded.imports.formats.tables import row_of
-from seconded.imports.items import as_label, item_left_out
+from seconded.imports.items import as_label, in_steps, item_left_out
 from seconded.imports.models import Import, Item, ItemType
 from seconded.imports.planning.entries import KnowledgePlan
 from seconded.imports.planning.memories import MemoryPlan
@@ -17,9 +20,10 @@ from seconded.imports.planning.sessions import plan_session
 from seconded_client.masking import mask_value
 
 
-def plan(actor: Actor, preview: Import, found: Iterable[Found]) -> list[Item]:
+def plan(actor: Actor, preview: Import, found: Sequence[Found], erasures: Erasures, pace: Pace) -> list[Item]:
     """An item for each thing, in order. Nothing is written."""
-    rows = KnowledgePlan(actor, preview.collection) if preview.collection else MemoryPlan(actor)
+    with within(actor.workspace.pk):
+        rows = KnowledgePlan(actor, preview.collection) if preview.collection else MemoryPlan(actor)
     item_type, columns = ItemType.KNOWLEDGE if preview.collection else ItemType.MEMORY, dict(preview.columns)
     label_of = cache(as_label)
 
@@ -42,8 +46,9 @@ def plan(actor: Actor, preview: Import, found: Iterable[Found]) -> list[Item]:
             case Conversation():
                 yield from (item for part in plan_session(actor, thing) for item in items_of(part))
 
-    items = [item for thing in found for item in items_of(thing)]
-    rows.decide()
+    items: list[Item] = []
+    in_steps(actor, found, lambda thing: items.extend(items_of(thing)), pace, Stage.PLAN)
+    rows.decide(erasures, pace)
     return items
 
 

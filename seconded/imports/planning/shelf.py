@@ -13,11 +13,8 @@ from governance.models import Workspace
 from knowledge.actions.retraction import PURGED, body_digest
 from knowledge.models import Collection, Content, Entry, Retraction
 from memory.lessons import digest
-from memory.models import Tombstone, audiences_of
 from reviews.models import OPEN, Promotion, Status
 from seconded.imports.models import Action, Item, Trace
-
-_MOST_LINES = 20
 
 
 class _Entry(NamedTuple):
@@ -73,9 +70,6 @@ class Shelf:
         for key, *rest in traces.values_list(*columns):
             self._by_key[key].append(imported := _Imported(*rest))
             self._by_digest[imported.digest] = imported
-        self._erased = set(
-            Tombstone.objects.filter(audience__in=audiences_of(actor)).values_list("text_digest", flat=True)
-        )
         purges = Retraction.objects.filter(version__entry__in=readable, version__title=PURGED)
         self._purged = set(purges.values_list("text_digest", flat=True))
         self._taken: set[UUID | None] = set()
@@ -104,8 +98,6 @@ class Shelf:
                 Status.REJECTED.value: _("It was rejected, and has not changed since."),
             }
             item.leave_out(reasons.get(status, _("It is already waiting for review.")))
-        elif lines := {line for known, line in item.details["as_memories"].items() if known in self._erased}:
-            item.forget(_why_erased(lines))
 
     def aim(self, item: Item) -> None:
         """Make it a change to what its file made before, unless another item still says that."""
@@ -148,14 +140,6 @@ class Shelf:
     def _entry_of(self, item: Item) -> _Entry | None:
         earlier = self._earlier(item)
         return self._entries.get(_id_of(item)) or self._entries.get(earlier.entry if earlier else None)
-
-
-def _why_erased(lines: set[int | None]) -> str:
-    """The rest is not proposed without those lines: one of them may be a step, or a condition of the others."""
-    if None in lines:
-        return _("It was erased, and stays erased.")
-    message = _("Part of it was erased from your memory, and stays erased. To import the rest, remove line %(lines)s.")
-    return message % {"lines": ", ".join(map(str, sorted(filter(None, lines))[:_MOST_LINES]))}
 
 
 def _id_of(item: Item) -> UUID | None:

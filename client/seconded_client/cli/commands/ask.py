@@ -10,7 +10,7 @@ from seconded_client.cli import layout, options, terminal
 from seconded_client.cli.failures import Exit, Failure
 from seconded_client.cli.invocation import Command, Invocation
 from seconded_client.cli.lookup import path_of
-from seconded_client.cli.waiting import LONGEST_PAUSE
+from seconded_client.progress import LONGEST_PAUSE
 from seconded_client.shapes import Json
 
 # For one request. The server answers sooner when the run ends or pauses.

@@ -1,7 +1,8 @@
 """Importing files as private memories, or as promotions."""
 
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +12,9 @@ from seconded_client.cli import layout, options, terminal
 from seconded_client.cli.failures import Failure
 from seconded_client.cli.invocation import Command, Invocation
 from seconded_client.cli.uploads import Finder, Upload, batches
-from seconded_client.cli.waiting import require_done, watch
+from seconded_client.cli.waiting import progress_bar, require_done
 from seconded_client.client import Client
+from seconded_client.progress import watch
 from seconded_client.shapes import Json
 
 ACTIONS = {"create": "to create", "update": "to update", "skip": "to skip", "error": "in error"}
@@ -49,6 +51,7 @@ def import_files(
     and what goes to a collection is reviewed. Importing the same files again changes nothing.
     """
     finder = Finder()
+    form |= {"patience": patience}
     imports = [_preview(run.client, batch, column=list(columns), **form) for batch in batches(finder.uploads(paths))]
     _tell_preview(run, imports, finder, most=None if in_full else MOST_SHOWN)
 
@@ -73,7 +76,8 @@ def _preview(client: Client, batch: list[Upload], **form: Any) -> Json:
         terminal.note(f"Reading {layout.count(len(batch), 'file')}…")
     # The server goes by `path`. A file's own name could only trip the form's parser.
     files = [("file", upload.content) for upload in batch]
-    return client.upload("/imports", files, path=[upload.path for upload in batch], **form)
+    with progress_bar("Reading") as show:
+        return client.upload("/imports", files, path=[upload.path for upload in batch], on_progress=show, **form)
 
 
 def _items(imports: list[Json]) -> list[Json]:
@@ -106,11 +110,28 @@ def _tell_preview(run: Invocation, imports: list[Json], finder: Finder, *, most:
         run.tell(", ".join(f"{counts[action]} {words}" for action, words in ACTIONS.items() if counts[action]) + ".")
     if finder.passed_over:
         run.tell(f"Passed over {layout.count(finder.passed_over, 'other file')}.")
-    for warning in (warning for each in imports for warning in each["warnings"]):
+    for warning in [*(warning for each in imports for warning in each["warnings"]), *_passed_together(imports)]:
         terminal.note(f"Warning: {warning}")
     refused = [(_location(item), item["reason"]) for item in shown if item["action"] == "error"]
     for name, reason in [*refused, *finder.unreadable.items()]:
         terminal.note(f"{name} cannot be imported: {reason}")
+
+
+def _passed_together(imports: list[Json]) -> Iterator[str]:
+    """The server warns of each request alone, and many files take several."""
+    alike = defaultdict(list)
+    for cap in (cap for each in imports for cap in each.get("caps", [])):
+        alike[cap["name"], cap["agent"]].append(cap)
+    for (name, agent), caps in alike.items():
+        adds, used, limit = sum(cap["adds"] for cap in caps), caps[0]["used"], caps[0]["limit"]
+        if len(caps) > 1 and used + adds > limit:
+            whose = f" of the agent “{agent}”" if agent else ""
+            then = (
+                "What a person wrote or imported stays, but above the cap, sweeps archive what agents wrote there."
+                if name.endswith("_cap")
+                else "The import would stop at the first request that does not fit."
+            )
+            yield f"All these files together add {adds} to {used}, and {name}{whose} is {limit}. {then}"
 
 
 def _apply(run: Invocation, previews: list[Json], patience: int) -> list[Json]:
