@@ -9,6 +9,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from enum import Enum
 from threading import Event, Lock
+from time import sleep
 from typing import NamedTuple, TypeVar
 
 from django.conf import settings
@@ -31,10 +32,13 @@ class Urgency(Enum):
     WRITE = _Room(6, for_a_workspace=2, waiting_share=1 / 5)
     # Sign-offs, retractions and revocations.
     URGENT = _Room(2, for_a_workspace=1, waiting_share=1 / 20)
+    # One step of a read that computes for long.
+    STEP = _Room(1, for_a_workspace=1, waiting_share=1 / 40)
 
 
 # Of the process's threads, for the writes of all workspaces together.
 _MOST_WAITING = 3 / 4
+_PAUSE_BETWEEN_STEPS = 0.05
 
 
 @dataclass(eq=False)
@@ -73,6 +77,13 @@ def await_turn(urgency: Urgency, *, workspace: object, caller: object) -> None:
     if not connection.in_atomic_block:
         connection.close()
     _enter(ticket, seconds=settings.SECONDED_TURN_SECONDS)
+
+
+def give_way(*, workspace: object) -> None:
+    """Between the steps of a long read. Such reads take turns, and pause while the process has other requests."""
+    await_turn(Urgency.STEP, workspace=workspace, caller=object())
+    if len(_running) > 1:
+        sleep(_PAUSE_BETWEEN_STEPS)
 
 
 def marked(urgency: Urgency) -> Callable[[V], V]:

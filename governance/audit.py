@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import Enum
@@ -17,6 +17,8 @@ from governance.actors import Actor, AnyActor, require_admin
 from governance.errors import Invalid
 from governance.models import AuditHead, AuditRecord
 from governance.tenancy import current_transaction, current_workspace_id, within
+
+VERIFIED_AT_ONCE = 500
 
 # There is no `str` here: free text cannot reach the log, so private text cannot either.
 Detail = bool | int | UUID | Enum | datetime | Sequence["Detail"] | Mapping[str, "Detail"] | None
@@ -64,18 +66,20 @@ def _append(links: Sequence[AuditRecord]) -> None:
     head.save()
 
 
-def verify(*, actor: AnyActor, kept_head: str = "") -> Verification:
+def verify(
+    *, actor: AnyActor, kept_head: str = "", between_steps: Callable[[int, int], None] | None = None
+) -> Verification:
     """Recompute the chain. It finds a changed, removed or reordered record, and a tail that was cut off.
 
     A chain that was rewritten whole verifies too, but no longer passes through a head that was kept from before.
+    Unless the caller has a transaction open, each step has its own. `between_steps` is told how many of how many.
     """
     require_admin(actor)
-    kept_head = kept_head.strip().lower()
-    if kept_head and not re.fullmatch("[0-9a-f]{64}", kept_head):
-        raise Invalid(_("A head is 64 characters, each 0 to 9 or a to f."), field="kept_head")
-    head = AuditHead.objects.get()
+    kept_head = clean_head(kept_head)
+    with within(actor.workspace.pk):
+        head = AuditHead.objects.get()
     count, previous, kept_head_at = 0, "", None
-    for link in AuditRecord.objects.filter(sequence__lte=head.sequence).order_by("sequence").iterator():
+    for link in _links_up_to(head, between_steps):
         if link.sequence != count + 1 or link.hash != _digest(link, previous=previous):
             break
         count, previous = link.sequence, link.hash
@@ -83,6 +87,27 @@ def verify(*, actor: AnyActor, kept_head: str = "") -> Verification:
     broken_at = None if (count, previous) == (head.sequence, head.hash) else count + 1
     intact = broken_at is None and (kept_head_at is not None or not kept_head)
     return Verification(intact, head.sequence, head.hash, broken_at, kept_head_at)
+
+
+def clean_head(given: str) -> str:
+    head = given.strip().lower()
+    if head and not re.fullmatch("[0-9a-f]{64}", head):
+        raise Invalid(_("A head is 64 characters, each 0 to 9 or a to f."), field="kept_head")
+    return head
+
+
+def _links_up_to(head: AuditHead, between_steps: Callable[[int, int], None] | None) -> Iterator[Any]:
+    """As named tuples, which are quicker to make than instances."""
+    records = AuditRecord.objects.order_by("sequence").values_list(named=True)
+    for start in range(0, max(head.sequence, 1), VERIFIED_AT_ONCE):
+        if start and between_steps:
+            between_steps(start, head.sequence)
+        stretch = records.filter(sequence__lte=min(start + VERIFIED_AT_ONCE, head.sequence))
+        with within(head.workspace_id):
+            links = list(stretch.filter(sequence__gt=start) if start else stretch)
+        yield from links
+        if not links:
+            return
 
 
 def hashed_fields(link: AuditRecord) -> dict[str, Any]:

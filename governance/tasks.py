@@ -6,7 +6,7 @@ from celery import shared_task
 from django.utils import timezone
 
 from governance import jobs, scheduling
-from governance.actions import closing
+from governance.actions import audit, closing
 from governance.actors import SystemActor
 from governance.models import Job, Workspace
 from governance.notices import email, webhooks
@@ -15,7 +15,7 @@ from governance.sweeping import running, undoing
 from governance.tenancy import workspace_scope
 
 # These register their jobs as they load.
-__all__ = ["closing", "email", "running", "snapshotting", "undoing", "webhooks"]
+__all__ = ["audit", "closing", "email", "running", "snapshotting", "undoing", "webhooks"]
 
 logger = logging.getLogger(__name__)
 

@@ -9,9 +9,11 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from governance import audit
+from governance import admission, audit
+from governance.actions.audit import start_verification
 from governance.api.base import ApiViewSet
 from governance.api.fields import Input, Text, TimeOrDate
+from governance.api.jobs import JobSerializer, accepted
 from governance.api.pagination import Pagination
 from governance.auditing.exporting import Format, start_export
 from governance.auditing.filters import records_for
@@ -49,6 +51,10 @@ class VerificationQuery(serializers.Serializer[Any]):
     kept_head = Text(help_text="A head from an earlier day. The chain is intact only if it passes through it.")
 
 
+class NewVerification(Input, VerificationQuery):
+    pass
+
+
 class VerificationSerializer(serializers.Serializer[audit.Verification]):
     intact = serializers.BooleanField()
     records = serializers.IntegerField()
@@ -66,6 +72,7 @@ class AuditViewSet(ApiViewSet[AuditRecord]):
     serializer_class = AuditRecordSerializer
     pagination_class = ChainPagination
     read_scope = Scope.ADMIN
+    idempotent_actions = ("start_verification",)
 
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
         """An export's body names its format, so no Accept header is refused."""
@@ -86,9 +93,21 @@ class AuditViewSet(ApiViewSet[AuditRecord]):
 
     @extend_schema(parameters=[VerificationQuery], responses=VerificationSerializer)
     @action(detail=False)
+    @admission.stepwise
     def verify(self, request: Request) -> Response:
-        """Recompute the hash chain. For admins."""
-        return Response(VerificationSerializer(audit.verify(actor=self.actor, **self.query(VerificationQuery))).data)
+        """Recompute the hash chain within the request. For admins. On a long log, POST is the better way."""
+        verification = audit.verify(
+            actor=self.actor,
+            between_steps=lambda _done, _total: admission.give_way(workspace=self.actor.workspace.pk),
+            **self.query(VerificationQuery),
+        )
+        return Response(VerificationSerializer(verification).data)
+
+    @extend_schema(request=NewVerification, responses={202: JobSerializer})
+    @verify.mapping.post
+    def start_verification(self, request: Request) -> Response:
+        """Recompute the hash chain as a job, whose result is what GET answers. For admins."""
+        return accepted(self, lambda: start_verification(actor=self.actor, **self.body(NewVerification)))
 
     @extend_schema(parameters=[AuditFilter])
     def list(self, request: Request) -> Response:

@@ -2,10 +2,11 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from governance import audit
+from governance.actions.audit import JOB_KIND, start_verification
 from governance.actors import Actor
 from governance.auditing.exporting import Format, start_export
 from governance.auditing.filters import records_for
@@ -14,8 +15,11 @@ from governance.downloads import download
 from governance.errors import Invalid
 from governance.forms import refusals_on
 from governance.forms.audit import AuditFilterForm, VerifyForm
-from governance.models import AuditRecord, Scope
+from governance.links import page_path
+from governance.models import AuditHead, AuditRecord, Job, Scope
 from governance.views.base import PAGE_SIZE, console_view
+
+VERIFIED_IN_A_PAGE = 5_000
 
 
 class Stretch(NamedTuple):
@@ -53,12 +57,23 @@ def export(request: HttpRequest, actor: Actor) -> HttpResponseBase:
 
 @console_view
 def verify(request: HttpRequest, actor: Actor) -> HttpResponse:
+    """A short log is verified as the page is drawn. A long one shows its latest job, and the button starts one."""
     actor.require(Scope.ADMIN)
-    form = VerifyForm(request.GET)
-    context: dict[str, object] = {"form": form}
+    is_long = AuditHead.objects.get().sequence > VERIFIED_IN_A_PAGE
+    form = VerifyForm(request.POST if request.method == "POST" else request.GET)
+    context: dict[str, object] = {"form": form, "is_long": is_long}
     if form.is_valid():
         with refusals_on(form):
-            context["verification"] = audit.verify(actor=actor, **form.cleaned_data)
+            kept_head = audit.clean_head(form.cleaned_data["kept_head"])
+            alike = Job.objects.visible_to(actor).filter(kind=JOB_KIND, arguments__kept_head=kept_head)
+            if request.method == "POST":
+                if is_long and not alike.unfinished().exists():
+                    start_verification(actor=actor, kept_head=kept_head)
+                return redirect(page_path(actor, "verify-audit") + (kept_head and f"?kept_head={kept_head}"))
+            if not is_long:
+                context["verification"] = audit.verify(actor=actor, kept_head=kept_head)
+            elif job := alike.order_by("created_at").last():
+                context |= {"job": job, "verification": job.result}
     return render(request, "governance/verify_audit.html", context)
 
 

@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 
 # The routes whose forms only read, keep the workspace safe, or are the person's own affair.
 STILL_OPEN = frozenset(
-    {"export", "export-audit", "playground", "got-it", "inbox", "snapshots", "verify-snapshot"}
+    {"export", "export-audit", "verify-audit", "playground", "got-it", "inbox", "snapshots", "verify-snapshot"}
     | {"keys", "revoke-key", "stop-agent", "suspend-member", "reopen-workspace"}
     | {"preferences", "language", "sign-out", "new-workspace"}
 )

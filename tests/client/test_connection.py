@@ -1,6 +1,7 @@
 import json
 
 from seconded_client import Client
+from seconded_client.cli.commands import audit
 from tests.server.running import free_port
 
 
@@ -74,10 +75,20 @@ def test_an_ambiguous_prefix_changes_nothing(caller, canned):
 
 
 def test_a_broken_audit_chain_fails(caller, canned):
+    canned.answer("/status", {"revisions": {"overall": 9}})
     canned.answer("/audit/verify", {"intact": False, "records": 9, "head": "", "broken_at": 4})
 
     assert "broken at record 4" in caller.error("audit", "verify")
     assert caller.json("audit", "verify", exits=1)["intact"] is False
+
+
+def test_a_long_audit_log_is_verified_by_a_job_or_else_without_one(admin, monkeypatch):
+    monkeypatch.setattr(audit, "LONG_LOG", 0)
+    assert admin.json("audit", "verify")["intact"] is True
+    assert [job["status"] for job in admin.rows("job", "list", "--kind", "verify_audit")] == ["done"]
+
+    monkeypatch.setattr(audit, "PATIENCE", 0)
+    assert admin.json("audit", "verify")["intact"] is True
 
 
 def test_a_job_that_fails_or_that_no_worker_takes_is_a_failure(caller, canned):

@@ -1,11 +1,14 @@
+from threading import Barrier, get_ident
+
 import pytest
 from django.db import DatabaseError, connection, transaction
 
-from governance import audit
+from governance import admission, audit
 from governance.models import AuditHead, AuditRecord
 from governance.verbs import Verb
+from governance.views import audit as audit_views
 from memory.models import Memory
-from tests.cast import at_once
+from tests.cast import at_once, run_jobs
 
 
 def tamper(sql):
@@ -116,6 +119,7 @@ def test_only_admins_read_the_log(reviewer, agent):
     for caller in (reviewer, agent):
         caller.get("/audit", expect=403)
         caller.get("/audit/verify", expect=403)
+        caller.post("/audit/verify", expect=403)
         caller.post("/audit/export", expect=403)
 
 
@@ -128,3 +132,55 @@ def test_revision_counters_move_with_their_own_kind_of_change(cast, agent):
 
     assert (revisions["memory"], revisions["knowledge"]) == (2, 1)
     assert revisions["overall"] == AuditRecord.objects.count()
+
+
+@pytest.fixture
+def long_log(monkeypatch):
+    monkeypatch.setattr(audit, "VERIFIED_AT_ONCE", 2)
+    monkeypatch.setattr(audit_views, "VERIFIED_IN_A_PAGE", 2)
+
+
+@pytest.mark.parametrize("gone", [0, 2, 3])
+def test_a_job_verifies_as_the_request_does(cast, admin, long_log, gone):
+    kept = admin.get("/audit/verify")["head"]
+    tamper(f"delete from governance_auditrecord where sequence = {gone}")
+
+    result = cast.job("/audit/verify", kept_head=kept)["result"]
+
+    assert result == admin.get(f"/audit/verify?kept_head={kept}")
+    assert (result["intact"], result["broken_at"]) == (not gone, gone or None)
+
+
+def test_the_page_of_a_long_log_starts_one_job_and_only_when_asked(cast, admin, long_log):
+    browser, page = admin.browser(), cast.page("audit/verify")
+    assert "Press Verify to start" in browser.get(page).text
+    assert "64 characters" in browser.post(page, {"kept_head": "abc"}).text
+    assert admin.all("/jobs?kind=verify_audit") == []
+
+    browser.post(page)
+    assert "<progress" in browser.post(page, follow=True).text
+    run_jobs(cast.workspace)
+
+    assert admin.get("/audit/verify")["head"] in browser.get(page).text
+    [job] = admin.all("/jobs?kind=verify_audit")
+    assert "The chain is intact." in browser.get(cast.page(f"jobs/{job['id']}")).text
+
+
+def test_long_verifications_take_turns_and_leave_room_for_other_reads(committed, long_log, monkeypatch):
+    real, transactions, all_have_begun, first_steps = admission.give_way, [], Barrier(4), set()
+    rooms = []
+
+    def give_way(**whose):
+        transactions.append(connection.in_atomic_block)
+        if get_ident() not in first_steps:
+            first_steps.add(get_ident())
+            all_have_begun.wait(60)
+        real(**whose)
+        rooms.append([ticket.urgency for ticket in admission._running].count(admission.Urgency.STEP))
+
+    monkeypatch.setattr(admission, "give_way", give_way)
+
+    verdicts = at_once(*[lambda: committed.admin.get("/audit/verify")] * 4)
+
+    assert [verdict["intact"] for verdict in verdicts] == [True] * 4
+    assert (set(transactions), set(rooms)) == ({False}, {1})

@@ -68,7 +68,7 @@ rest:
     GET POST /webhooks: {url: "https://hooks.invalid/new"}
     GET /audit:
     POST /audit/export:
-    GET /audit/verify:
+    GET POST /audit/verify:
     GET POST /invitations: {emails: [new@guests.example], by: link}
     GET /health:
     GET POST /tools: {name: look, description: Look., url: "https://tools.invalid/look", schema: {type: object}}
@@ -254,7 +254,7 @@ console:
     POST /workspace/reopen:
     GET /audit:
     POST /audit/export:
-    GET /audit/verify:
+    GET POST /audit/verify:
   its admins:
     GET POST /tools/$tool: *tool
     GET POST /topics/firing: {slug: firing, name: Fire}

@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import click
 
@@ -11,7 +11,13 @@ from seconded_client.cli.failures import Failure
 from seconded_client.cli.invocation import Group, Invocation
 from seconded_client.cli.lookup import PAGE, member_id
 from seconded_client.cli.saving import save
+from seconded_client.cli.waiting import progress_bar
+from seconded_client.client import Client
+from seconded_client.progress import watch
 from seconded_client.shapes import Json
+
+LONG_LOG = 20_000
+PATIENCE = 30
 
 filters = options.together(
     click.option("--member", metavar="EMAIL", help="Only changes by this member and their agents."),
@@ -60,12 +66,23 @@ def verify(run: Invocation, **query: Any) -> None:
     if "kept_head" in query and not query["kept_head"].strip():
         # As from `--kept-head "$(cat lost-file)"`, which must not pass for a check.
         raise click.BadParameter("It is empty.", param_hint="--kept-head")
-    verification = run.client.get("/audit/verify", **query)
+    verification = _verified_by_a_job(run.client, query) or run.client.get("/audit/verify", **query)
     run.answer(verification, lambda each: layout.fields(layout.pick(each, "intact records head")))
     if verification["broken_at"]:
         raise Failure(f"The audit chain is broken at record {verification['broken_at']}.")
     if not verification["intact"]:
         raise Failure("The audit chain does not pass through the head that you kept.")
+
+
+def _verified_by_a_job(client: Client, query: Json) -> Json | None:
+    """None if the log is short, or if no worker does it: the chain can be verified without one."""
+    if client.get("/status")["revisions"]["overall"] <= LONG_LOG:
+        return None
+    with progress_bar("Verifying") as show:
+        started = client.post("/audit/verify", query)
+        for job in watch(client, "/jobs", started, PATIENCE):
+            show(job["progress"])
+    return cast(Json | None, job["result"])
 
 
 def _with_member_id(run: Invocation, query: Json) -> Json:
