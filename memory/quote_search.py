@@ -22,6 +22,7 @@ from governance.encryption import decrypt, encrypt
 from governance.tenancy import within, workspace_scope
 from memory.erasing import Eraser
 from memory.models import Erasure
+from memory.tombstones import tombstones_for
 
 PAGE = 500
 
@@ -65,6 +66,12 @@ class Search:
     def verbatim(self) -> Eraser:
         """Not sentence by sentence."""
         return Eraser(whole=self.eraser.wordings)
+
+    @cached_property
+    def digests(self) -> set[str]:
+        """Those of their tombstones."""
+        texts, workspace = self.lesson.wordings, self.actor.workspace
+        return {each["text_digest"] for each in tombstones_for(texts, self.eraser.wordings, workspace, self.partition)}
 
     @cached_property
     def learned_in(self) -> dict[str, Eraser]:

@@ -44,7 +44,7 @@ kept_with_memories: list[type[Model]] = [Sighting, EarlierWording, Origin]
 
 
 def restore_memories(restore: Restore) -> Iterator[float]:
-    erased, growth, done = ErasedSince(restore), Growth(Memory, Sighting, *index.TABLES), 0
+    erased, growth, done = ErasedSince(restore), Growth(Memory, Sighting, *index.TABLES, waits=False), 0
     for memories in restore.archive.instances(Memory):
         with workspace_scope(restore.actor.workspace.pk):
             differing = _differing(memories, erased)

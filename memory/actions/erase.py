@@ -27,11 +27,11 @@ from memory.actions.merge import lent_by, take_back_labels
 from memory.copies import blank_events, erase_remarks, spend
 from memory.events import MemoriesErased, SessionErased
 from memory.fading import cited
-from memory.lessons import text_digest
 from memory.losses import Loss, losses_from
 from memory.models import Erasure, Event, Memory, MemoryQuerySet, Served, Session, Tombstone
 from memory.quote_search import Erased, Search
 from memory.said import Whence
+from memory.tombstones import tombstones_for
 from memory.verbs import Verb
 from search import index
 
@@ -227,10 +227,7 @@ def _as_erased(memories: Sequence[Memory]) -> list[Erased]:
 
 
 def _leave_tombstones(actor: AnyActor, memory: Memory, erased: Erased) -> None:
-    tombstones = [
-        {"text_digest": text_digest(words, actor.workspace, memory.partition), "is_spoken": words not in erased.texts}
-        for words in {*erased.texts, *erased.quotes}
-    ]
+    tombstones = tombstones_for(set(erased.texts), set(erased.quotes), actor.workspace, memory.partition)
     bury(memory.pk, memory.audience, tombstones, timezone.now())
     which = {"memory": memory.pk, "audience": memory.audience, "terms": memory.terms_digest}
     ledger.note("memory_erased", **which, tombstones=tombstones, at=timezone.now())

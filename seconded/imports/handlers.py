@@ -9,7 +9,6 @@ from knowledge.events import EntryPurged
 from memory import quote_search
 from memory.erasing import Eraser
 from memory.events import MemoriesErased, MemoriesRestored, SessionErased
-from memory.lessons import text_digest
 from memory.quote_search import Page, Search, may_quote, newest_first
 from memory.restoring import kept_with_memories
 from memory.said import ERASED
@@ -41,10 +40,11 @@ def _pages_of_items(search: Search) -> Iterator[Page]:
 def erase_from_items(search: Search, page: Page) -> None:
     """An item goes whole, so one that only shares a sentence with a memory is left to be a memory of its own."""
     eraser = search.verbatim
-    digests = {text_digest(wording, search.actor.workspace, search.partition) for wording in eraser.wordings}
 
     def holds_one(item: dict[str, Any]) -> bool:
-        is_one = item["text"] in eraser.wordings or not digests.isdisjoint(item["details"].get("as_memories", ()))
+        is_one = item["text"] in eraser.wordings or not search.digests.isdisjoint(
+            item["details"].get("as_memories", ())
+        )
         return is_one or eraser.quotes([item[name] for name in _TEXTS])
 
     items = Item.objects.filter(pk__in=page).values("pk", *_TEXTS)

@@ -6,7 +6,7 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     dependencies = [
         ("governance", "0004_notice_kinds"),
-        ("imports", "0001_initial"),
+        ("imports", "0002_large_previews"),
         ("knowledge", "0001_initial"),
         ("reviews", "0003_check_open_promotions_again"),
     ]
