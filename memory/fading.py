@@ -15,6 +15,7 @@ from governance.models import UpkeepPolicy
 from governance.sweeping.rules import days_ago
 from language.chatter import is_chatter
 from language.phrases import Text, phrases
+from memory import by_hand
 from memory.models import Layer, Memory, MemoryQuerySet, Served, Sighting
 
 HALF_LIFE = timedelta(days=60)
@@ -29,15 +30,23 @@ _TIME_BOUND = phrases(
     r"今[天晚早年]|明[天早晚]|昨[天晚]|[本这下上]个?(?:周|星期|月|季度)|目前|当前正在|暂时|眼下|最近|截[止至]|直到",
 )
 
+# Otherwise they could neither read a notice nor keep anything.
+_OWNER_CAN_ANSWER = Q(owner__is_active=True, workspace__delete_at=None)
+
 # Apps above say which memories they depend on, as a query of ids.
 Ids = Callable[[], QuerySet[Any, Any]]
 under_review: list[Ids] = []
 cited: list[Ids] = []
 
 
-def archivable() -> MemoryQuerySet:
+def mergeable() -> MemoryQuerySet:
     """Those that are not pinned, under review, or flagged and so waiting for their owner."""
     return _without(Memory.objects.at_hand().filter(pinned=False, flagged_for=None), under_review)
+
+
+def archivable() -> MemoryQuerySet:
+    """Those of them that are no person's own work. The others still count towards a cap."""
+    return mergeable().filter(_OWNER_CAN_ANSWER).exclude(by_hand.kept())
 
 
 def stale() -> MemoryQuerySet:
@@ -48,13 +57,11 @@ def stale() -> MemoryQuerySet:
     return cast(MemoryQuerySet, faded)
 
 
-def over_the_caps(among: MemoryQuerySet, *, leaving: QuerySet[Any, Any], moving: QuerySet[Any, Any]) -> MemoryQuerySet:
-    """The faintest of each audience's layer that would still be over its cap once those have left and moved."""
+def over_the_caps(among: MemoryQuerySet, *, staying: MemoryQuerySet, is_moving: Exists | None = None) -> MemoryQuerySet:
+    """The faintest of each audience's layer in which more than its cap are staying, once some have moved."""
     policy = UpkeepPolicy.objects.get()
-    staying = Memory.objects.at_hand().exclude(Exists(leaving.filter(target_id=OuterRef("pk"))))
-    is_moving = Exists(moving.filter(target_id=OuterRef("pk")))
-    layer = Case(When(is_moving, then=Value(Layer.SEMANTIC)), default=F("layer"))
-    layers = staying.values_list("audience", "partition", layer).annotate(n=Count("pk")).order_by()
+    layer = Case(When(is_moving, then=Value(Layer.SEMANTIC)), default=F("layer")) if is_moving else F("layer")
+    layers = staying.at_hand().values_list("audience", "partition", layer).annotate(n=Count("pk")).order_by()
     has_expired = Case(When(expires_at__lte=timezone.now(), then=0), default=1)
     faintest = _scored(among, policy).order_by(has_expired, "is_in_use", "score", "pk").values("pk")
     excess = [
@@ -87,9 +94,10 @@ def is_lasting(text: str) -> bool:
     return not (is_chatter(text) or Text(text).first(_TIME_BOUND))
 
 
-def long_archived() -> MemoryQuerySet:
-    """Those due to be deleted. One that a promotion cites stays, and so does one that still has a twin."""
-    old = Memory.objects.filter(archived_at__lt=days_ago(UpkeepPolicy.objects.get().archive_days))
+def long_archived(*, ahead: int = 0) -> MemoryQuerySet:
+    """Those due to be deleted within so many days. One that a promotion cites stays, as does one that has a twin."""
+    cutoff = days_ago(UpkeepPolicy.objects.get().archive_days - ahead)
+    old = Memory.objects.filter(_OWNER_CAN_ANSWER, by_hand.may_be_deleted(), archived_at__lt=cutoff)
     return _without(old.exclude(Exists(Memory.objects.filter(merged_into=OuterRef("pk")))), cited)
 
 

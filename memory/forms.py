@@ -47,3 +47,7 @@ class _Ids(forms.Field):
 
 class ForgetForm(MemoryFilterForm):
     memory = _Ids(required=False)
+
+
+class KeepForm(ConsoleForm):
+    memory = _Ids()

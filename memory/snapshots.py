@@ -34,6 +34,8 @@ tables.keep(
     models.SpentEvent,
     models.Pause,
 )
+# A restored workspace has lost what owners answered since, so they are told afresh.
+tables.omit(models.SweepWarning)
 
 
 @restores(

@@ -1,5 +1,6 @@
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -8,7 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from governance.actors import AnyActor, SystemActor
-from governance.models import Workspace
+from governance.models import AuditRecord, Workspace
 from governance.sweeping.remasking import holds_text, overwrite
 from governance.sweeping.rules import (
     Chore,
@@ -20,19 +21,35 @@ from governance.sweeping.rules import (
     days_ago,
     declare,
     filter_choices,
+    preparations,
     retention_rule,
 )
 from governance.tenancy import current_workspace_id
-from memory import dedup, fading, leaving, lessons
-from memory.actions.archive import archive, drop, move, unarchive
+from memory import dedup, fading, leaving, lessons, notice_period
+from memory.actions.archive import drop, move, unarchive
 from memory.actions.merge import merge, reindex, unmerge
 from memory.actions.sessions import end_session
-from memory.models import EarlierWording, Event, Layer, Memory, Provenance, Served, Session, Sighting, Status
+from memory.actions.warn import archive_and_tell, warn, withdraw_warnings
+from memory.models import (
+    Cause,
+    EarlierWording,
+    Event,
+    Layer,
+    Memory,
+    Provenance,
+    Served,
+    Session,
+    Sighting,
+    Status,
+    SweepWarning,
+)
+from memory.notice_period import ARCHIVING
 
 MERGE, ARCHIVE, MOVE = "merge_memories", "archive_stale_memories", "move_to_semantic"
+CAP, DROP, WARN_OF_STALE = "archive_over_cap", "drop_archived_memories", "warn_of_stale"
 
 filter_choices.update(layer=Layer.choices, source=Provenance.choices)
-consulted.extend([Memory, Sighting, Served])
+consulted.extend([Memory, Sighting, Served, SweepWarning, AuditRecord])
 
 
 def memory_rule(**parts: Any) -> None:
@@ -59,6 +76,34 @@ def merge_twins(actor: SystemActor, twins: Sequence[Memory]) -> Sequence[Memory]
     return merged
 
 
+def gaining_nothing(memories: Any, plan: Plan) -> Any:
+    """One that is about to gain a twin's sightings is not stale any more."""
+    return memories.exclude(text_digest__in=Memory.objects.filter(pk__in=plan.targets(MERGE)).values("text_digest"))
+
+
+def once_told(memories: Any, plan: Plan, cause: Cause) -> Any:
+    return memories.filter(notice_period.run_out(cause)) if plan.is_scheduled else memories
+
+
+def untold(memories: Any, plan: Plan, *causes: Cause) -> Any:
+    memories = memories.exclude(notice_period.warned(*causes))
+    return notice_period.not_told_lately(memories, *causes) if plan.is_scheduled else memories
+
+
+def to_archive_for_a_cap(memories: Any, plan: Plan) -> Any:
+    staying = Memory.objects.exclude(plan.has(MERGE, ARCHIVE))
+    if plan.is_scheduled:
+        staying = staying.exclude(notice_period.warned(Cause.STALE))
+    return fading.over_the_caps(once_told(memories, plan, Cause.OVER_CAP), staying=staying, is_moving=plan.has(MOVE))
+
+
+def to_warn_of_for_a_cap(memories: Any, plan: Plan) -> Any:
+    among = notice_period.not_just_recalled(untold(memories, plan, *ARCHIVING))
+    staying = Memory.objects.exclude(plan.has(MERGE, ARCHIVE, WARN_OF_STALE, CAP))
+    staying = staying.exclude(notice_period.warned(*ARCHIVING))
+    return fading.over_the_caps(among, staying=staying, is_moving=plan.has(MOVE))
+
+
 def undo_archiving(actor: AnyActor, ids: Sequence[UUID]) -> Sequence[Memory]:
     return unarchive(actor, list(Memory.objects.archived().filter(pk__in=ids)))
 
@@ -71,7 +116,7 @@ def undo_moving(actor: AnyActor, ids: Sequence[UUID]) -> Sequence[Memory]:
 memory_rule(
     name=MERGE,
     label=_("Merge identical memories"),
-    due=fading.archivable,
+    due=fading.mergeable,
     choose=twins_among,
     apply=merge_twins,
     undo=lambda actor, ids: unmerge(actor, list(Memory.objects.merged().filter(pk__in=ids))),
@@ -90,26 +135,51 @@ memory_rule(
     name=ARCHIVE,
     label=_("Archive stale memories"),
     due=fading.stale,
-    # One that is about to gain a twin's sightings is not stale any more.
-    choose=lambda memories, plan: memories.exclude(
-        text_digest__in=Memory.objects.filter(pk__in=plan.targets(MERGE)).values("text_digest")
-    ),
-    apply=archive,
+    choose=lambda memories, plan: gaining_nothing(once_told(memories, plan, Cause.STALE), plan),
+    apply=archive_and_tell,
     undo=undo_archiving,
 )
 memory_rule(
-    name="archive_over_cap",
+    name=WARN_OF_STALE,
+    label=_("Tell owners of stale memories"),
+    due=fading.stale,
+    choose=lambda memories, plan: gaining_nothing(untold(memories, plan, *ARCHIVING), plan),
+    apply=partial(warn, cause=Cause.STALE),
+    warns_of=ARCHIVE,
+    is_for_schedules=True,
+)
+memory_rule(
+    name=CAP,
     label=_("Archive memories over a layer's cap"),
     due=fading.archivable,
-    choose=lambda memories, plan: fading.over_the_caps(
-        memories, leaving=plan.targets(MERGE, ARCHIVE), moving=plan.targets(MOVE)
-    ),
-    apply=lambda actor, memories: archive(actor, fading.still_over_the_caps(memories)),
+    choose=to_archive_for_a_cap,
+    apply=lambda actor, memories: archive_and_tell(actor, fading.still_over_the_caps(memories)),
     undo=undo_archiving,
 )
 memory_rule(
-    name="drop_archived_memories", label=_("Delete long-archived memories"), due=fading.long_archived, apply=drop
+    name="warn_of_over_cap",
+    label=_("Tell owners of memories over a layer's cap"),
+    due=fading.archivable,
+    choose=to_warn_of_for_a_cap,
+    apply=partial(warn, cause=Cause.OVER_CAP),
+    warns_of=CAP,
+    is_for_schedules=True,
 )
+memory_rule(
+    name=DROP,
+    label=_("Delete long-archived memories"),
+    due=lambda: fading.long_archived().filter(notice_period.run_out(Cause.LONG_ARCHIVED)),
+    apply=drop,
+)
+memory_rule(
+    name="warn_of_deletion",
+    label=_("Tell owners of archived memories that will be deleted"),
+    due=lambda: fading.long_archived(ahead=notice_period.DELETION_AHEAD_DAYS),
+    choose=lambda memories, plan: untold(memories, plan, Cause.LONG_ARCHIVED),
+    apply=partial(warn, cause=Cause.LONG_ARCHIVED),
+    warns_of=DROP,
+)
+preparations.append(withdraw_warnings)
 declare(
     Chore(
         name="compare_memories",
@@ -171,7 +241,7 @@ def mask_memory(actor: SystemActor, memory: Memory, masked: Mapping[str, Any]) -
     vars(memory).update(masked)
     lessons.fingerprint(memory, actor.workspace)
     if memory.merged_into_id is None and (other := memory.duplicate()):
-        free = set(fading.archivable().filter(pk__in=[memory.pk, other.pk]).values_list("pk", flat=True))
+        free = set(fading.mergeable().filter(pk__in=[memory.pk, other.pk]).values_list("pk", flat=True))
         kept, twin = sorted([other, memory], key=lambda each: (each.status != Status.ACTIVE, each.pk in free))
         merge(actor, twin, into=kept)
     memory.save()

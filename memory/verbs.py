@@ -1,7 +1,7 @@
 from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
 
-from memory.models import Layer, State
+from memory.models import Cause, Layer, State
 
 
 class Verb(TextChoices):
@@ -20,6 +20,8 @@ class Verb(TextChoices):
     CAPTURE_RESUMED = "capture.resumed", _("%(who)s resumed capture")
     ARCHIVED = "memory.archived", _("%(who)s archived the memory %(what)s")
     UNARCHIVED = "memory.unarchived", _("%(who)s brought the memory %(what)s back from the archive")
+    KEPT = "memory.kept", _("%(who)s kept the memory %(what)s from sweeps")
+    WARNED = "sweep.warned", _("%(who)s told %(what)s of memories that are due to go")
     MERGED = "memory.merged", _("%(who)s merged the memory %(what)s into %(into)s")
     UNMERGED = "memory.unmerged", _("%(who)s took the memory %(what)s back out of %(out_of)s")
     MOVED = "memory.moved", _("%(who)s moved the memory %(what)s to another layer")
@@ -32,6 +34,7 @@ class Verb(TextChoices):
 
 WORDS = {
     "capture": _("capture"),
+    "cause": _("cause"),
     "changed": _("changed"),
     "count": _("number"),
     "echo": _("echo"),
@@ -56,4 +59,4 @@ WORDS = {
     "temporary": _("one-off"),
     "text": _("text"),
 }
-CHOICES = {"how": State.choices, "layer": Layer.choices}
+CHOICES = {"cause": Cause.choices, "how": State.choices, "layer": Layer.choices}

@@ -6,6 +6,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -134,6 +135,7 @@ def _fill(actor: Actor, path: str, count: int, *, seed: int, stale_every: int) -
     real = Path(settings.SECONDED_HOME).with_name("real-vectors.npy")
     if not real.exists():
         np.save(real, embedder.embed(texts))
+    actor = replace(actor, via=Via.MCP)  # What a person writes never goes stale.
     blender, random = Blender(texts, np.load(real)), np.random.default_rng(seed)
     long_ago = timezone.now() - timedelta(days=200)
     for start in range(0, count, CHUNK):
@@ -156,7 +158,7 @@ def _fill(actor: Actor, path: str, count: int, *, seed: int, stale_every: int) -
 
 
 def _memory(actor: Actor, text: str) -> Memory:
-    blank = Memory(owner=actor.member, audience=actor.caller_id)
+    blank = Memory(owner=actor.member, audience=actor.caller_id, source=actor.via)
     memory = lessons.write_onto(blank, lessons.Lesson(text=text), actor.workspace)
     lessons.fingerprint(memory, actor.workspace)
     return memory

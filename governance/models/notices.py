@@ -32,12 +32,13 @@ class NoticeKind(models.TextChoices):
     SIGNOFF_CLEARED = "signoff_cleared", _("A promotion that you signed has changed")
     ARCHIVING_SOON = "archiving_soon", _("Some of your memories are about to be archived")
     DELETING_SOON = "deleting_soon", _("Some of your archived memories are about to be deleted")
+    MEMORIES_ARCHIVED = "memories_archived", _("A sweep archived some of your memories")
     MEMORIES_RESTORED = "memories_restored", _("A restore changed some of your memories")
     TEST = "test", _("This is a test, and the webhook works")
 
 
 # These are one person's affair, and never go to a webhook.
-_PERSONAL = ("signoff_cleared", "archiving_soon", "deleting_soon", "memories_restored")
+_PERSONAL = ("signoff_cleared", "archiving_soon", "deleting_soon", "memories_archived", "memories_restored")
 WEBHOOK_KINDS = [kind for kind in NoticeKind if kind not in _PERSONAL]
 
 

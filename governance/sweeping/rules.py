@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import Any, Generic, TypedDict, TypeVar
 from uuid import UUID
 
-from django.db.models import Model, QuerySet
+from django.db.models import Exists, Model, OuterRef, QuerySet
 from django.utils import timezone
 from django_stubs_ext import StrOrPromise
 
@@ -32,6 +32,15 @@ class Filter(TypedDict, total=False):
 class Plan:
     job: Job
 
+    @property
+    def is_scheduled(self) -> bool:
+        """No admin asked for it."""
+        return self.job.member_id is None
+
+    def has(self, *rules: str) -> Exists:
+        """For a query: its row is among the `targets`."""
+        return Exists(self.targets(*rules).filter(target_id=OuterRef("pk")))
+
     def targets(self, *rules: str) -> QuerySet[Any, Any]:
         """The ids that these rules, or any, have been given so far."""
         changes = SweepChange.objects.filter(job=self.job)
@@ -51,6 +60,8 @@ class Rule(Generic[M]):
     narrow: Callable[[QuerySet[M], Filter], QuerySet[M]] | None = None
     is_private: bool = False  # Its rows have an `owner`, who alone may know which they are.
     is_routine: bool = False  # It is done as soon as it is due, and not only in a sweep.
+    is_for_schedules: bool = False  # An admin's sweep leaves it out, unless it is named.
+    warns_of: str = ""  # Another rule, which waits for this one. Naming that one names this one too.
     batch: int = BATCH
 
 
@@ -65,6 +76,7 @@ class Chore:
 
 filter_choices: dict[str, Sequence[tuple[str, StrOrPromise]]] = {}
 consulted: list[type[Model]] = []  # Large tables that rules look into for each row.
+preparations: list[Callable[[SystemActor], None]] = []  # Before a run is planned. They open their own transactions.
 rules: dict[str, Rule[Any]] = {}
 chores: dict[str, Chore] = {}
 

@@ -13,7 +13,18 @@ from governance import audit, job_lanes, jobs, locks, scheduling
 from governance.actors import AnyActor, SystemActor, atomic_action, private_action, require_admin
 from governance.errors import Conflict, Invalid
 from governance.models import ChangeState, Job, JobStatus, Scheduled, SweepChange
-from governance.sweeping.rules import Chore, Filter, Plan, Rule, chores, consulted, filter_choices, labels, rules
+from governance.sweeping.rules import (
+    Chore,
+    Filter,
+    Plan,
+    Rule,
+    chores,
+    consulted,
+    filter_choices,
+    labels,
+    preparations,
+    rules,
+)
 from governance.tenancy import workspace_scope
 from governance.text import clean_line
 from governance.verbs import Verb
@@ -61,11 +72,13 @@ def start_sweep(
 def sweep(job: Job) -> dict[str, Any]:
     named = job.arguments.get("rules") or labels()
     is_narrowed = bool(_filter_of(job))
-    chosen = [rule for rule in rules.values() if rule.name in named and (rule.narrow or not is_narrowed)]
+    chosen = [rule for rule in rules.values() if _is_wanted(rule, job) and (rule.narrow or not is_narrowed)]
     to_do = [chore for chore in chores.values() if chore.name in named and not is_narrowed]
     with connection.cursor() as cursor:
         # To statistics that are older than a workspace, it has no rows, and reading all of it for each looks free.
         cursor.execute(f"analyze (skip_locked) {', '.join(model._meta.db_table for model in consulted)}")
+    for prepare in () if job.arguments["preview"] else preparations:
+        prepare(SystemActor(job.workspace, "sweep"))
     _plan(job, chosen)
     if not job.arguments["preview"]:
         return {"preview": False, "rules": _carry_out(job, chosen, to_do)}
@@ -88,6 +101,12 @@ def routine_is_needed() -> bool:
 
 scheduling.whenever(ROUTINE_KIND, routine_is_needed)
 scheduling.on_schedule(Scheduled.SWEEP, lambda actor: jobs.start_once(actor, JOB_KIND, preview=False))
+
+
+def _is_wanted(rule: Rule[Any], job: Job) -> bool:
+    named = job.arguments.get("rules", [])
+    is_implied = not named or rule.warns_of in named
+    return rule.name in named or (is_implied and (Plan(job).is_scheduled or not rule.is_for_schedules))
 
 
 def _plan(job: Job, chosen: Sequence[Rule[Any]]) -> None:

@@ -12,6 +12,7 @@ from governance.actors import Actor, private_action
 from governance.errors import Conflict, Forbidden, Invalid
 from governance.models import Scope
 from memory import lessons
+from memory.actions.keep import keep
 from memory.actions.merge import release_twins
 from memory.echoes import Echo, doubt_echoes, find_echoes, note_origins
 from memory.inheriting import keep_limits
@@ -52,6 +53,7 @@ def edit_memory(
         memory.pinned = pinned
         changed.add("pinned")
     if not changed and memory.audience == audience:
+        keep(actor, [memory] if changes == {"expires_at": None} else [])  # “Keep it”, when it has no expiry to lose.
         return memory
 
     if before.temporary and actor.agent and changed.intersection(_WHAT_BINDS_A_ONE_OFF):

@@ -7,6 +7,7 @@ from governance.actors import Actor, private_action
 from governance.errors import Conflict, Invalid
 from governance.models import Scope
 from memory.actions.archive import archive_memory
+from memory.actions.keep import keep
 from memory.actions.merge import merge
 from memory.dedup import have_same_terms
 from memory.models import Memory, Pair, PairStatus
@@ -27,13 +28,16 @@ def keep_one(*, actor: Actor, pair: Pair, memory: Memory) -> Pair:
         merge(actor, other, into=kept)
     else:
         raise Conflict(_("They no longer hold in the same places, so they cannot be one."), code="different_conditions")
+    keep(actor, [kept])
     return _close(actor, pair, PairStatus.SETTLED, Verb.PAIR_SETTLED)
 
 
 @private_action
 def dismiss_pair(*, actor: Actor, pair: Pair) -> Pair:
     """Keep both. The pair does not come back."""
-    return _close(actor, _undecided(actor, pair), PairStatus.DISMISSED, Verb.PAIR_DISMISSED)
+    pair = _undecided(actor, pair)
+    keep(actor, pair.sides)
+    return _close(actor, pair, PairStatus.DISMISSED, Verb.PAIR_DISMISSED)
 
 
 def _undecided(actor: Actor, pair: Pair) -> Pair:

@@ -14,6 +14,7 @@ from governance.tenancy import workspace_scope
 from governance.text import MAX_LINES
 from memory import lessons, said
 from memory.actions.archive import unarchive
+from memory.actions.keep import keep
 from memory.actions.surroundings import surround_written
 from memory.echoes import Echo, doubt_echoes, find_echoes, note_origins, served_to
 from memory.inheriting import keep_limits
@@ -121,6 +122,8 @@ def _add_sightings(
         is_reinforced = is_fresh and _reinforce(actor, memory, again)
         if occasions.add(sighting) or is_reinforced:
             changes.append((Verb.REMEMBERED if is_new else Verb.SEEN_AGAIN, memory, {"echo": sighting.is_echo}))
+        elif memory.source != again.source:  # A program wrote it in this sitting, and now perhaps its owner has.
+            keep(actor, [memory])
     limits.spend_writes(actor, len(changes))
     doubt_echoes(actor, sightings, echoes)
     occasions.save()

@@ -6,10 +6,13 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from governance.admission import stepwise
 from governance.api.base import ApiViewSet
 from governance.api.fields import Context, Input, Lines, Text, TimeOrDate, Where
 from governance.idempotency import Made
 from governance.models import Scope
+from memory import notice_period
+from memory.actions import keep
 from memory.actions.archive import archive_memory, bring_back
 from memory.actions.edit import edit_memory
 from memory.actions.erase import MAX_AT_ONCE, erase_memories, erase_memory, forgettable
@@ -89,6 +92,11 @@ class Forgetting(Input, _Filter):
     )
 
 
+class MemoriesToKeep(Input):
+    ids = serializers.ListField(child=serializers.UUIDField(), default=list, max_length=keep.MAX_AT_ONCE)
+    all_due = serializers.BooleanField(default=False, help_text="And all that `GET /memories/due` lists.")
+
+
 _UNSERVED: dict[str, Any] = {"title": None, "text": None, "quote": None, "evidence": [], "said": []}
 
 
@@ -165,6 +173,21 @@ class MemoryViewSet(ApiViewSet[Memory]):
         shown = self.render(list(matches.order_by("-created_at")[:MAX_AT_ONCE])) if preview else []
         results = [each | _UNSERVED for each in shown] if self.actor.agent else shown
         return Response({"preview": preview, "count": count, "results": results})
+
+    @extend_schema(responses=shapes.DueMemory(many=True))
+    @action(detail=False)
+    def due(self, request: Request) -> Response:
+        """The memories that a sweep will archive or delete, and when. For their owner."""
+        return self.show_related(notice_period.due_for(self.actor).select_related("memory"), shapes.DueMemory)
+
+    @extend_schema(request=MemoriesToKeep, responses=shapes.Kept)
+    @action(detail=False, methods=["post"], url_path="keep")
+    @stepwise
+    def keep_from_sweeps(self, request: Request) -> Response:
+        """Keep memories from being archived or deleted by a sweep. For their owner. Any expiry stays."""
+        body = self.body(MemoriesToKeep)
+        count = keep.keep_memories(actor=self.actor, ids=body["ids"])
+        return Response({"kept": count + (keep.keep_all_that_are_due(actor=self.actor) if body["all_due"] else 0)})
 
     @extend_schema(responses=shapes.StatisticsSerializer)
     @action(detail=False)

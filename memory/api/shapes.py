@@ -7,7 +7,7 @@ from rest_framework import serializers
 
 from governance.api.fields import Context, Named
 from memory.actions.erase import MAX_AT_ONCE
-from memory.models import EarlierWording, Memory, Sighting, Status
+from memory.models import EarlierWording, Memory, Sighting, Status, SweepWarning
 from memory.statistics import Statistics
 
 
@@ -87,6 +87,20 @@ class EarlierWordingSerializer(serializers.ModelSerializer[EarlierWording]):
     class Meta:
         model = EarlierWording
         fields = ["text", "quote", "applies_when", "not_when", "replaced_at"]
+
+
+class DueMemory(serializers.ModelSerializer[SweepWarning]):
+    id = serializers.UUIDField(source="memory_id", help_text="The memory's.")
+    title = serializers.CharField(source="memory.title")
+    deleted = serializers.BooleanField(source="is_of_deletion", help_text="It is to be deleted, and not archived.")
+
+    class Meta:
+        model = SweepWarning
+        fields = ["id", "title", "deleted", "cause", "not_before"]
+
+
+class Kept(serializers.Serializer[Any]):
+    kept = serializers.IntegerField()
 
 
 class MemoryBatch(serializers.Serializer[Any]):

@@ -16,9 +16,11 @@ from memory.models.memories import (
 )
 from memory.models.pairs import Pair, PairStatus
 from memory.models.sessions import ENDINGS, Derivation, Event, EventType, Pause, Session, Speaker, SpentEvent, State
+from memory.models.warnings import Cause, SweepWarning
 
 __all__ = [
     "ENDINGS",
+    "Cause",
     "Derivation",
     "EarlierWording",
     "Event",
@@ -39,6 +41,7 @@ __all__ = [
     "SpentEvent",
     "State",
     "Status",
+    "SweepWarning",
     "Tombstone",
     "audiences_of",
 ]

@@ -7,10 +7,10 @@ from seconded.commands.admin import restore_snapshot
 from tests.client.shell import words
 
 
-def test_a_sweep_follows_its_preview_and_is_undone(admin, author):
+def test_a_sweep_follows_its_preview_and_is_undone(admin, author, agent):
     admin("sweep", "policy", "--episodic-cap", 1)
-    faint = author.json("remember", "kiln hiccup", "--confidence", 0.1)
-    author("remember", "loom hiccup")
+    faint = agent.json("remember", "kiln hiccup", "--confidence", 0.1)
+    agent("remember", "loom hiccup")
 
     preview = admin("sweep", "preview", "--layer", "episodic").stdout
     assert "archive_over_cap 1" in words(preview)
@@ -20,6 +20,19 @@ def test_a_sweep_follows_its_preview_and_is_undone(admin, author):
 
     assert "archive_over_cap 1" in words(admin("sweep", "undo", sweep["id"][:8]).stdout)
     assert "admin" in author.error("sweep", "run")
+
+
+def test_an_owner_lists_what_is_due_to_go_and_keeps_it(admin, author, agent):
+    admin("sweep", "policy", "--episodic-cap", 1)
+    faint = agent.json("remember", "kiln hiccup", "--confidence", 0.1)
+    agent("remember", "forge hiccup", "--confidence", 0.2)
+    agent("remember", "loom hiccup")
+    admin("sweep", "run", "--rule", "warn_of_over_cap")
+
+    assert "over_cap kiln hiccup" in words(author("sweep", "due").stdout)
+    author("sweep", "keep", faint["id"][:8])
+    assert author.json("sweep", "keep", "--all") == {"kept": 1}
+    assert author.rows("sweep", "due") == []
 
 
 def test_a_pair_is_listed_with_its_differences_and_decided(admin, author):

@@ -8,9 +8,11 @@ import pytest
 from django.conf import global_settings
 from django.core.management import call_command
 
+from governance.models import Workspace
 from seconded.operating import restore_whole
 from seconded.outside import snapshot_storage
 from tests.accounts.steps import code_for, signed_in
+from tests.cast import run_jobs
 from tests.compatibility import databases, readings
 from tests.compatibility.interfaces import RELEASED
 from tests.compatibility.readings import KeyHolder
@@ -84,6 +86,23 @@ def test_its_snapshot_is_restored_on_a_new_instance_and_carries_on(release, db, 
     now = readings.read(release["keys"], readings.IN_SNAPSHOTS)
     assert readings.lost(release["rows_in_snapshot"], now) == []
     carry_on(release)
+
+
+def test_what_its_people_wrote_outlives_the_sweeps_that_take_their_agents_memories(release, db, no_embedder, later):
+    restore_whole(source=release["snapshot"], slug="", without_ledger=False, take_over=True)
+    owner, admin = (KeyHolder(release["keys"][name]) for name in ("owner", "admin"))
+    workspace = Workspace.objects.get(pk=admin.get("/workspace")["id"])
+    before = owner.every("/memories")
+    admin.patch("/upkeep-policy", episodic_cap=1, semantic_cap=1, skill_cap=1)
+    later(days=400)
+
+    admin.post("/sweeps", preview=False)
+    run_jobs(workspace)
+
+    left = {each["id"] for each in owner.every("/memories")}
+    theirs = {each["id"] for each in before if each["source"] == "import" or not each["agent"]}
+    assert theirs
+    assert theirs <= left < {each["id"] for each in before}
 
 
 @pytest.mark.parametrize("name", EXPORTS)

@@ -9,6 +9,7 @@ from governance.models import AuditRecord, UpkeepPolicy
 from memory.models import Event, Memory
 from reviews.models import Revision, Source
 from tests.cast import Caller, open_doubts, tables_holding
+from tests.gateways.callers import Mcp
 
 pytestmark = pytest.mark.usefixtures("no_embedder")
 
@@ -78,14 +79,14 @@ def test_a_preview_counts_exactly_what_the_run_then_does(cast, admin, agent, lat
 def test_a_sweep_can_be_narrowed_by_rule_and_by_filter(cast, admin, author, agent, later):
     agent.remember("kiln hiccup")
     Caller(author.member, "tester").remember("loom hiccup")
-    author.browser().post(cast.page("memories/new"), {"text": "forge hiccup", "kind": "note"})
+    Mcp(author.key)("remember", text="forge hiccup")
     later(days=100)
 
     def archivable(**wanted):
         return cast.sweep(preview=True, rules=["archive_stale_memories"], **wanted)
 
     assert [archivable(), archivable(agent="tester")] == [{"archive_stale_memories": n} for n in (3, 1)]
-    assert [archivable(source="console"), archivable(layer="skill")] == [{"archive_stale_memories": n} for n in (1, 0)]
+    assert [archivable(source="mcp"), archivable(layer="skill")] == [{"archive_stale_memories": n} for n in (1, 0)]
     assert "expire_entries" not in cast.sweep(agent="coder")
     assert len(author.all("/memories?status=archived")) == 1
     assert "move_to_semantic" in admin.post("/sweeps", preview=True, rules=["tidy"], expect=400)["detail"]

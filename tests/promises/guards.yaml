@@ -386,6 +386,18 @@
     remove: unmerge(actor, list(Memory.objects.merged().filter(pk__in=ids)))
     put: Memory.objects.filter(pk__in=ids)
     test: tests/memory/test_dedup.py::test_identical_texts_whose_conditions_mean_the_same_merge_with_every_sighting
+  by_hand:
+    says: No sweep archives what a person wrote, edited, kept or imported.
+    file: memory/fading.py
+    remove: .exclude(by_hand.kept())
+    put: ""
+    test: tests/memory/test_fading.py::test_what_a_person_wrote_edited_kept_brought_back_or_imported_outlives_every_sweep
+  told:
+    says: A sweep deletes only what its owner was told of a week before.
+    file: memory/sweeps.py
+    remove: .filter(notice_period.run_out(Cause.LONG_ARCHIVED))
+    put: ""
+    test: tests/memory/test_fading.py::test_an_admins_own_sweep_archives_at_once_and_says_so_but_deletes_only_after_notice
   index:
     says: Erasure reaches the index and its vectors.
     file: memory/actions/erase.py

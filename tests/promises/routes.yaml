@@ -19,6 +19,7 @@ rest:
     POST /memories/batch: {memories: [{text: Glaze dries overnight.}]}
     POST /memories/forget: {words: kiln, preview: true}
     GET /memories/statistics:
+    GET /memories/due:
     POST /events: {session: s, events: [{role: user, text: Hello}]}
     GET /sessions:
     GET /receipts:
@@ -186,6 +187,7 @@ rest:
     POST /pairs/$pair/dismiss:
     POST /pairs/$pair/keep: {memory: $memory}
   people, skipping what is not theirs:
+    POST /memories/keep: {ids: [$memory]}
     POST /promotions/sign-off: {promotions: [{id: $promotion, revision: 1}]}
   owner and admins, unseen by agents:
     GET /gaps/$gap:
@@ -223,6 +225,7 @@ console:
     GET POST /memories/forget?words=kiln: {words: hiccup}
     GET /memories/statistics:
     GET /memories/tidying:
+    GET /memories/due:
     GET /sessions:
     POST /sessions/capture: {paused: 1}
     GET POST /inbox: {read: 1}
@@ -340,6 +343,7 @@ console:
     POST /changes/$change/undo:
     POST /agents/$agent/stop:
   people, skipping what is not theirs:
+    POST /memories/keep: {memory: $memory}
     POST /promotions/sign-off: {promotion: $promotion@1}
   its admins, seen by the owner:
     POST /promotions/$unproven/waive: {revision: 1, comment: One is enough.}

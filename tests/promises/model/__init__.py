@@ -30,6 +30,7 @@ class Workspace(People, Memories, Promotions, Knowledge, Recall, Upkeep):
         self.had = {}  # A debt by (reader, entry, version).
         self.erased = set()  # Texts that were private, whoever's they were.
         self.tombstones = []  # Each erased memory's name, audience and wordings.
+        self.dropped = {}  # What the audit log still says of each memory that a sweep deleted.
         self.reached = Counter()
 
     def copy(self):

@@ -18,12 +18,13 @@ class Memories:
         echoed = self._echoed_by(who, written)
         name = self.twin(written) or name
         memory = self.memories.setdefault(name, written)
+        memory.handled_by(who)
         if not echoed:
             self.reached["revived"] += self.status_of(memory) in ("expired", "archived")
             memory.sightings += 1
             if memory.expires_at and memory.expires_at <= (expires_at or self.now):
                 memory.expires_at = expires_at
-            memory.archived_at, memory.written_at = None, self.now
+            memory.archived_at, memory.deleted_from, memory.written_at = None, None, self.now
         self.reached["not revived by an echo"] += self.status_of(memory) in ("expired", "archived")
         memory.written_from |= echoed - {name}
         self._flag()
@@ -106,6 +107,7 @@ class Memories:
             require(not self.twin(edited), 409)
             edited.sightings, edited.written_from = int(not echoed), memory.written_from | echoed
             edited.written_at = self.now
+            edited.handled_by(who)
             self.memories[name] = edited
             self._flag()
 
@@ -116,11 +118,13 @@ class Memories:
             require(not who.agent, 403)
             require(not self.twin(replace(memory, is_open=True)), 409)
             memory.is_open, memory.written_at = True, self.now
+            memory.handled_by(who)
 
     def archive(self, who, name):
         memory = self._own(who, name)
         require(not who.agent, 403)
-        memory.archived_at = memory.archived_at or self.now
+        if not memory.archived_at:
+            memory.archived_at, memory.is_put_away, memory.deleted_from = self.now, True, None
 
     def erase(self, who, name):
         self._own(who, name)

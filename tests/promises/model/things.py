@@ -9,6 +9,7 @@ RIGHTS = [None, "view", "propose", "review", "manage"]
 BY_ROLE = {"member": PROPOSE, "reviewer": REVIEW, "admin": MANAGE}
 TEAM = "dba"
 TERM, ONE_OFF, GRACE, STALE, ARCHIVE, IN_MIND = (timedelta(days=days) for days in (180, 7, 30, 90, 365, 30))
+NOTICE = timedelta(days=7)
 CONFIDENCE = 0.5
 
 # The envs that each line is true of. With no env it is unknown, which withholds nothing.
@@ -70,6 +71,9 @@ class Memory:
     recalled_at: datetime | None = None
     archived_at: datetime | None = None
     is_flagged: bool = False
+    is_kept: bool = False  # A person has written or changed it.
+    is_put_away: bool = False  # The last that they did was to archive it.
+    deleted_from: datetime | None = None  # What its owner was told.
     written_from: set = field(default_factory=set)
     wordings: set = field(default_factory=set)
 
@@ -80,6 +84,10 @@ class Memory:
     @property
     def audience(self):
         return Who(self.writer.member) if self.is_open else self.writer
+
+    def handled_by(self, who):
+        if not who.agent:
+            self.is_kept, self.is_put_away = True, False
 
     def is_heard_by(self, who):
         return who.member == self.writer.member and (not who.agent or self.audience.agent in ("", who.agent))

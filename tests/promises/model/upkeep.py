@@ -3,11 +3,12 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from tests.promises.model.things import ARCHIVE, CONFIDENCE, STALE, Version, require
+from tests.promises.model.things import ARCHIVE, CONFIDENCE, NOTICE, STALE, Version, require
 
 
 class Upkeep:
     def sweep(self, who):
+        """An admin's: it archives at once, and deletes only what an earlier one told its owner of."""
         require(self.is_admin(who), 403)
         cited = {each.source for each in self.promotions.values()}
         in_review = {each.source for each in self.promotions.values() if each.is_open}
@@ -15,21 +16,32 @@ class Upkeep:
             score = (1 - (1 - CONFIDENCE) / 2 ** max(memory.sightings - 1, 0)) / 2 ** (
                 (self.now - memory.written_at) / timedelta(days=60)
             )
-            if memory.archived_at:
-                if memory.archived_at + ARCHIVE <= self.now and name not in cited:
-                    self.reached["dropped by a sweep"] += 1
-                    del self.memories[name]
+            if not self.members[memory.writer.member].is_active:
+                memory.deleted_from = None
+            elif memory.archived_at:
+                self._tell_or_drop(name, memory, is_cited=name in cited)
             elif (
                 max(memory.written_at, memory.recalled_at or memory.written_at) + STALE <= self.now
                 and score < 0.2
-                and not memory.is_flagged
+                and not (memory.is_flagged or memory.is_kept)
                 and name not in in_review
             ):
                 self.reached["archived by a sweep"] += 1
-                memory.archived_at = self.now
+                memory.archived_at, memory.deleted_from = self.now, None
         for name, member in self.members.items():
             if member.erase_at and member.erase_at <= self.now:
                 self._erase_all_of(name)
+
+    def _tell_or_drop(self, name, memory, is_cited):
+        end, midnight = memory.archived_at + ARCHIVE, self.now.replace(hour=0, minute=0, second=0, microsecond=0)
+        if is_cited or (memory.is_kept and not memory.is_put_away) or end - 2 * NOTICE >= midnight:
+            memory.deleted_from = None
+        elif memory.deleted_from is None:
+            memory.deleted_from = max(end, self.now + NOTICE)
+        elif memory.deleted_from <= self.now and end < midnight:
+            self.reached["dropped by a sweep"] += 1
+            self.dropped[name] = memory.is_kept, memory.is_put_away
+            del self.memories[name]
 
     def _erase_all_of(self, member):
         self.members[member].erase_at, self.members[member].is_erased = None, True
@@ -63,7 +75,8 @@ class Upkeep:
                 back.sightings = now.sightings if then.lesson.text == now.lesson.text else then.sightings
                 back.written_at = now.written_at if back == now else self.now
             else:
-                back = replace(then, archived_at=then.archived_at and self.now)
+                back = replace(then, archived_at=then.archived_at and self.now, deleted_from=None)
+                back.is_kept, back.is_put_away = self.dropped.get(name, (then.is_kept, then.is_put_away))
             if back != now and self.twin(back) in (None, name):
                 self.reached["restored"] += 1
                 self.memories[name] = back
@@ -73,6 +86,8 @@ class Upkeep:
         """What a new instance makes of a snapshot and the ledger. Whatever else has happened since is lost."""
         then = snapshot.copy()
         then.now, then.erased = self.now, self.erased | then.erased
+        for memory in then.memories.values():
+            memory.deleted_from = None
         for name, _, _ in self.tombstones[len(then.tombstones) :]:
             if name in then.memories:
                 then._erase(name)

@@ -130,7 +130,7 @@ def edit(run: Invocation, prefix: str, **changes: Any) -> None:
 @memory.command()
 @options.identifier
 def keep(run: Invocation, prefix: str) -> None:
-    """Stop it from expiring. A one-off stays tied to its env."""
+    """Stop it from expiring or fading. A one-off stays tied to its env."""
     _change(run, prefix, {"expires_at": None})
 
 

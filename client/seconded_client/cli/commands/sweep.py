@@ -7,7 +7,7 @@ import click
 
 from seconded_client.cli import layout, options
 from seconded_client.cli.invocation import Group, Invocation
-from seconded_client.cli.lookup import id_of, path_of
+from seconded_client.cli.lookup import id_of, ids_of, path_of
 from seconded_client.cli.waiting import follow
 from seconded_client.shapes import Json
 
@@ -76,6 +76,24 @@ def changes(run: Invocation, **query: Any) -> None:
     run.answer_list("/changes", "id state rule created_at title", **query)
 
 
+@sweep.command()
+@options.limit
+def due(run: Invocation, **query: Any) -> None:
+    """List your memories that a sweep will archive or delete, and when."""
+    run.answer_list("/memories/due", _due_row, **query)
+
+
+@sweep.command()
+@click.argument("prefixes", metavar="[ID]...", nargs=-1)
+@click.option("--all", "all_due", is_flag=True, help="All that `seconded sweep due` lists.")
+def keep(run: Invocation, prefixes: tuple[str, ...] = (), all_due: bool = False) -> None:
+    """Keep memories of yours from being archived or deleted by a sweep."""
+    if not (prefixes or all_due):
+        raise click.UsageError("Give the ids of some memories, or --all.")
+    body = {"ids": ids_of(run.client, "/memories", prefixes), "all_due": all_due}
+    run.answer(run.client.post("/memories/keep", body), lambda answer: f"Kept {answer['kept']}.")
+
+
 @sweep.command("undo-change")
 @options.identifier
 def undo_change(run: Invocation, prefix: str) -> None:
@@ -106,6 +124,11 @@ def _counts(heading: str) -> Callable[[Json], str]:
         return layout.table(rows) if rows else "There is nothing to do."
 
     return view
+
+
+def _due_row(memory: Json) -> Json:
+    will_be = "deleted" if memory["deleted"] else "archived"
+    return {"id": memory["id"], "will_be": will_be, **layout.pick(memory, "not_before cause title")}
 
 
 def _sweep_row(job: Json) -> Json:

@@ -1,0 +1,72 @@
+"""The days between an owner being told that a memory will go, and a sweep that may take it."""
+
+from datetime import timedelta
+from typing import Any, cast
+
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from governance.actors import Actor
+from memory import fading
+from memory.models import Cause, Memory, MemoryQuerySet, Served, Sighting, SweepWarning
+from memory.models.warnings import SweepWarningQuerySet
+
+NOTICE = timedelta(days=7)
+# Scheduled sweeps warn an owner once a week at most, so a deletion has to be seen coming for two.
+DELETION_AHEAD_DAYS = 2 * NOTICE.days
+ARCHIVING = (Cause.STALE, Cause.OVER_CAP)
+
+_SERVED_TO_WITHIN = timedelta(days=1)
+
+
+def due_for(actor: Actor) -> SweepWarningQuerySet:
+    """What their owner sees: each memory that will go unless something is done."""
+    return still_true(Memory.objects.filter(owner=actor.member)).visible_to(actor)
+
+
+def still_true(memories: MemoryQuerySet) -> SweepWarningQuerySet:
+    """The warnings about one owner's memories that a sweep would still act on, given time."""
+    stale = fading.stale().filter(pk=OuterRef("memory"))
+    archived = fading.long_archived(ahead=DELETION_AHEAD_DAYS).filter(pk=OuterRef("memory"))
+    chosen = (fading.archivable() & memories).filter(warned(Cause.OVER_CAP))
+    over = fading.over_the_caps(chosen, staying=memories.exclude(warned(Cause.STALE)))
+    holds = (
+        Q(Exists(stale), cause=Cause.STALE)
+        | Q(Exists(archived), cause=Cause.LONG_ARCHIVED)
+        | Q(memory__in=over.values("pk"), cause=Cause.OVER_CAP)
+    )
+    return _unanswered().filter(holds)
+
+
+def warned(*causes: Cause) -> Exists:
+    """For a query of memories: its owner was told, and nothing has saved it since."""
+    return Exists(_unanswered().filter(memory=OuterRef("pk"), cause__in=causes))
+
+
+def run_out(*causes: Cause) -> Exists:
+    """Likewise, and long enough ago."""
+    return Exists(_unanswered().filter(memory=OuterRef("pk"), cause__in=causes, not_before__lte=timezone.now()))
+
+
+def not_told_lately(memories: MemoryQuerySet, *causes: Cause) -> MemoryQuerySet:
+    """Some memories go stale every day, and a notice every day would not be read."""
+    lately = SweepWarning.objects.filter(cause__in=causes, created_at__gt=timezone.now() - NOTICE)
+    return memories.exclude(owner__in=list(lately.values_list("owner", flat=True).distinct()))
+
+
+def not_just_recalled(memories: MemoryQuerySet) -> MemoryQuerySet:
+    """A second recall within a day leaves no mark, and so could not save these."""
+    return memories.exclude(Exists(_served("pk").filter(last_at__gt=timezone.now() - _SERVED_TO_WITHIN)))
+
+
+def _unanswered() -> SweepWarningQuerySet:
+    recalled = _served("memory").filter(last_at__gt=OuterRef("created_at"))
+    seen = Sighting.objects.filter(memory=OuterRef("memory"), is_echo=False, created_at__gt=OuterRef("created_at"))
+    unused = Q(~Exists(recalled), ~Exists(seen), memory__archived_at=None, memory__updated_at__lte=F("created_at"))
+    left_there = Q(memory__archived_at__lte=F("created_at"))
+    warnings = SweepWarning.objects.filter(Q(unused, cause__in=ARCHIVING) | Q(left_there, cause=Cause.LONG_ARCHIVED))
+    return cast(SweepWarningQuerySet, warnings)
+
+
+def _served(memory: str) -> QuerySet[Served, Any]:
+    return Served.objects.filter(owner=OuterRef("owner"), document=OuterRef(memory))
