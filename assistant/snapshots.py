@@ -3,6 +3,8 @@ from collections.abc import Sequence
 from assistant.actions.erasing import wipe_conversation
 from assistant.actions.steps import cut_short
 from assistant.models import AskPolicy, Call, CallStatus, Evidence, Gap, Run, Shortfall, Spending, Step, Tool
+from assistant.verbs import Verb
+from governance import audit
 from governance.actors import SystemActor
 from governance.snapshotting import ledger, tables
 from governance.snapshotting.loading import rebuilds
@@ -23,3 +25,10 @@ def end_unfinished_runs(actor: SystemActor) -> None:
 @ledger.replays("runs_erased")
 def erase_again(actor: SystemActor, runs: Sequence[str]) -> None:
     wipe_conversation(actor, Run.objects.filter(pk__in=runs))
+
+
+@ledger.replays("tool_deleted")
+def delete_tool_again(actor: SystemActor, tool: str) -> None:
+    for each in Tool.objects.filter(pk=tool):
+        audit.record(actor, Verb.TOOL_DELETED, each)
+        each.delete()

@@ -11,6 +11,7 @@ from governance.actors import SystemActor
 from governance.models import Job, Workspace
 from governance.notices import email, webhooks
 from governance.snapshotting import actions as snapshotting
+from governance.snapshotting import catch_up
 from governance.sweeping import running, undoing
 from governance.tenancy import workspace_scope
 
@@ -44,3 +45,8 @@ def tick() -> None:
                 scheduling.start_what_is_due(SystemActor(workspace, "scheduler"))
         except Exception:  # One workspace's trouble must not stop the others' schedules.
             logger.exception("The schedules of %s could not be read.", workspace.pk)
+
+
+@shared_task
+def read_unread_ledgers() -> None:
+    catch_up.catch_up_if_behind()

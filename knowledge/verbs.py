@@ -14,6 +14,7 @@ class Verb(TextChoices):
     DISABLED = "entry.disabled", _("%(who)s disabled the entry %(what)s")
     RETRACTED = "entry.retracted", _("%(who)s retracted the entry %(what)s")
     PURGED = "entry.purged", _("%(who)s purged the text of the entry %(what)s")
+    MOVED_AGAIN = "entry.moved_again", _("%(who)s moved the entry %(what)s again, after a restore")
     HANDED_OVER = "entry.handed_over", _("%(who)s handed the entry %(what)s over to %(owner)s")
     CONFLICT_SUGGESTED = "conflict.suggested", _("%(who)s suggested the conflict %(what)s")
     CONFLICT_MARKED = "conflict.marked", _("%(who)s marked the conflict %(what)s")

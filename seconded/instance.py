@@ -53,7 +53,7 @@ class Instance:
 
     @property
     def restored_mark(self) -> Path:
-        """A backup has this file, and so does a home that it was put back into, until `up` has applied the ledgers."""
+        """A backup has this file, and so does a home that it was put into, until a start has applied the ledgers."""
         return self.home / "from-backup"
 
     @property

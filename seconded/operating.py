@@ -7,7 +7,7 @@ from django.core.files.storage import FileSystemStorage
 from django.urls import reverse
 
 from governance.actions.keys import create_key
-from governance.actions.members import add_member
+from governance.actions.members import add_member, change_member
 from governance.actions.sign_in import issue_link
 from governance.actions.workspaces import create_workspace
 from governance.actors import SystemActor
@@ -23,6 +23,7 @@ from seconded.accounts.actions.ownership import clear_second_factor
 __all__ = [
     "Refusal",
     "clear_two_factor",
+    "make_admin",
     "member_link",
     "new_key",
     "new_member",
@@ -52,6 +53,13 @@ def member_link(*, slug: str, email: str) -> str:
     return _link_for(_member(_operator(slug), email))
 
 
+def make_admin(*, slug: str, email: str) -> str:
+    operator = _operator(slug)
+    member = _member(operator, email)
+    change_member(actor=operator, member=member, role=Role.ADMIN)
+    return f"{member.user.email} is an admin of “{slug}”. Their keys gain no scope, so they need a new one."
+
+
 def clear_two_factor(*, slug: str, email: str) -> str:
     user = _member(_operator(slug), email).user
     if not clear_second_factor(user=user):
@@ -78,10 +86,13 @@ def restore_whole(*, source: str, slug: str, without_ledger: bool, take_over: bo
     else:
         raise NotFound(f"“{source}” is neither a file nor in the store. See: seconded admin snapshot list")
     workspace, lines = load(folder, path.name, slug=slug, without_ledger=without_ledger, take_over=take_over)
+    with workspace_scope(workspace.pk):
+        has_admin = Member.objects.admins().exists()
+    remedy = f"\nIt has no admin now: seconded admin member make-admin {workspace.slug} EMAIL"
     return (
         f"Restored “{workspace.slug}”, and applied {lines} later lines of its ledger. Its keys work as before.\n"
         f"People need new sign-in links: seconded admin member link {workspace.slug} EMAIL"
-    )
+    ) + ("" if has_admin else remedy)
 
 
 def one_time_link(user: User | None, *, for_holder: bool = False) -> str:

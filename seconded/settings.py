@@ -222,7 +222,7 @@ CELERY_BEAT_SCHEDULE = {
     # As if long overdue, or a new scheduler would begin by waiting.
     task: {"task": task, "schedule": 30, "options": {"expires": 30}, "last_run_at": datetime(2000, 1, 1, tzinfo=UTC)}
     for task in [
-        *("governance.tasks.tick", "governance.tasks.resume_jobs"),
+        *("governance.tasks.tick", "governance.tasks.resume_jobs", "governance.tasks.read_unread_ledgers"),
         *("search.tasks.resume_embedding", "search.tasks.resume_entailment"),
     ]
 }

@@ -9,6 +9,7 @@ from django.db import connection
 from django.utils import timezone, translation
 
 from governance import tenancy
+from governance.snapshotting import ledger_files
 from governance.tenancy import workspace_scope
 from search import embedding
 from search.embedding.model import ENTAILMENT_MODEL
@@ -73,6 +74,7 @@ def django_db_setup(template):
     template.copy_to(instance.home)
     with services(instance):
         yield
+        ledger_files.flush()
         connection.close()
         connection.close_pool()
 
@@ -113,6 +115,7 @@ def committed(django_db_setup, django_db_blocker):
     """A cast whose writes really commit, for threads and workers. What it leaves behind is sealed from other tests."""
     with django_db_blocker.unblock():
         yield Cast.assemble()
+        ledger_files.flush()
 
 
 @pytest.fixture

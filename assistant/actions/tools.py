@@ -18,6 +18,7 @@ from governance.bounds import require_within
 from governance.encryption import encrypt
 from governance.errors import Conflict, Invalid
 from governance.models import Role, Scope, Team
+from governance.snapshotting import ledger
 from governance.text import clean_text
 from seconded_client.masking import mask
 
@@ -64,6 +65,7 @@ def change_tool(*, actor: Actor, tool: Tool, **fields: Unpack[Fields]) -> Tool:
 def delete_tool(*, actor: Actor, tool: Tool) -> None:
     tool = _managed(actor, tool)
     audit.record(actor, Verb.TOOL_DELETED, tool)
+    ledger.note("tool_deleted", tool=tool.pk)
     tool.delete()
 
 

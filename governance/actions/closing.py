@@ -1,6 +1,6 @@
 """Deleting a workspace: it is closed for a grace period, in which any admin can reopen it, and then nothing is left."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 import pgtrigger
@@ -23,16 +23,18 @@ from governance.actors import (
 )
 from governance.errors import Invalid
 from governance.links import page_path
-from governance.models import Job, Member, NoticeKind, Scope, Team, TenantModel, User, Workspace
+from governance.models import Job, LedgerLine, Member, NoticeKind, Scope, Team, TenantModel, User, Workspace
 from governance.models.memberships import is_in_any_workspace
 from governance.notices.inbox import notify, settle
-from governance.snapshotting.store import Folder
+from governance.snapshotting import ledger, ledger_files
 from governance.tenancy import current_workspace_id, workspace_scope
 from governance.verbs import Verb
 
 JOB_KIND = "deletion"
 # Not a setting, or one admin could make it too short for the others to notice.
 GRACE = timedelta(days=14)
+# The one line that a deleted workspace leaves in the store.
+DELETED = "workspace_deleted"
 
 
 @atomic_action_even_if_closed
@@ -43,11 +45,17 @@ def close_workspace(*, actor: AnyActor, confirm: str) -> Workspace:
     if confirm.strip() != workspace.slug:
         raise Invalid(_("To confirm, give the workspace's short name: %(slug)s.") % vars(workspace), field="confirm")
     if workspace.delete_at is None:
-        workspace.delete_at = timezone.now() + GRACE
-        workspace.save()
-        audit.record(actor, Verb.WORKSPACE_CLOSED, workspace, delete_at=workspace.delete_at)
-        notify(actor, NoticeKind.CLOSED, workspace, path=page_path(actor, "export"), to=Q(), is_public=True)
+        close_until(actor, timezone.now() + GRACE)
     return workspace
+
+
+def close_until(actor: AnyActor, delete_at: datetime) -> None:
+    workspace = actor.workspace
+    workspace.delete_at = delete_at
+    workspace.save(update_fields=["delete_at"])
+    audit.record(actor, Verb.WORKSPACE_CLOSED, workspace, delete_at=delete_at)
+    ledger.note("workspace_closing", delete_at=delete_at)
+    notify(actor, NoticeKind.CLOSED, workspace, path=page_path(actor, "export"), to=Q(), is_public=True)
 
 
 @atomic_action_even_if_closed
@@ -59,6 +67,7 @@ def reopen_workspace(*, actor: Actor) -> Workspace:
         workspace.delete_at = None
         workspace.save()
         audit.record(actor, Verb.WORKSPACE_REOPENED, workspace)
+        ledger.note("workspace_closing", delete_at=None)
         settle(workspace, [NoticeKind.CLOSED])
     return workspace
 
@@ -72,15 +81,19 @@ scheduling.whenever(JOB_KIND, _is_due)
 
 @jobs.job_kind(JOB_KIND, gettext_lazy("Deleting the workspace"), lane=job_lanes.UPKEEP)
 def delete_workspace(job: Job) -> dict[str, Any]:
-    """The store first: if it is away, the rows are still there to try again by."""
     with workspace_scope(job.workspace_id):
         if not _is_due():
             return {}
-    folder = Folder.of(job.workspace_id)
-    folder.clear()
-    _delete_rows(actor=SystemActor(job.workspace, JOB_KIND))
-    folder.clear()  # The ledger has a lane of its own, and may have been copied meanwhile.
+    delete_now(SystemActor(job.workspace, JOB_KIND))
     return {}
+
+
+def delete_now(actor: SystemActor) -> None:
+    """The store first: if it is away, the rows are still there to try again by."""
+    mark = LedgerLine(kind=DELETED, data={})
+    ledger_files.leave_only(actor.workspace.pk, mark)
+    _delete_rows(actor=actor)
+    ledger_files.leave_only(actor.workspace.pk, mark)  # Lines of the ledger may have been copied meanwhile.
 
 
 @whole_workspace_action

@@ -7,12 +7,19 @@ from governance.actors import AnyActor, atomic_action
 from governance.events import RightsChanged, announce
 from governance.grants import codename, tables_for
 from governance.models import Member, Right, Team
+from governance.snapshotting import ledger
 from governance.verbs import Verb
 
 
 @atomic_action
 def replace_grant(*, actor: AnyActor, target: Model, grantee: Member | Team, right: Right | None) -> None:
     """Set the one right that a member or team holds on an object. The object's own app decides who may."""
+    if set_grant(actor, target, grantee, right):
+        announce(RightsChanged(actor))
+
+
+def set_grant(actor: AnyActor, target: Model, grantee: Member | Team, right: Right | None) -> bool:
+    """Says whether anything changed. It is for the caller to announce that."""
     to_members, to_teams = tables_for(target)
     if isinstance(grantee, Member):
         grantee = present_member(grantee, field="member") if right else grantee
@@ -21,14 +28,15 @@ def replace_grant(*, actor: AnyActor, target: Model, grantee: Member | Team, rig
         grantee = Team.objects.find(grantee.pk)
         held = to_teams.filter(content_object=target, group=grantee.group)
     if held.values_list("permission__codename", flat=True).first() == (right and codename(right, target)):
-        return
+        return False
     held.delete()
     if right:
         assign_perm(codename(right, target), grantee.user if isinstance(grantee, Member) else grantee.group, target)
         audit.record(actor, Verb.GRANT_CHANGED, target, grantee=grantee.pk, right=Right(right))
     else:
         audit.record(actor, Verb.GRANT_REMOVED, target, grantee=grantee.pk)
-    announce(RightsChanged(actor))
+    ledger.note("grant", model=target._meta.label_lower, target=target.pk, grantee=grantee.pk, right=right)
+    return True
 
 
 def drop_grants(target: Model) -> None:

@@ -35,6 +35,7 @@ def add_member(*, actor: AnyActor, email: str, role: Role, name: str = "", has_a
     if member.removed_at:
         member.is_active = True
         take_back(member)
+        ledger.note("member_role", member=member.pk, role=role)
     member.name = clean_line(name, field="name", limit=100) or member.name
     member.role, member.has_accepted = role, has_accepted or member.has_accepted
     member.save()
@@ -59,6 +60,10 @@ def change_member(
     member = present_member(member)
     if is_active is False or role not in (None, Role.ADMIN):
         require_another_admin(member)
+    if role not in (None, member.role):
+        ledger.note("member_role", member=member.pk, role=role)
+    if is_active not in (None, member.is_active):
+        ledger.note("member_active", member=member.pk, is_active=is_active)
     member.role = role or member.role
     member.is_active = member.is_active if is_active is None else is_active
     member.name = member.name if name is None else clean_line(name, field="name", limit=100, required=True)
@@ -104,7 +109,10 @@ def change_team(
         team.name = _free_team_name(name)
         team.save()
     if members is not None:
+        before = set(team.memberships.values_list("member", flat=True))
         _set_members(team, members)
+        for pk in sorted(before.symmetric_difference(team.memberships.values_list("member", flat=True))):
+            ledger.note("team_place", team=team.pk, member=pk, is_in=pk not in before)
     audit.record(actor, Verb.TEAM_CHANGED, team, members=[member.pk for member in team.members.all()])
     announce(RightsChanged(actor))
     return team
@@ -116,8 +124,10 @@ def delete_team(*, actor: AnyActor, team: Team) -> None:
     require_admin(actor)
     team = Team.objects.find(team.pk)
     audit.record(actor, Verb.TEAM_DELETED, team)
+    ledger.note("team_deleted", team=team.pk)
     team.delete()
     team.group.delete()
+    announce(RightsChanged(actor))
 
 
 def _free_team_name(name: str) -> str:

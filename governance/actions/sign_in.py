@@ -13,6 +13,7 @@ from governance.actions.workspaces import create_workspace
 from governance.actors import SystemActor
 from governance.errors import NotFound
 from governance.models import Language, Member, Role, SignInLink, User
+from governance.snapshotting import ledger
 
 LINK_LIFETIME = timedelta(hours=24)
 
@@ -43,11 +44,14 @@ def find_link(token: str, *, for_setup: bool = False) -> SignInLink:
     return link
 
 
+@transaction.atomic
 def redeem_link(token: str, *, for_setup: bool = False) -> SignInLink:
     link = find_link(token, for_setup=for_setup)
     deleted, _by_model = SignInLink.objects.filter(pk=link.pk).delete()
     if not deleted:
         raise _spent()
+    if link.user:
+        ledger.note_about(link.user, "link_spent", digest=link.digest)
     return link
 
 

@@ -10,6 +10,7 @@ from governance.errors import Conflict, Invalid
 from governance.models import Dispatch, Job, NoticeKind, Scope, Webhook, WebhookFormat
 from governance.notices import formats
 from governance.notices.webhooks import JOB_KIND, save_settings
+from governance.snapshotting import ledger
 from governance.verbs import Verb
 
 MAX_WEBHOOKS = 20
@@ -50,6 +51,8 @@ def change_webhook(
     *, actor: Actor, webhook: Webhook, is_active: bool | None = None, kinds: Sequence[NoticeKind] | None = None
 ) -> Webhook:
     webhook = _managed(actor, webhook)
+    if is_active not in (None, webhook.is_active):
+        ledger.note("webhook_active", webhook=webhook.pk, is_active=is_active)
     webhook.is_active = webhook.is_active if is_active is None else is_active
     webhook.kinds = webhook.kinds if kinds is None else sorted(set(kinds))
     save_settings(actor, webhook)
@@ -60,6 +63,7 @@ def change_webhook(
 def delete_webhook(*, actor: Actor, webhook: Webhook) -> None:
     webhook = _managed(actor, webhook)
     audit.record(actor, Verb.WEBHOOK_DELETED, webhook)
+    ledger.note("webhook_active", webhook=webhook.pk, is_active=False)
     webhook.delete()
 
 

@@ -2,7 +2,7 @@
 
 from governance.models.audit import AuditHead, AuditRecord, Via
 from governance.models.base import Record, TenantManager, TenantModel, TenantQuerySet
-from governance.models.directory import Language, SignInLink, User, Workspace
+from governance.models.directory import DatabaseCopy, Language, SignInLink, User, Workspace
 from governance.models.grants import MemberGrant, Right, TeamGrant
 from governance.models.keys import Agent, Key, Scope
 from governance.models.logins import LoginAnswer, LoginState
@@ -12,6 +12,7 @@ from governance.models.people import Emails, Member, Role, Team, TeamMembership
 from governance.models.schedules import Every, Schedule, Scheduled
 from governance.models.upkeep import (
     ChangeState,
+    LedgerFile,
     LedgerLine,
     Occasion,
     Snapshot,
@@ -26,6 +27,7 @@ __all__ = [
     "AuditHead",
     "AuditRecord",
     "ChangeState",
+    "DatabaseCopy",
     "Dispatch",
     "Emails",
     "Every",
@@ -33,6 +35,7 @@ __all__ = [
     "JobStatus",
     "Key",
     "Language",
+    "LedgerFile",
     "LedgerLine",
     "LoginAnswer",
     "LoginState",

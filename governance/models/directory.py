@@ -85,3 +85,11 @@ class SignInLink(models.Model):
     digest = models.CharField(primary_key=True, max_length=64)
     user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
     expires_at = models.DateTimeField()
+
+
+class DatabaseCopy(models.Model):
+    """One row: where the database lay when it last read the ledgers. If it lies elsewhere now, it was restored."""
+
+    id = models.PositiveSmallIntegerField(primary_key=True)
+    identity = models.TextField()
+    is_behind = models.BooleanField(default=False, help_text="Some ledger could not be read, and is still to be.")

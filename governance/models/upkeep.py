@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, ClassVar, Self
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from governance.models.base import Record, TenantManager, TenantQuerySet
+from governance.models.base import Record, TenantManager, TenantModel, TenantQuerySet
 from governance.models.people import Member
 from governance.models.work import Job
 
@@ -126,11 +126,20 @@ class Snapshot(Record):
 
 
 class LedgerLine(Record):
-    """An erasure, retraction or revocation that no restore may undo. Ids and digests only."""
+    """An erasure, a retraction or a loss of access that no restore may undo. Ids and digests only."""
 
     kind = models.CharField(max_length=32)
     data = models.JSONField()
     is_stored = models.BooleanField(default=False, help_text="A copy lies beside the snapshots.")
 
+    is_superseded = False  # Among the lines that a restore is to apply, a later one says the same thing anew.
+
     class Meta:
         indexes = [models.Index(name="unstored_lines", fields=["workspace"], condition=models.Q(is_stored=False))]
+
+
+class LedgerFile(TenantModel):
+    """A file in the store whose lines this database all has, so that a start need not read it."""
+
+    pk = models.CompositePrimaryKey("workspace", "name")
+    name = models.TextField()

@@ -14,7 +14,7 @@ from governance import audit
 from governance.actors import SystemActor, atomic_action
 from governance.errors import Invalid
 from governance.models import AuditRecord, Occasion, Snapshot, SnapshotStatus, UpkeepPolicy
-from governance.snapshotting import archive, ledger, store, tables
+from governance.snapshotting import archive, ledger_files, store, tables
 from governance.snapshotting.archive import Archive, Damaged, Manifest
 from governance.snapshotting.store import Folder
 from governance.tenancy import workspace_scope
@@ -27,7 +27,7 @@ _UPKEEP_ITSELF = Q(verb__startswith="snapshot.") | Q(verb__startswith="sweep.") 
 def take(actor: SystemActor, occasion: Occasion) -> tuple[Snapshot, bool]:
     """A verified snapshot of the workspace as it is, and whether it had to be made."""
     workspace_id, folder = actor.workspace.pk, Folder.of(actor.workspace.pk)
-    ledger.rewrite(workspace_id)
+    ledger_files.rewrite(workspace_id)
     with workspace_scope(workspace_id):
         latest = Snapshot.objects.verified().order_by("created_at").last()
         is_current = latest is not None and not _has_changed_since(latest)

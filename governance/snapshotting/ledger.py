@@ -1,33 +1,41 @@
-"""What no restore may undo. Lines are noted with the action itself, and copied to the store by a job soon after."""
+"""What no restore may undo. A line is noted with the action itself, and copied to the store once that has committed."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable
+from contextvars import ContextVar
 from typing import Any
 from uuid import UUID
 
 from django.core.serializers.json import DjangoJSONEncoder
-from django.db.models import QuerySet
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 
-from governance import job_lanes, jobs, scheduling
 from governance.actors import SystemActor
 from governance.errors import Invalid
-from governance.models import Job, LedgerLine, Snapshot
-from governance.snapshotting import store, tables
+from governance.models import LedgerLine, User
+from governance.models.memberships import every_membership_of
+from governance.snapshotting import ledger_files
 from governance.snapshotting.store import Folder
 from governance.tenancy import workspace_scope
-
-JOB_KIND = "ledger"
 
 Replay = Callable[..., None]
 
 _replays: dict[str, Replay] = {}
+_subjects: dict[str, Collection[str]] = {}
+_is_replaying: ContextVar[bool] = ContextVar("is_replaying", default=False)
 
 
 def note(kind: str, **data: Any) -> None:
     """Ids and digests only."""
-    LedgerLine.objects.create(kind=kind, data=json.loads(json.dumps(data, cls=DjangoJSONEncoder)))
+    if not _is_replaying.get():  # Or an old deed would get a second line, with today's date.
+        LedgerLine.objects.create(kind=kind, data=json.loads(json.dumps(data, cls=DjangoJSONEncoder)))
+        ledger_files.store_after_commit()
+
+
+def note_about(user: User, kind: str, **data: Any) -> None:
+    """An account belongs to no workspace, so each of its person's has the line."""
+    for member in every_membership_of(user):
+        with workspace_scope(member.workspace_id):
+            note(kind, user=user.pk, **data)
 
 
 def replays(kind: str) -> Callable[[Replay], Replay]:
@@ -40,68 +48,53 @@ def replays(kind: str) -> Callable[[Replay], Replay]:
     return register
 
 
+def limits(kind: str, *subject: str) -> Callable[[Replay], Replay]:
+    """Like `replays`, for lines that say how much access something has now, be it less than before or more.
+
+    Of the lines that agree in the `subject` fields, only the last is replayed, and its replay may only take away. So a
+    restore leaves the lesser of what the copy had and what there was in the end.
+    """
+    _subjects[kind] = subject
+    return replays(kind)
+
+
 def unknown_lines(folder: Folder, workspace_id: UUID) -> list[LedgerLine]:
     """The stored lines that this database lacks, oldest first."""
+    return unknown_among(ledger_files.read(folder).require_sound().lines, workspace_id)
+
+
+def unknown_among(stored: Iterable[LedgerLine], workspace_id: UUID) -> list[LedgerLine]:
+    """The store must have been read first, or a line that was noted and stored in between would pass for unknown."""
+    if not (by_id := {line.pk: line for line in stored}):
+        return []
     with workspace_scope(workspace_id):
         known = set(LedgerLine.objects.values_list("pk", flat=True))
-    lines = {line.pk: line for line in _stored_lines(folder) if line.pk not in known}
-    if strange := {line.kind for line in lines.values()} - set(_replays):
+    lines = sorted((line for pk, line in by_id.items() if pk not in known), key=lambda line: line.created_at)
+    if strange := {line.kind for line in lines} - set(_replays):
         message = _("The ledger has “%(kind)s” lines, from a newer release. Upgrade this one.")
         raise Invalid(message % {"kind": min(strange)}, code="newer_format")
-    return sorted(lines.values(), key=lambda line: line.created_at)
+    last = {_subject_of(line): line for line in lines}
+    for line in lines:
+        line.is_superseded = last[_subject_of(line)] is not line
+    return lines
 
 
 def apply(actor: SystemActor, lines: Iterable[LedgerLine]) -> int:
-    count = 0
-    for line in lines:
-        if not LedgerLine.objects.filter(pk=line.pk).exists():
-            line.is_stored = False  # This may be another store.
-            line.save(force_insert=True)
-            _replays[line.kind](actor, **line.data)
-            count += 1
+    count, token = 0, _is_replaying.set(True)
+    try:
+        for line in lines:
+            if not LedgerLine.objects.filter(pk=line.pk).exists():
+                line.is_stored = False  # This may be another store.
+                line.save(force_insert=True)
+                if not line.is_superseded:
+                    _replays[line.kind](actor, **line.data)
+                count += 1
+    finally:
+        _is_replaying.reset(token)
+    if count:
+        ledger_files.store_after_commit()
     return count
 
 
-def rewrite(workspace_id: UUID) -> None:
-    """Put all of it in one file, in place of the small ones. A file with lines that we lack is not ours to drop."""
-    folder = Folder.of(workspace_id).ledger
-    earlier = folder.names()
-    written = _write(folder, workspace_id, LedgerLine.objects.all())
-    for name in earlier:
-        try:
-            if all(line.pk in written for line in _lines_in(folder, name)):
-                folder.delete(name)
-        except Invalid:
-            folder.delete(name)  # It is damaged, and would stop every restore.
-
-
-@jobs.job_kind(JOB_KIND, gettext_lazy("Copying the ledger"), lane=job_lanes.LEDGER)
-def store_new_lines(job: Job) -> dict[str, Any]:
-    folder = Folder.of(job.workspace_id).ledger
-    return {"lines": len(_write(folder, job.workspace_id, LedgerLine.objects.filter(is_stored=False)))}
-
-
-scheduling.whenever(JOB_KIND, lambda: LedgerLine.objects.filter(is_stored=False).exists() and Snapshot.objects.exists())
-
-
-def _write(folder: Folder, workspace_id: UUID, lines: QuerySet[LedgerLine]) -> set[UUID]:
-    written = set()
-    with store.scratch() as file:
-        with workspace_scope(workspace_id):
-            for line in tables.as_lines(lines):
-                file.write(f"{line}\n".encode())
-                written.add(UUID(json.loads(line)["id"]))
-        folder.put(store.name_for(file, "jsonl"), file)
-    with workspace_scope(workspace_id):
-        unstored: Sequence[UUID] = list(LedgerLine.objects.filter(is_stored=False).values_list("pk", flat=True))
-        LedgerLine.objects.filter(pk__in=written.intersection(unstored)).update(is_stored=True)
-    return written
-
-
-def _stored_lines(folder: Folder) -> Iterator[LedgerLine]:
-    return (line for name in folder.ledger.names() for line in _lines_in(folder.ledger, name))
-
-
-def _lines_in(folder: Folder, name: str) -> list[LedgerLine]:
-    with folder.fetched(name) as file:
-        return [tables.as_instance(LedgerLine, json.loads(line)) for line in file]
+def _subject_of(line: LedgerLine) -> object:
+    return (line.kind, *(line.data[name] for name in _subjects[line.kind])) if line.kind in _subjects else line.pk

@@ -9,11 +9,12 @@ from django.db.models import Model
 from django.utils.translation import gettext as _
 
 from governance import audit
+from governance.actions.closing import DELETED
 from governance.actions.workspaces import require_slug
 from governance.actors import SystemActor
 from governance.errors import Conflict, NotFound
 from governance.models import Occasion, Snapshot, Team, User, Workspace
-from governance.snapshotting import ledger, store, tables
+from governance.snapshotting import ledger, ledger_files, store, tables
 from governance.snapshotting.archive import PEOPLE, PERMISSIONS, WORKSPACE, Archive, Damaged
 from governance.snapshotting.store import Folder
 from governance.tenancy import workspace_scope
@@ -34,11 +35,16 @@ def load(
     """All or nothing. Returns the workspace, and how many lines of the ledger were newer than the snapshot."""
     with folder.fetched(name) as file:
         archive = Archive(file)
+        # Our own store's lines count too, as they would at the next start.
+        stored = ledger_files.read(Folder.of(archive.workspace_id)).lines
+        stored += [] if without_ledger else ledger_files.read(folder).require_sound().lines
+        if any(line.kind == DELETED for line in stored):
+            raise Conflict(_("That workspace was deleted by its admins, so it is not restored."), code="deleted")
         if not (without_ledger or folder.ledger.names()):
             message = _("There is no ledger beside the snapshot, so what was erased since would come back.")
             raise NotFound(message, code="no_ledger")
         workspace = _free_workspace(archive, slug)
-        lines = [] if without_ledger else ledger.unknown_lines(folder, workspace.pk)
+        lines = ledger.unknown_among(stored, workspace.pk)
         found = _in_our_store(workspace)
         if found and not take_over:
             message = _(
@@ -55,6 +61,7 @@ def load(
             for rebuild in _rebuilders:
                 rebuild(operator)
             applied = ledger.apply(operator, lines)
+            ledger_files.store_all_again()
             Snapshot.objects.bulk_create(found)
             audit.record(operator, Verb.RESTORED, workspace, whole=True, taken_at=archive.taken_at, lines=applied)
     return workspace, applied

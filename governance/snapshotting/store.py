@@ -75,19 +75,17 @@ class Folder:
         with _reaching():
             self._storage.delete(self._within(name))
 
-    def clear(self) -> None:
-        """Everything, with what a crash left half written, and then the folder itself."""
+    def clear(self, *, but: str) -> None:
+        """Every file at any depth, with what a crash left half written, except the one of this name."""
         with _reaching():
             try:
                 folders, files = self._storage.listdir(self._path)
             except FileNotFoundError:
                 return
         for name in folders:
-            Folder(self._storage, self._within(name)).clear()
-        for name in files:
+            Folder(self._storage, self._within(name)).clear(but=but)
+        for name in set(files) - {but}:
             self.delete(name)
-        with _reaching():
-            self._storage.delete(self._path)
 
     @contextmanager
     def fetched(self, name: str) -> Iterator[IO[bytes]]:

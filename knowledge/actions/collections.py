@@ -14,6 +14,7 @@ from governance.errors import Conflict, Forbidden, Invalid, NotFound
 from governance.events import RightsChanged, announce
 from governance.grants import grantees_of
 from governance.models import Member, Right, Role, Scope, Team
+from governance.snapshotting import ledger
 from governance.text import clean_line, clean_lines
 from knowledge.events import TemplateChanged
 from knowledge.models import Collection, Entry
@@ -77,6 +78,7 @@ def change_collection(*, actor: AnyActor, collection: Collection, **settings: Un
     before, template, verb = collection.rule, collection.template_data, Verb.COLLECTION_CHANGED
     if settings.get("is_restricted", collection.is_restricted) != collection.is_restricted:
         verb = Verb.UNRESTRICTED if collection.is_restricted else Verb.RESTRICTED
+        ledger.note("collection_restricted", collection=collection.pk, is_restricted=not collection.is_restricted)
     _save(actor, collection, settings, verb)
     if collection.rule.is_looser_than(before):
         notify_of_loosening(actor, collection)

@@ -7,6 +7,7 @@ from governance.actors import Actor, AnyActor, SystemActor, atomic_action
 from governance.errors import Forbidden, Invalid
 from governance.events import announce
 from governance.models import Member, Right, Scope
+from governance.snapshotting import ledger
 from knowledge.actions.collections import require_manager
 from knowledge.events import EntryDisabled, EntryExpired, EntryHandedOver
 from knowledge.models import Entry, Status
@@ -43,6 +44,7 @@ def disable_entry(*, actor: Actor, entry: Entry) -> Entry:
 def disable(actor: AnyActor, entry: Entry) -> None:
     take_out_of_service(entry, Status.DISABLED)
     audit.record(actor, Verb.DISABLED, entry, version=entry.current.number)
+    ledger.note("entry_disabled", entry=entry.pk)
     announce(EntryDisabled(actor, entry))
 
 

@@ -8,6 +8,7 @@ from governance import audit
 from governance.actions.grants import drop_grants
 from governance.actors import AnyActor, atomic_action
 from governance.models import Member
+from governance.snapshotting import ledger
 from knowledge.actions.conflicts import reconsider_conflicts
 from knowledge.models import Collection, Content, Entry, Status, Version
 from knowledge.verbs import Verb
@@ -35,6 +36,7 @@ def add_version(
         index.retire([entry.current_id])
         if entry.collection_id != collection.pk:
             drop_grants(entry)
+            ledger.note("entry_moved", entry=entry.pk, collection=collection.pk)
     version = Version(
         entry=entry, number=number, expires_at=expires_at, signers=signers, evidence=evidence, **content.content
     )

@@ -15,9 +15,10 @@ from django_stubs_ext import StrOrPromise
 
 from governance.forms import ConsoleForm, TextField, explained
 from governance.forms.members import RoleField
-from governance.models import Language, Role, Team
+from governance.models import Language, Role, Team, User
 from governance.zones import zone_choices
 from seconded.accounts.actions.invitations import usual_delivery
+from seconded.accounts.actions.ownership import replacing_password
 from seconded.accounts.models import Delivery
 
 _LABELS = {
@@ -64,11 +65,19 @@ class ConfirmPasswordForm(Restyled, account.ReauthenticateForm):  # type: ignore
     pass
 
 
-class SetPasswordForm(Restyled, account.SetPasswordForm):  # type: ignore[misc]
+class _NewPassword(Restyled):
+    user: User
+
+    def save(self) -> None:
+        with replacing_password(self.user):
+            super().save()  # type: ignore[misc]
+
+
+class SetPasswordForm(_NewPassword, account.SetPasswordForm):  # type: ignore[misc]
     pass
 
 
-class ChangePasswordForm(Restyled, account.ChangePasswordForm):  # type: ignore[misc]
+class ChangePasswordForm(_NewPassword, account.ChangePasswordForm):  # type: ignore[misc]
     pass
 
 
@@ -76,7 +85,7 @@ class AskForResetForm(Restyled, account.ResetPasswordForm):  # type: ignore[misc
     pass
 
 
-class ResetPasswordForm(Restyled, account.ResetPasswordKeyForm):  # type: ignore[misc]
+class ResetPasswordForm(_NewPassword, account.ResetPasswordKeyForm):  # type: ignore[misc]
     pass
 
 

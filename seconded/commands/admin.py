@@ -72,6 +72,14 @@ def member_link(**arguments: str) -> None:
     _run("member_link", **arguments)
 
 
+@member.command("make-admin")
+@click.argument("slug")
+@click.argument("email")
+def make_admin(**arguments: str) -> None:
+    """Make a member an admin, in a workspace that a restore or a takeover has left with none."""
+    _run("make_admin", **arguments)
+
+
 @member.command("clear-two-factor")
 @click.argument("slug")
 @click.argument("email")
@@ -109,7 +117,7 @@ def list_snapshots() -> None:
 @click.argument("source")
 @click.option("--slug", default="", help="By default, the one that it had.")
 @click.option("--take-over", is_flag=True, help="The old instance is gone, so this one may add to and prune its store.")
-@click.option("--without-ledger", is_flag=True, help="Go on with no ledger. What was erased since then comes back.")
+@click.option("--without-ledger", is_flag=True, help="Go on with no ledger, or a damaged one. Erased things come back.")
 def restore_snapshot(**arguments: object) -> None:
     """Make a whole workspace from a snapshot, on an instance that does not have it.
 

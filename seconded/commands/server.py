@@ -16,12 +16,17 @@ port_option = click.option(
     "--port", default=DEFAULT_PORT, show_default=True, type=click.IntRange(1, 65535), help="The port to listen on."
 )
 
+without_ledger_option = click.option(
+    "--without-ledger", is_flag=True, help="Go on after a restore although the ledger cannot be read."
+)
+
 
 @click.command()
 @click.option("--demo", is_flag=True, help="Add a workspace to explore, and print links that sign in to it.")
 @host_option
 @port_option
-def up(*, demo: bool, host: str, port: int) -> None:
+@without_ledger_option
+def up(*, demo: bool, host: str, port: int, without_ledger: bool) -> None:
     """Run everything, until Ctrl-C or SIGTERM."""
     instance = Instance.from_environment()
     with claimed(instance) as supervisor:
@@ -37,9 +42,10 @@ def up(*, demo: bool, host: str, port: int) -> None:
             checks.require_redis(instance)
         start_services(instance, supervisor)
         setup_django()
-        greeting = _prepare(instance, supervisor, demo=demo)
+        greeting = _prepare(instance, supervisor, demo=demo, without_ledger=without_ledger)
 
         say("Starting the web server, the worker and the scheduler")
+        supervisor.once_later_parts_have_stopped(_store_ledgers)
         with address.listen(host, port) as listener:
             supervisor.start(parts.worker(instance))
             supervisor.start(parts.scheduler(instance))
@@ -80,18 +86,18 @@ def scheduler() -> None:
 
 
 @click.command()
-@click.option("--after-restore", is_flag=True, help="Also erase, retract and revoke again what a backup brought back.")
-def migrate(*, after_restore: bool) -> None:
-    """Bring the database up to date."""
+@click.option("--after-restore", is_flag=True, help="It is from a backup: sign everyone out, and need the ledger.")
+@without_ledger_option
+def migrate(*, after_restore: bool, without_ledger: bool) -> None:
+    """Bring the database up to date, with its migrations and with the ledger."""
     instance = Instance.from_environment()
     setup_django()
     schema.migrate(instance)
-    if after_restore:
-        _catch_up("Mend the store, and run this again.")
+    _apply_ledgers(instance, after_restore=after_restore, without_ledger=without_ledger)
     say("The database is up to date")
 
 
-def _prepare(instance: Instance, supervisor: Supervisor, *, demo: bool) -> list[str]:
+def _prepare(instance: Instance, supervisor: Supervisor, *, demo: bool, without_ledger: bool) -> list[str]:
     from seconded.onboarding import welcome  # noqa: PLC0415 - its models need Django to be set up.
 
     try:
@@ -99,18 +105,23 @@ def _prepare(instance: Instance, supervisor: Supervisor, *, demo: bool) -> list[
         model.prepare(instance, supervisor)
         # The demo is seeded with neither model: this process would keep the one in memory, and wait for the other.
         settings.SECONDED_EMBEDDER, settings.SECONDED_LANGUAGE_MODEL = "off", None
-        if instance.restored_mark.exists():
-            _catch_up(f"Mend the store or, to start with what was erased since, delete {instance.restored_mark}.")
-            instance.restored_mark.unlink()
+        _apply_ledgers(instance, without_ledger=without_ledger)
         return welcome(demo=demo)
     finally:
         _disconnect()
 
 
-def _catch_up(remedy: str) -> None:
+def _apply_ledgers(instance: Instance, **options: bool) -> None:
     from seconded.catching_up import apply_ledgers  # noqa: PLC0415 - its models need Django to be set up.
 
-    apply_ledgers(remedy)
+    apply_ledgers(instance, **options)
+
+
+def _store_ledgers() -> None:
+    from seconded.catching_up import store_ledgers  # noqa: PLC0415 - likewise.
+
+    store_ledgers()
+    _disconnect()
 
 
 def _prepare_part(instance: Instance, *, uses_model: bool) -> None:
@@ -120,11 +131,15 @@ def _prepare_part(instance: Instance, *, uses_model: bool) -> None:
         setup_django()
         checks.require_redis(instance)
         schema.require_migrated()
+        _apply_ledgers(instance)
         _disconnect()
         if uses_model:
             model.prepare(instance, supervisor)
 
 
 def _disconnect() -> None:
+    from governance.snapshotting import ledger_files  # noqa: PLC0415 - likewise.
+
+    ledger_files.flush()
     connection.close()
     connection.close_pool()  # type: ignore[attr-defined]

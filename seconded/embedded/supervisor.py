@@ -3,6 +3,7 @@
 import signal
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import NoReturn, Self
 
@@ -45,15 +46,23 @@ class Supervisor:
         self._descriptors = descriptors
         self._children: list[Child] = []
         self._stopping = False
+        self._last_steps: dict[int, Callable[[], None]] = {}
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
         self._stopping = True
-        for child in reversed(self._children):
-            if child.restart_at is None:
-                child.part.stop(child.process)
+        with ExitStack() as stops:
+            for position, child in enumerate(self._children):
+                if step := self._last_steps.get(position):
+                    stops.callback(step)
+                if child.restart_at is None:
+                    stops.callback(child.part.stop, child.process)
+
+    def once_later_parts_have_stopped(self, step: Callable[[], None]) -> None:
+        """Do something at the end, while the parts that have been started so far still run."""
+        self._last_steps[len(self._children)] = step
 
     def exit_on_signals(self) -> None:
         """Make Ctrl-C, SIGTERM and a closed terminal unwind the program from wherever it is, and so stop the parts."""

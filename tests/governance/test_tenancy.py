@@ -36,7 +36,7 @@ def rows(sql, *values):
 def test_every_model_is_a_tenant_model_but_the_instances_own():
     others = {model.__name__ for model in OUR_MODELS if not issubclass(model, TenantModel)}
 
-    assert others == {"Workspace", "User", "SignInLink", "LoginAnswer", "EmbeddingModel"}
+    assert others == {"Workspace", "User", "SignInLink", "LoginAnswer", "DatabaseCopy", "EmbeddingModel"}
 
 
 def test_the_tests_run_under_a_role_that_row_level_security_binds(db):

@@ -1,5 +1,6 @@
 """Making another workspace, and deleting one."""
 
+import json
 from copy import copy
 
 import pytest
@@ -12,6 +13,7 @@ from governance.actions.closing import delete_workspace
 from governance.actions.members import create_team
 from governance.actors import SystemActor
 from governance.models import Job, User, Workspace
+from governance.snapshotting import ledger_files
 from governance.tenancy import workspace_scope
 from governance.views.closed import STILL_OPEN
 from tests.cast import at_once, tables_holding
@@ -145,6 +147,7 @@ def test_after_the_grace_period_nothing_is_left(committed, troupes, later):
     folder = settings.SECONDED_HOME / "snapshots" / str(cast.workspace.pk)
     assert any(folder.iterdir())
     close(cast)
+    ledger_files.flush()
 
     later(days=14, minutes=1)
     assert cast.admin.post("/workspace/reopen", expect=409)["code"] == "too_late"
@@ -158,7 +161,8 @@ def test_after_the_grace_period_nothing_is_left(committed, troupes, later):
     with workspace_scope(cast.workspace.pk):
         assert tables_holding(str(cast.workspace.pk)) == tables_holding(cast.workspace.slug) == []
         assert tables_holding(team["id"]) == []
-    assert not folder.exists()
+    [mark] = (path for path in folder.rglob("*") if path.is_file())
+    assert json.loads(mark.read_text()).items() >= {"kind": "workspace_deleted", "data": {}}.items()
     cast.admin.get("/me", expect=401)
     assert User.objects.filter(pk=shared.pk).exists()
     assert troupes[1].admin.get("/audit/verify")["intact"]

@@ -444,6 +444,12 @@
     remove: self._not_erased(differing)
     put: differing
     test: tests/snapshots/test_restoring.py::test_what_was_erased_stays_erased
+  at_start:
+    says: A restored database applies the ledger before it serves.
+    file: governance/snapshotting/catch_up.py
+    remove: report.applied += _apply(actor=operator, lines=lines)
+    put: pass
+    test: tests/snapshots/test_catching_up.py::test_every_loss_of_access_holds_in_a_workspace_with_no_snapshot
   ledger:
     says: The ledger erases it again on a new instance.
     file: memory/actions/erase.py

@@ -11,7 +11,7 @@ from governance.actions.workspaces import create_workspace
 from governance.actors import SystemActor
 from governance.models import Key, Member
 from governance.models import Snapshot as SnapshotRow
-from governance.snapshotting import ledger
+from governance.snapshotting import ledger_files
 from governance.tenancy import workspace_scope
 from reviews.models import Promotion
 from seconded.operating import restore_whole
@@ -90,7 +90,7 @@ class Stage:
         with workspace_scope(self.workspace.pk):
             name = SnapshotRow.objects.get(pk=snapshot.id).name
         note(f"{self.name} is lost, and restored whole from {name}")
-        ledger.rewrite(self.workspace.pk)
+        ledger_files.rewrite(self.workspace.pk)
         closing._delete_rows(actor=operator)
         restore_whole(source=f"{self.workspace.pk}/{name}", slug="", without_ledger=False, take_over=True)
         self.model, self.snapshots = expected, []

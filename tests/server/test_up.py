@@ -61,8 +61,8 @@ def test_data_survives_a_kill_and_with_no_model_to_be_had_it_starts_with_keyword
     assert "Starting with keyword search only. Cannot download" in live.log
 
 
-def test_a_backup_brings_back_nothing_that_was_erased_or_revoked_since(live, tmp_path):
-    [admin] = workspace_with(live, admin="admin")
+def test_a_backup_brings_back_nothing_that_was_ended_since_although_there_was_no_snapshot(live, tmp_path):
+    admin, member = workspace_with(live, admin="admin", member="member")
     agent = agent_of(admin)
     kept, erased = admin.remember("Drain first."), admin.remember("The door code is on the wall.")
     live.run("backup", tmp_path / "backup")
@@ -71,8 +71,7 @@ def test_a_backup_brings_back_nothing_that_was_erased_or_revoked_since(live, tmp
     admin.remember("Said after the backup.")
     admin.delete(f"/memories/{erased['id']}")
     admin.delete(f"/keys/{next(key['id'] for key in admin.all('/keys') if key['agent'])}")
-    job = admin.post("/snapshots")  # It stores the ledger sooner than the scheduler would.
-    eventually(lambda: admin.get(f"/jobs/{job['id']}")["status"] == "done")
+    admin.patch(f"/members/{admin.all('/members?q=member@')[0]['id']}", is_active=False)
 
     live.stop()
     (live.home / "postgres").rename(live.home / "postgres.before")
@@ -80,7 +79,8 @@ def test_a_backup_brings_back_nothing_that_was_erased_or_revoked_since(live, tmp
     live.start()
 
     assert [memory["id"] for memory in admin.all("/memories")] == [kept["id"]]
-    agent.get("/me", expect=401)
+    for shut_out in (agent, member):
+        shut_out.get("/me", expect=401)
     assert admin.get("/audit/verify")["intact"]
     assert not (live.home / "from-backup").exists()
 

@@ -14,6 +14,7 @@ from governance.actions.members import add_member, change_team
 from governance.actors import Actor, AnyActor, SystemActor, atomic_action
 from governance.errors import Conflict, Forbidden, Invalid, NotFound, TooMany
 from governance.models import AuditRecord, Key, Member, Role, Scope, Team, User, Via, Workspace
+from governance.snapshotting import ledger
 from governance.tenancy import workspace_scope
 from governance.text import clean_line
 from seconded.accounts import tokens
@@ -88,6 +89,7 @@ def revoke(actor: AnyActor, these: Iterable[Invitation]) -> None:
     if these := list(these):
         Invitation.objects.filter(pk__in=[each.pk for each in these]).update(revoked_at=timezone.now())
         audit.record_all(actor, [(Verb.INVITATION_REVOKED, each, {}) for each in these])
+        ledger.note("invitations_ended", invitations=[each.pk for each in these])
 
 
 def find_invitation(token: str) -> Invitation:
@@ -140,6 +142,7 @@ def _accept(*, actor: SystemActor, invitation: Invitation, user: User | None, na
         change_team(actor=actor, team=team, members=[*team.members.all(), member])
     invitation.accepted_at = timezone.now()
     invitation.save()
+    ledger.note("invitations_ended", invitations=[invitation.pk])
     audit.record(Actor.of(member, via=Via.CONSOLE), Verb.INVITATION_ACCEPTED, invitation, inviter=invitation.inviter_id)
     return member
 

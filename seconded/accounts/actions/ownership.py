@@ -5,19 +5,23 @@ it makes is *unproven*, and gets only into workspaces whose invitations it accep
 identity provider or the operator proves ownership. Then the owner either signs in to that account or takes it over.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from allauth.mfa.models import Authenticator
 from allauth.mfa.utils import is_mfa_enabled
 from django.contrib.auth.hashers import make_password
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from governance import audit
+from governance import audit, keys
 from governance.actions.keys import revoke
 from governance.actors import SystemActor, atomic_action
 from governance.errors import Conflict
 from governance.events import RightsChanged, announce
 from governance.models import Key, LoginAnswer, Member, SignInLink, User, Via
 from governance.models.memberships import every_membership_of
+from governance.snapshotting import ledger
 from governance.tenancy import workspace_scope
 from seconded.accounts.verbs import Verb
 
@@ -58,11 +62,25 @@ def take_over(*, user: User) -> None:
         if member.has_accepted:
             actor = SystemActor(member.workspace, "takeover", Via.CONSOLE)
             _shut_out(actor=actor, member=member, suspend=was_guarded)
+    ledger.note_about(user, "account_taken_over")
+    user.is_proven, user.language, user.time_zone = True, "", ""
+    end_ways_in(user)
+
+
+def end_ways_in(user: User) -> None:
     for model in (Authenticator, LoginAnswer, SignInLink):
         model.objects.filter(user=user).delete()
     user.set_unusable_password()  # Each unusable password is random, so this ends the sessions too.
-    user.is_proven, user.language, user.time_zone = True, "", ""
     user.save()
+
+
+@contextmanager
+def replacing_password(user: User) -> Iterator[None]:
+    """The ledger gets a digest of the old one's salted hash, from which nothing can be learned of the password."""
+    with transaction.atomic():
+        if user.has_usable_password():
+            ledger.note_about(user, "password_replaced", digest=keys.digest(user.password))
+        yield
 
 
 @transaction.atomic
@@ -81,6 +99,7 @@ def _shut_out(*, actor: SystemActor, member: Member, suspend: bool) -> None:
     audit.record(actor, Verb.TAKEN_OVER, member, suspended=suspend)
     if suspend:  # Even the last admin, whom `change_member` would spare.
         Member.objects.filter(pk=member.pk).update(is_active=False)
+        ledger.note("member_active", member=member.pk, is_active=False)
         announce(RightsChanged(actor))
 
 

@@ -10,9 +10,13 @@ class Knowledge:
     def disable(self, who, name):
         self.require_right(who, name, REVIEW)
         require(not who.agent, 403)
+        self._disable(name)
+
+    def _disable(self, name):
         entry = self.entries[name]
         if not entry.is_disabled and not entry.versions[-1].is_retracted:
             entry.is_disabled = True
+            entry.disablings += 1
             self._clear_sign_offs(name)
 
     def retract(self, who, name, number=None):

@@ -106,6 +106,7 @@ class Entry:
     collection: str
     versions: list
     is_disabled: bool = False
+    disablings: int = 0
 
 
 @dataclass

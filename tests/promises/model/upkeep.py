@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from tests.promises.model.things import ARCHIVE, CONFIDENCE, NOTICE, STALE, Version, require
+from tests.promises.model.things import ARCHIVE, BY_ROLE, CONFIDENCE, NOTICE, STALE, Version, require
 
 
 class Upkeep:
@@ -91,6 +91,9 @@ class Upkeep:
         for name, _, _ in self.tombstones[len(then.tombstones) :]:
             if name in then.memories:
                 then._erase(name)
+        for name, entry in then.entries.items():
+            if self.entries[name].disablings > entry.disablings:
+                then._disable(name)
         for (name, number), version in [each for each in self._documents() if isinstance(each[1], Version)]:
             if version.is_retracted and (name, number) in dict(then._documents()):
                 then._retract(name, number)
@@ -102,5 +105,10 @@ class Upkeep:
                 then._erase_all_of(name)
             for fact in ("is_removed", "erase_at", "is_erased", "erasures"):
                 setattr(then.members[name], fact, getattr(member, fact))
+            then.members[name].is_active &= member.is_active
+            then.members[name].role = min(then.members[name].role, member.role, key=BY_ROLE.get)
+        then.team &= self.team
+        then.restricted |= self.restricted
+        then.grants = {pair: min(right, self.grants.get(pair, 0)) for pair, right in then.grants.items()}
         then.revoked, then.tombstones = list(self.revoked), list(self.tombstones)
         return then
