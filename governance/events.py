@@ -4,9 +4,11 @@ Handlers live in each app's `handlers.py`. They run at once, in the action's tra
 """
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
+
+from django.db.models import Model
 
 from governance.actors import AnyActor
 from governance.models import Job, Key, Member
@@ -34,10 +36,11 @@ class KeyCreated(DomainEvent):
 
 @dataclass(frozen=True)
 class MemberRemoved(DomainEvent):
-    """Whatever they looked after for the team is now their successor's."""
+    """Whatever they looked after for the team is now their successor's, as far as the successor has the right."""
 
     member: Member
-    successor: Member
+    successor: Member | None  # None in a restored workspace that has no admin.
+    granted: Sequence[Model] = ()  # What the successor has just been given “review” on, for want of anyone else.
 
 
 @dataclass(frozen=True)

@@ -47,7 +47,7 @@ def remove_again(actor: SystemActor, member: str, successor: str, erase_at: str)
     """Their successor may have joined after the snapshot. With nobody to take over, their entries are ownerless."""
     for each in models.Member.objects.present().filter(pk=member):
         heir = models.Member.objects.active().filter(pk=successor).first() or leaving.usual_successor(actor, each)
-        leaving.see_out(actor, each, heir or each, erase_at=datetime.fromisoformat(erase_at))
+        leaving.see_out(actor, each, heir, erase_at=datetime.fromisoformat(erase_at))
 
 
 @ledger.replays("member_returned")
@@ -80,7 +80,7 @@ def lower_role_again(actor: SystemActor, member: str, role: str) -> None:
 
 @ledger.limits("team_place", "team", "member")
 def leave_team_again(actor: SystemActor, team: str, member: str, is_in: bool) -> None:
-    for each in [] if is_in else models.Team.objects.filter(pk=team, members=member):
+    for each in [] if is_in else models.Team.objects.filter(pk=team, members__pk=member):
         members.change_team(actor=actor, team=each, members=list(each.members.exclude(pk=member)))
 
 

@@ -1,7 +1,19 @@
 from django.urls import path
 from django.views.generic import RedirectView
 
-from governance.views import audit, jobs, keys, members, notices, preferences, snapshots, sweeps, teams, workspace
+from governance.views import (
+    audit,
+    jobs,
+    keys,
+    members,
+    notices,
+    preferences,
+    removal,
+    snapshots,
+    sweeps,
+    teams,
+    workspace,
+)
 
 urlpatterns = [
     path("inbox", notices.inbox, name="inbox"),
@@ -32,7 +44,7 @@ urlpatterns = [
     path("members", members.member_list, name="members"),
     path("members/<uuid:pk>", members.member_page, name="member"),
     path("members/<uuid:pk>/suspend", members.suspend, name="suspend-member"),
-    path("members/<uuid:pk>/remove", members.remove, name="remove-member"),
+    path("members/<uuid:pk>/remove", removal.remove, name="remove-member"),
     path("teams", teams.team_list, name="teams"),
     path("teams/<uuid:pk>", teams.team_page, name="team"),
     path("teams/<uuid:pk>/delete", teams.delete, name="delete-team"),

@@ -1,33 +1,24 @@
 from collections.abc import Iterator, Set
 from uuid import UUID
 
-from governance import audit
 from governance.actors import Actor
-from governance.events import MemberRemoved, WorkspaceCreated, announce, handles
-from governance.models import Right
+from governance.events import MemberRemoved, RightsChanged, WorkspaceCreated, handles
+from governance.succession import finds_stranded
+from knowledge import succession
 from knowledge.actions.collections import create_collection
-from knowledge.actions.entries import steward_of
-from knowledge.events import EntryHandedOver
 from knowledge.models import Conflict, Entry, Retraction, Version
-from knowledge.verbs import Verb
 from memory.erasing import Eraser
 from memory.events import MemoryErased
 from memory.inheriting import Original, finds_originals
+
+finds_stranded(succession.stranded_entries)
+handles(MemberRemoved)(succession.hand_over_their_entries)
+handles(RightsChanged)(succession.hand_over_what_was_left)
 
 
 @handles(WorkspaceCreated)
 def add_general_collection(event: WorkspaceCreated) -> None:
     create_collection(actor=event.actor, slug="general", name="General")
-
-
-@handles(MemberRemoved)
-def hand_over_their_entries(event: MemberRemoved) -> None:
-    """One that the successor cannot change goes to whoever manages it: inheriting gives nobody a right."""
-    for entry in Entry.objects.filter(owner=event.member).select_related("collection", "owner"):
-        entry.owner = event.successor if entry.allows(event.successor, Right.PROPOSE) else steward_of(entry)
-        entry.save()
-        audit.record(event.actor, Verb.HANDED_OVER, entry, owner=entry.owner_id)
-        announce(EntryHandedOver(event.actor, entry))
 
 
 @handles(MemoryErased)

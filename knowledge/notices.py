@@ -1,13 +1,14 @@
 """Who hears what about entries and collections."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from governance.actors import AnyActor
 from governance.links import page_path
-from governance.models import NoticeKind, Right, Role
-from governance.notices.inbox import notify
+from governance.models import Member, NoticeKind, Right, Role
+from governance.notices.inbox import noticed, notify
 from knowledge.models import Collection, Entry
 
 
@@ -17,13 +18,30 @@ def notify_about(actor: AnyActor, kind: NoticeKind, entry: Entry, *, to: Q) -> N
 
 
 def remind_about(actor: AnyActor, kind: NoticeKind, entries: Sequence[Entry]) -> Sequence[Entry]:
-    """Tell each entry's owner. If they can no longer change it, tell its managers and the admins."""
+    """Tell each entry's owner. If they can no longer change it, tell its managers and the admins who can open it."""
+    unmanaged = set()
     for entry in entries:
         if entry.allows(entry.owner, Right.PROPOSE):
             notify_about(actor, kind, entry, to=Q(pk=entry.owner_id))
+            continue
+        in_charge = entry.holders_of(Right.MANAGE) | (Q(role=Role.ADMIN) & entry.holders_of(Right.VIEW))
+        if Member.objects.active().filter(in_charge).exists():
+            notify_about(actor, kind, entry, to=in_charge)
         else:
-            notify_about(actor, kind, entry, to=entry.holders_of(Right.MANAGE) | Q(role=Role.ADMIN))
+            unmanaged.add(entry.collection)
+    for collection in unmanaged:
+        ask_admins_to_grant(actor, NoticeKind.OWNERLESS, collection)
     return entries
+
+
+def not_reminded(entries: QuerySet[Entry], kind: NoticeKind, since: datetime) -> QuerySet[Entry]:
+    return entries.filter(~noticed(kind, since), ~noticed(NoticeKind.OWNERLESS, since, about="collection"))
+
+
+def ask_admins_to_grant(actor: AnyActor, kind: NoticeKind, collection: Collection) -> None:
+    """They cannot open what is in a restricted collection, but they can give it someone who can."""
+    path = page_path(actor, "collection-grants", collection.slug)
+    notify(actor, kind, collection, path=path, to=Q(role=Role.ADMIN), is_public=False)
 
 
 def notify_of_loosening(actor: AnyActor, collection: Collection) -> None:

@@ -62,7 +62,7 @@ def disable_again(actor: SystemActor, entry: str) -> None:
 
 @ledger.limits("collection_restricted", "collection")
 def restrict_again(actor: SystemActor, collection: str, is_restricted: bool) -> None:
-    for each in Collection.objects.filter(pk=collection, is_restricted=False) if is_restricted else []:
+    if is_restricted and (each := Collection.objects.filter(pk=collection, is_restricted=False).first()):
         change_collection(actor=actor, collection=each, is_restricted=True)
 
 

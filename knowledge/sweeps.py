@@ -3,12 +3,11 @@ from django.utils.translation import gettext_lazy as _
 
 from governance.actors import SystemActor
 from governance.models import Member, NoticeKind, Right
-from governance.notices.inbox import noticed
 from governance.sweeping.remasking import holds_text
 from governance.sweeping.rules import Plan, Rule, days_ago, declare, sweep_rule
 from knowledge.actions.entries import expire_entry
 from knowledge.models import Conflict, Entry, Retraction
-from knowledge.notices import remind_about
+from knowledge.notices import not_reminded, remind_about
 
 REMINDER_DAYS = 30
 
@@ -33,7 +32,7 @@ declare(
     Rule(
         name="find_ownerless_entries",
         label=_("Tell managers of entries with no owner"),
-        due=lambda: Entry.objects.live().exclude(noticed(NoticeKind.OWNERLESS, days_ago(REMINDER_DAYS))),
+        due=lambda: not_reminded(Entry.objects.live(), NoticeKind.OWNERLESS, days_ago(REMINDER_DAYS)),
         choose=ownerless,
         apply=lambda actor, entries: remind_about(actor, NoticeKind.OWNERLESS, entries),
     )

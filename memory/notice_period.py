@@ -1,7 +1,7 @@
 """The days between an owner being told that a memory will go, and a sweep that may take it."""
 
 from datetime import timedelta
-from typing import Any, cast
+from typing import Any
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
@@ -64,8 +64,7 @@ def _unanswered() -> SweepWarningQuerySet:
     seen = Sighting.objects.filter(memory=OuterRef("memory"), is_echo=False, created_at__gt=OuterRef("created_at"))
     unused = Q(~Exists(recalled), ~Exists(seen), memory__archived_at=None, memory__updated_at__lte=F("created_at"))
     left_there = Q(memory__archived_at__lte=F("created_at"))
-    warnings = SweepWarning.objects.filter(Q(unused, cause__in=ARCHIVING) | Q(left_there, cause=Cause.LONG_ARCHIVED))
-    return cast(SweepWarningQuerySet, warnings)
+    return SweepWarning.objects.filter(Q(unused, cause__in=ARCHIVING) | Q(left_there, cause=Cause.LONG_ARCHIVED))
 
 
 def _served(memory: str) -> QuerySet[Served, Any]:

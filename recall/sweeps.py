@@ -2,12 +2,11 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from governance.models import NoticeKind, UpkeepPolicy, Workspace
-from governance.notices.inbox import noticed
 from governance.sweeping.remasking import holds_text
 from governance.sweeping.rules import Rule, days_ago, declare, retention_rule
 from governance.tenancy import current_workspace_id
 from knowledge.models import Entry
-from knowledge.notices import remind_about
+from knowledge.notices import not_reminded, remind_about
 from recall.models import Exposure, Outcome, Receipt
 
 
@@ -19,7 +18,7 @@ def old_receipts() -> QuerySet[Receipt]:
 def unused_entries() -> QuerySet[Entry]:
     since = days_ago(UpkeepPolicy.objects.get().unused_days)
     served = Exposure.objects.filter(version__entry=OuterRef("pk"), last_at__gte=since)
-    return Entry.objects.live().filter(~Exists(served), ~noticed(NoticeKind.UNUSED, since), created_at__lt=since)
+    return not_reminded(Entry.objects.live().filter(~Exists(served), created_at__lt=since), NoticeKind.UNUSED, since)
 
 
 retention_rule("drop_receipts", _("Delete old receipts"), due=old_receipts)

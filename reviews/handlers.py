@@ -1,6 +1,7 @@
 from governance import locks
 from governance.actors import AnyActor, SystemActor
 from governance.events import MemberErased, MemberRemoved, RightsChanged, WorkspaceCreated, handles
+from governance.succession import finds_stranded
 from knowledge.events import EntryDisabled, EntryExpired, EntryHandedOver, EntryPurged, EntryRetracted, TemplateChanged
 from knowledge.models import Entry
 from knowledge.models import Status as EntryStatus
@@ -15,7 +16,7 @@ from reviews.checking.run import check, check_sections
 from reviews.checking.waiting import keep_indexed
 from reviews.erasure import erase_from_promotions, erase_remarks_from_sources
 from reviews.events import LeftReview, Rechecked
-from reviews.leaving import erase_their_drafts, hand_over_their_reviews
+from reviews.leaving import erase_their_drafts, hand_over_their_reviews, stranded_reviews
 from reviews.models import CommentKind, Doubt, Promotion, ReReview, ReviewPolicy, SignOff, Source, Status
 from reviews.purging import purge_from_promotions
 
@@ -23,6 +24,7 @@ handles(MemoryErased)(erase_from_promotions)
 handles(RemarksErased)(erase_remarks_from_sources)
 handles(WordsKept)(add_later_words)
 handles(EntryPurged)(purge_from_promotions)
+finds_stranded(stranded_reviews)
 handles(MemberRemoved)(hand_over_their_reviews)
 handles(MemberErased)(erase_their_drafts)
 

@@ -96,7 +96,7 @@ def test_a_sweeps_changes_are_paged(cast, admin, later, monkeypatch):
     monkeypatch.setattr(base, "PAGE_SIZE", 1)
     texts = ["Drain the node first.", "Vacuum on Sundays."]
     for text in texts:
-        admin.remember(text, layer="episodic")
+        Caller(admin.member, "coder").remember(text, layer="episodic")
     later(days=1000)
     page = cast.page(f"jobs/{cast.job('/sweeps', preview=True, layer='episodic')['id']}")
 

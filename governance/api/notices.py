@@ -16,7 +16,7 @@ from governance.api.jobs import JobSerializer, accepted
 from governance.idempotency import Made
 from governance.links import url_within
 from governance.models import Emails, Notice, NoticeKind, Scope, Webhook, WebhookFormat
-from governance.notices import inbox
+from governance.notices import inbox, links
 from governance.titles import titles_of
 
 
@@ -34,7 +34,7 @@ class NoticeSerializer(serializers.ModelSerializer[Notice]):
         return self.context["titles"].get(notice.target_id)  # type: ignore[no-any-return]
 
     def get_link(self, notice: Notice) -> str:
-        return url_within(self.context["workspace"], notice.path)
+        return url_within(self.context["workspace"], self.context["paths"][notice.pk])
 
 
 class NoticeFilter(serializers.Serializer[Any]):
@@ -61,6 +61,7 @@ class NoticeViewSet(ApiViewSet[Notice]):
 
     def render(self, rows: list[Notice]) -> list[Any]:
         context = {"titles": titles_of(self.actor, rows), "workspace": self.actor.workspace}
+        context["paths"] = links.paths_of(self.actor.member, rows)
         return list(NoticeSerializer(rows, many=True, context=context).data)
 
     @extend_schema(parameters=[NoticeFilter])

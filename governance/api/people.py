@@ -45,6 +45,9 @@ class MemberFilter(serializers.Serializer[Any]):
 
 class Removal(Input):
     successor = serializers.UUIDField(required=False, help_text="Takes over their entries and reviews.")
+    grant_access = serializers.BooleanField(
+        required=False, help_text="Grant the successor `review` wherever an entry or a review would have nobody."
+    )
 
 
 class MemberViewSet(RetrieveModelMixin, ApiViewSet[Member]):
@@ -71,10 +74,14 @@ class MemberViewSet(RetrieveModelMixin, ApiViewSet[Member]):
     @action(detail=True, methods=["post"])
     @urgent
     def remove(self, request: Request, **path: str) -> Response:
-        """End their keys and grants now, and erase their memories at `erase_at`. For admins, or to leave."""
-        member, successor = self.get_object(), self.body(Removal).get("successor")
-        successor = successor and self.get_queryset().find(successor)
-        return self.show(remove_member(actor=self.actor, member=member, successor=successor))
+        """End their keys and grants now, and erase their memories at `erase_at`. For admins, or to leave.
+
+        If an entry or a review would be left with nobody, it answers 409 `successor_needed`, unless they are leaving.
+        """
+        member, body = self.get_object(), self.body(Removal)
+        if "successor" in body:
+            body["successor"] = self.get_queryset().find(body["successor"])
+        return self.show(remove_member(actor=self.actor, member=member, **body))
 
 
 class TeamSerializer(serializers.ModelSerializer[Team]):

@@ -4,7 +4,7 @@ from django import forms
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from governance.forms import ConsoleForm, MemberField, MembersField, explained
+from governance.forms import ConsoleForm, MembersField, explained
 from governance.models import Member, Role
 
 ROLE_MEANINGS = {
@@ -31,17 +31,6 @@ class MemberFilterForm(ConsoleForm):
 class MemberForm(ConsoleForm):
     name = forms.CharField(label=_("Name"), max_length=100)
     role = RoleField()
-
-
-class RemovalForm(ConsoleForm):
-    def __init__(self, data: Any, others: QuerySet[Member], usual: Member | None) -> None:
-        super().__init__(data)
-        self.fields["successor"] = MemberField(
-            others,
-            label=_("Who takes over their entries and reviews"),
-            initial=usual,
-            help_text=_("An entry that this person cannot change goes to whoever manages its collection."),
-        )
 
 
 class TeamForm(ConsoleForm):

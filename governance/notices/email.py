@@ -14,6 +14,7 @@ from governance import job_lanes, jobs, mail, scheduling
 from governance.actors import SystemActor
 from governance.links import url_within
 from governance.models import Emails, Job, Key, Member, Notice, NoticeKind, Scheduled, Workspace
+from governance.notices.links import paths_of
 from governance.tenancy import workspace_scope
 
 JOB_KIND = "email"
@@ -56,8 +57,10 @@ def send_emails(job: Job) -> dict[str, Any]:
 
 def _message(workspace: Workspace, member: Member, notices: list[Notice]) -> EmailMessage:
     groups = []
+    with workspace_scope(workspace.pk):
+        paths = paths_of(member, notices)
     for kind, group in groupby(notices, lambda notice: notice.kind):
-        links = [(notice.created_at, url_within(workspace, notice.path)) for notice in group]
+        links = [(notice.created_at, url_within(workspace, paths[notice.pk])) for notice in group]
         groups.append((NoticeKind(kind).label, len(links), links[:LINKS_PER_KIND]))
     with mail.read_by(member.user, workspace):
         several = ngettext("%(count)d notice", "%(count)d notices", len(notices)) % {"count": len(notices)}

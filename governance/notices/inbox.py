@@ -34,9 +34,9 @@ def settle(target: Model, kinds: Iterable[NoticeKind], whose: Q | None = None) -
     Notice.objects.filter(whose or Q(), target_id=target.pk, kind__in=kinds).delete()
 
 
-def noticed(kind: NoticeKind, since: datetime) -> Exists:
-    """For a sweep's query: whether its row has had such a notice lately."""
-    return Exists(Notice.objects.filter(kind=kind, target_id=OuterRef("pk"), created_at__gte=since))
+def noticed(kind: NoticeKind, since: datetime, about: str = "pk") -> Exists:
+    """For a sweep's query: whether its row, or one that it points at, has had such a notice lately."""
+    return Exists(Notice.objects.filter(kind=kind, target_id=OuterRef(about), created_at__gte=since))
 
 
 def mark_read(*, actor: Actor, ids: Iterable[UUID] | None = None) -> int:

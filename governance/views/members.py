@@ -7,12 +7,11 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from governance.actions import leaving
-from governance.actions.members import add_member, change_member, is_last_admin, present_member
+from governance.actions.members import add_member, change_member, is_last_admin
 from governance.actors import Actor
 from governance.admission import urgent
 from governance.forms import refusals_on
-from governance.forms.members import MemberFilterForm, MemberForm, RemovalForm
+from governance.forms.members import MemberFilterForm, MemberForm
 from governance.models import Key, Member, Scope, Team
 from governance.views.base import console_view, go_to, page_of, posted
 
@@ -70,24 +69,6 @@ def suspend(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     message = _("%(name)s is back, and their keys work again.") if member.is_active else _("%(name)s is suspended.")
     messages.success(request, message % {"name": member.name})
     return _back_to(actor, member)
-
-
-@console_view
-@urgent
-def remove(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
-    member = present_member(Member.objects.visible_to(actor).find(pk))
-    is_leaving = member == actor.member
-    if not is_leaving:
-        actor.require(Scope.ADMIN)
-    others = Member.objects.active().exclude(pk=pk).order_by("name")
-    form = RemovalForm(posted(request), others, leaving.usual_successor(actor, member))
-    if form.is_valid():
-        with refusals_on(form):
-            leaving.remove_member(actor=actor, member=member, **form.cleaned_data)
-            messages.success(request, _("%(name)s has been removed.") % {"name": member.name})
-            return redirect("home") if is_leaving else go_to(actor, "members")
-    context = {"member": member, "form": form, "is_leaving": is_leaving, "is_last_admin": is_last_admin(member)}
-    return render(request, "governance/remove_member.html", context)
 
 
 def _back_to(actor: Actor, member: Member) -> HttpResponse:

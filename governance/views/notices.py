@@ -13,6 +13,7 @@ from governance.actors import Actor
 from governance.forms import refusals_on
 from governance.forms.notices import EmailsForm, WebhookForm
 from governance.models import Notice, NoticeKind, Scope, Webhook, WebhookFormat
+from governance.notices import links
 from governance.notices.inbox import choose_emails, mark_read
 from governance.titles import titles_of
 from governance.views.base import console_view, go_to, page_of, posted
@@ -44,7 +45,9 @@ def inbox(request: HttpRequest, actor: Actor) -> HttpResponse:
 def follow(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     notice = Notice.objects.visible_to(actor).find(pk)
     mark_read(actor=actor, ids=[pk])
-    return redirect(f"/w/{actor.workspace.slug}/{notice.path}")
+    if (path := links.paths_of(actor.member, [notice])[pk]) == links.INBOX:
+        messages.warning(request, _("What that notice is about is gone, or you no longer have access to it."))
+    return redirect(f"/w/{actor.workspace.slug}/{path}")
 
 
 @console_view

@@ -69,13 +69,14 @@ def hand_over(*, actor: Actor, entry: Entry, owner: Member) -> Entry:
 
 def steward_of(entry: Entry) -> Member:
     """Whom a re-review goes to: the owner, or if they have left or lost the right, whoever manages the entry."""
-    if entry.allows(entry.owner, Right.PROPOSE):
-        return entry.owner
-    able = (
-        Member.objects.active().filter(entry.holders_of(right)).order_by("created_at")
-        for right in (Right.MANAGE, Right.REVIEW)
-    )
-    return next(filter(None, (members.first() for members in able)), entry.owner)
+    return entry.owner if entry.allows(entry.owner, Right.PROPOSE) else first_in_charge_of(entry) or entry.owner
+
+
+def first_in_charge_of(entry: Entry) -> Member | None:
+    """Apart from its owner: the longest-standing of its managers, or else of its reviewers."""
+    others = Member.objects.active().exclude(pk=entry.owner_id).order_by("created_at")
+    able = (others.filter(entry.holders_of(right)).first() for right in (Right.MANAGE, Right.REVIEW))
+    return next(filter(None, able), None)
 
 
 def take_out_of_service(entry: Entry, status: Status) -> None:

@@ -47,6 +47,7 @@ def grants(request: HttpRequest, actor: Actor, slug: str = "", pk: UUID | None =
             return redirect(request.get_full_path()) if _still_manages(actor, target) else go_to(actor, "collections")
     held = sorted(grants_on(target), key=lambda each: (each.team is None, each.grantee.name.casefold()))
     context = {"form": form, "page": page_of(request, held), "rights": list(Right)}
+    context["is_unattended"] = bool(slug) and not Member.objects.active().filter(target.holders_of(Right.REVIEW))
     return render(request, "knowledge/grants.html", _about(target) | context)
 
 

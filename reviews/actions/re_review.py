@@ -25,7 +25,7 @@ def open_re_review(*, actor: AnyActor, entry: Entry, why: ReReview) -> Promotion
         return _add_reason(actor, under_way, why)
     steward = steward_of(entry)
     promotion = Promotion(proposer=steward, entry=entry, re_review=why, status=Status.DRAFT, uses=use_of(entry).times)
-    promotion.assignee = steward
+    promotion.assignee = None if steward.removed_at else steward
     revisions.make_current(promotion, revisions.change_to(entry, promotion, entry.current))
     enter_review(promotion)
     if why == ReReview.EXPIRING:
@@ -68,7 +68,13 @@ def close_re_review(actor: AnyActor, entry: Entry, why: CommentKind) -> None:
 
 def reroute(actor: AnyActor, promotion: Promotion) -> None:
     """A re-review follows its entry to a new owner, or to a manager when the owner has left."""
-    if promotion.entry and (steward := steward_of(promotion.entry)) != promotion.proposer:
+    steward = steward_of(promotion.entry) if promotion.entry else promotion.proposer
+    if steward.removed_at:
+        if promotion.assignee and promotion.assignee.removed_at:
+            promotion.assignee = None
+            promotion.save()
+            audit.record(actor, Verb.ASSIGNED, promotion, assignee=None)
+    elif steward != promotion.proposer:
         promotion.proposer = promotion.assignee = steward
         promotion.save()
         audit.record(actor, Verb.ASSIGNED, promotion, assignee=steward.pk)

@@ -52,6 +52,18 @@ def test_a_key_is_made_for_an_agent_and_revoked(author):
     assert "no agent called" in author.error("agent", "stop", "writer")
 
 
+def test_removing_a_collections_only_reviewer_asks_for_a_successor(admin, author, reviewer, submitted):
+    submitted()
+    admin("collection", "grant", "general", "review", "--member", "reviewer@example.com")
+    admin("collection", "restrict", "general", "--yes")
+    removal = ("member", "remove", "reviewer@example.com", "--yes")
+
+    assert "--successor EMAIL --grant-access" in admin.error(*removal)
+    admin(*removal, "--successor", "admin@example.com", "--grant-access")
+
+    assert "Snapshots" in admin("notice", "list").stdout
+
+
 def test_a_member_is_removed_and_a_workspace_is_made_closed_and_reopened(admin):
     assert "--yes" in admin.error("member", "remove", "author@example.com")
     admin("member", "remove", "author@example.com", "--successor", "reviewer@example.com", "--yes")

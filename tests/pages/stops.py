@@ -56,6 +56,7 @@ def working(tour, admin, operator):
     tour.keep(browser.post("/w/demo/recall", {"query": "lock wait", "budget": 2000}))
     tour.keep(browser.post("/w/demo/keys", {"agent": "reader", "scopes": ["recall"]}))
     tour.keep(browser.post("/w/demo/imports", {"file": notes, "to": "memory"}, follow=True))
+    tour.keep(browser.get("/w/demo/memories/due"))
     tour.keep(browser.get(login["path"]))
     tour.keep(browser.post(login["path"], {"workspace": operator.id, "code": login["code"]}, follow=True))
     tour.keep(browser.get("/w/demo/members"), status=403)

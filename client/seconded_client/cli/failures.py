@@ -33,4 +33,6 @@ def failure_from(error: SecondedError) -> Failure:
             return Failure(str(error), Exit.UNREACHABLE)
         case ApiError(code="missing_scope"):
             return Failure(f"{error} (`seconded login` keeps `review` and `admin` only when asked with --scope.)")
+        case ApiError(code="successor_needed"):
+            return Failure(f"{error} (Add --successor EMAIL --grant-access, or use `member edit EMAIL --suspended`.)")
     return Failure(str(error))

@@ -51,11 +51,13 @@ def edit_member(run: Invocation, email: str, **changes: Any) -> None:
 @member.command("remove")
 @click.argument("email")
 @click.option("--successor", metavar="EMAIL", help="Takes over their entries and reviews. By default, an admin.")
+@click.option("--grant-access", is_flag=True, help="Let the successor review wherever there would be nobody.")
 @options.yes
-def remove_member(run: Invocation, email: str, yes: bool, successor: str = "") -> None:
+def remove_member(run: Invocation, email: str, yes: bool, grant_access: bool, successor: str = "") -> None:
     """End their keys and grants now, and erase their memories after the grace period. For admins, or to leave."""
     path = f"/members/{member_id(run.client, email)}/remove"
-    body = {"successor": member_id(run.client, successor)} if successor else {}
+    body: Json = {"successor": member_id(run.client, successor)} if successor else {}
+    body |= {"grant_access": True} if grant_access else {}
     run.confirm(f"Remove {email}, and erase their memories in {run.me['workspace']['grace_days']} days?", yes=yes)
     run.answer(run.client.post(path, body), lambda member: layout.fields(_removed_facts(member)))
 

@@ -1,0 +1,25 @@
+"""Where a notice leads. Its reader may have lost the right to its subject since, or the subject may be gone."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from uuid import UUID
+
+from django.apps import apps
+
+from governance.actors import Actor
+from governance.models import Member, Notice, Via
+
+INBOX = "inbox"
+
+
+def paths_of(member: Member, notices: Iterable[Notice]) -> dict[UUID, str]:
+    """By each notice's id: its own page if that would open for them today, and otherwise their inbox."""
+    reader, by_type = Actor.of(member, via=Via.CONSOLE), defaultdict(list)
+    paths: dict[UUID, str] = {}
+    for notice in notices:
+        by_type[notice.target_type].append(notice)
+    for label, alike in by_type.items():
+        rows = apps.get_model(label).objects.filter(pk__in=[notice.target_id for notice in alike])
+        seen = set((rows.visible_to(reader) if hasattr(rows, "visible_to") else rows).values_list("pk", flat=True))
+        paths |= {notice.pk: notice.path if notice.target_id in seen else INBOX for notice in alike}
+    return paths
