@@ -37,6 +37,8 @@ tables.keep(
     models.Erasure,
 )
 tables.omit(models.RemarkLink)
+# A restored workspace has lost what owners answered since, so they are told afresh.
+tables.omit(models.SweepWarning)
 
 
 restores(

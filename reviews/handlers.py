@@ -4,6 +4,7 @@ from governance import locks
 from governance.actions.jobs import NothingToRetry
 from governance.actors import AnyActor, SystemActor
 from governance.events import JobRetried, MemberErased, MemberRemoved, RightsChanged, WorkspaceCreated, handles
+from governance.succession import finds_stranded
 from knowledge.events import EntryDisabled, EntryExpired, EntryHandedOver, EntryPurged, EntryRetracted, TemplateChanged
 from knowledge.models import Entry
 from knowledge.models import Status as EntryStatus
@@ -19,7 +20,7 @@ from reviews.checking.waiting import keep_indexed
 from reviews.drafting import pipeline
 from reviews.erasure import erase_from_promotions, erase_remarks_from_sources
 from reviews.events import LeftReview, Rechecked
-from reviews.leaving import erase_their_drafts, hand_over_their_reviews
+from reviews.leaving import erase_their_drafts, hand_over_their_reviews, stranded_reviews
 from reviews.models import CommentKind, Doubt, Promotion, ReReview, ReviewPolicy, SignOff, Source, Status
 from reviews.purging import purge_from_promotions
 
@@ -27,6 +28,7 @@ handles(MemoriesErased)(erase_from_promotions)
 handles(RemarksErased)(erase_remarks_from_sources)
 handles(WordsKept)(add_later_words)
 handles(EntryPurged)(purge_from_promotions)
+finds_stranded(stranded_reviews)
 handles(MemberRemoved)(hand_over_their_reviews)
 handles(MemberErased)(erase_their_drafts)
 

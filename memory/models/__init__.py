@@ -17,9 +17,11 @@ from memory.models.memories import (
 )
 from memory.models.pairs import Pair, PairStatus
 from memory.models.sessions import ENDINGS, Derivation, Event, EventType, Pause, Session, Speaker, SpentEvent, State
+from memory.models.warnings import Cause, SweepWarning
 
 __all__ = [
     "ENDINGS",
+    "Cause",
     "Derivation",
     "EarlierWording",
     "Erasure",
@@ -42,6 +44,7 @@ __all__ = [
     "SpentEvent",
     "State",
     "Status",
+    "SweepWarning",
     "Tombstone",
     "audiences_of",
 ]
