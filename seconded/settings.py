@@ -12,7 +12,7 @@ import django_stubs_ext
 from django.conf import global_settings
 
 from search.language_model import LanguageModel
-from seconded import logs, outside
+from seconded import logs, outside, redis_urls
 from seconded.accounts.settings import ALLAUTH_APPS, ALLAUTH_MIDDLEWARE, sign_in_settings
 from seconded.instance import Instance
 
@@ -38,7 +38,7 @@ SECONDED_ADMINS_MAKE_WORKSPACES = outside.switch(os.environ, "SECONDED_ADMINS_MA
 SECONDED_LIMIT_CAPS = outside.limit_caps(os.environ)
 SECONDED_METRICS_TOKEN = outside.secret(os.environ, "SECONDED_METRICS_TOKEN", length=16)
 SECONDED_PROXIES = outside.number(os.environ, "SECONDED_PROXIES")
-SECONDED_REDIS_URL = _instance.redis_url.replace("redis+socket://", "unix://")
+SECONDED_REDIS_URL = redis_urls.for_redis_py(_instance.redis_url)
 SECONDED_REDIS_TIMEOUT = 0.5  # A hook waits a second and a half for its pack.
 SECONDED_SENDS_EMAIL = False
 globals().update(outside.email_settings(os.environ))
@@ -204,7 +204,7 @@ SPECTACULAR_SETTINGS = {
 
 # Celery
 
-CELERY_BROKER_URL = _instance.redis_url
+CELERY_BROKER_URL, CELERY_BROKER_USE_SSL = redis_urls.for_kombu(_instance.redis_url)
 # A request that cannot reach Redis gives up at once, and the scheduler finds the work later.
 CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 1, "socket_timeout": 2}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None

@@ -5,6 +5,7 @@ import psycopg
 from django.db import DEFAULT_DB_ALIAS, connections
 from psycopg.sql import Identifier
 
+from seconded import redis_urls
 from seconded.instance import Instance, StartupError
 
 TIMEOUT = 5
@@ -33,12 +34,18 @@ def require_database(instance: Instance) -> None:
 
 def require_redis(instance: Instance) -> None:
     options = {"socket_connect_timeout": TIMEOUT, "socket_timeout": TIMEOUT}
+    broker = redis_urls.for_kombu(instance.redis_url)
     try:
-        with kombu.Connection(instance.redis_url, transport_options=options) as connection:
+        with kombu.Connection(broker.url, ssl=broker.tls, transport_options=options) as connection:
             connection.ensure_connection(max_retries=0)
     except Exception as error:  # Kombu lets through those of redis-py, the socket and its own URL parsing.
         if not instance.external_redis_url:
             raise _embedded_is_down(instance, error) from error
+        if "CERTIFICATE_VERIFY_FAILED" in str(error):
+            raise StartupError(
+                f"Redis's certificate is not trusted ({first_line(error)}): in SECONDED_REDIS_URL, use the host name "
+                "that it was made for and, if your own authority signed it, add ssl_ca_certs=/PATH/ca.pem."
+            ) from error
         raise StartupError(
             f"Cannot reach Redis ({first_line(error)}): start it, or correct SECONDED_REDIS_URL."
         ) from error
