@@ -5,6 +5,7 @@ import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from django.db.models import Model
@@ -59,7 +60,8 @@ def remasked(value: Any, *, by_name: bool = False) -> Any:
 
 @cache
 def patterns_digest() -> str:
-    return hashlib.sha256(inspect.getsource(masking).encode()).hexdigest()
+    sources = sorted(Path(inspect.getfile(masking)).parent.rglob("*.py"))
+    return hashlib.sha256(b"\0".join(source.read_bytes() for source in sources)).hexdigest()
 
 
 def count_unmasked() -> int:

@@ -3,8 +3,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from seconded_client.masking import MASK, mask, mask_value
+from tests.client.masking_cases import cases, filled, holding, secrets_for
 
 FAKE = "FAKEpass123"
+COMMON = ["admin@123", "oracle123", "Test_1234", "Enterprise2024", "Pa$$w0rd", "Abc@123.com", "1qaz@WSX", "s123456"]
 quick = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 
 
@@ -88,6 +90,10 @@ def test_only_the_value_is_replaced(place, secret):
         ("mysql://root:§@localhost.db.invalid:3306/", "123456"),
         ("mysql://root:§@127.0.0.1:3306/", "FAKEpass123"),
         ("password=§", "fake"),
+        *[(place, secret) for place in ("password: §", "pwd 是 §", "the password is §") for secret in COMMON],
+        *[("password = §", secret) for secret in ("Server2019", "ABC-123456", "ann@mail.invalid", "#123456")],
+        ("smtp password: §", "xkqv jzpw mbtf ygdh"),
+        ("sshpass -p § ssh pi@kiln", "raspberry"),
         ("password=§", "!@#$%^"),
         ("password: §", "fake"),
         ("密码是§。", "fake"),
@@ -104,6 +110,24 @@ def test_only_the_value_is_replaced(place, secret):
 )
 def test_secrets_of_unusual_form(place, secret):
     assert mask(place.replace("§", secret)) == place.replace("§", MASK)
+
+
+@pytest.mark.parametrize("case", cases("secrets"))
+def test_a_secret_is_known_by_where_it_stands_and_what_it_looks_like(case):
+    secrets = [secret for seed in range(3) for secret in secrets_for(case, seed)]
+
+    assert {mask(holding(case, secret)) for secret in [*secrets, MASK]} == {holding(case, MASK)}
+
+
+@pytest.mark.parametrize("case", cases("lookalikes"))
+def test_code_settings_hashes_and_talk_about_secrets_stay_whole(case):
+    texts = [filled(case, seed) for seed in range(3)]
+
+    assert list(map(mask, texts)) == texts
+
+
+def test_a_long_value_is_masked_to_its_end():
+    assert mask(f"client-key-data: {filler(2200)}==\nname: kiln") == f"client-key-data: {MASK}\nname: kiln"
 
 
 TOKENS = {
@@ -201,7 +225,15 @@ def test_a_secret_name_masks_its_whole_value(name):
 
 @pytest.mark.parametrize(
     ("name", "value"),
-    [("max_tokens", "200"), ("password_policy", "strict"), ("bypass", "on"), ("PWD", "/srv/app"), ("password", "")],
+    [
+        ("max_tokens", "200"),
+        ("eos_token", "151645"),
+        ("sort_key", "id"),
+        ("password_policy", "strict"),
+        ("bypass", "on"),
+        ("PWD", "/srv/app"),
+        ("password", ""),
+    ],
 )
 def test_other_names_keep_their_value(name, value):
     assert mask_value(name, value) == value
@@ -211,12 +243,16 @@ def test_a_value_under_an_ordinary_name_is_still_searched():
     assert mask_value("dsn", f"mysql://demo:{FAKE}@db.invalid") == f"mysql://demo:{MASK}@db.invalid"
 
 
-@pytest.mark.parametrize("bait", ["password ", "://a:", "mysql ", "eyJ-", "token='", "密码", pem_line("BEGIN")])
+@pytest.mark.parametrize(
+    "bait",
+    ["password ", "://a:", "mysql ", "eyJ-", "token='", "密码", pem_line("BEGIN"), "key ", "auth('a1b2c3', ", "|pw"],
+)
 def test_a_secret_is_found_after_a_long_run_of_bait(bait):
     assert mask(bait * (100_000 // len(bait)) + f"\n密码是 {FAKE}").endswith(f"密码是 {MASK}")
 
 
 FRAGMENTS = [*(part for place in PLACES for part in place.split("§")), *TOKENS.values(), FAKE, MASK, *" \n'\"=:@"]
+FRAGMENTS += [filled(case, 0) for case in cases("secrets")]
 
 
 @quick

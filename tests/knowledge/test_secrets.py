@@ -1,9 +1,14 @@
 """A secret that is found in a version after it was signed."""
 
+import shutil
+from pathlib import Path
+
 import pytest
 
 from governance.models import UpkeepPolicy
+from governance.sweeping.remasking import patterns_digest
 from knowledge.models import Version
+from seconded_client import masking
 from tests.cast import open_doubts
 
 pytestmark = pytest.mark.usefixtures("no_embedder")
@@ -16,7 +21,7 @@ MASKED = "Connect with password=[secret] from the bastion."
 def entry(cast, colleagues_agent, monkeypatch):
     """Published and served by a release that did not know the pattern, and then swept by one that does."""
     with monkeypatch.context() as older:
-        older.setattr("seconded_client.masking._RULES", ())
+        older.setattr("seconded_client.masking.secrets_in", lambda text: [])
         entry = cast.publish(SIGNED)
         receipt = colleagues_agent.recall("bastion")["receipt"]
     colleagues_agent.post("/outcomes", receipt=receipt, item=entry, result="failed")
@@ -62,3 +67,15 @@ def test_asking_for_it_back_cannot_publish_the_secret_again(entry, reviewer):
     reviewer.do("reject", re_review(reviewer), comment="Not now.")
 
     assert reviewer.post(f"/knowledge/{entry}/enable")["body"] == MASKED
+
+
+def test_a_change_to_any_file_of_the_masking_rules_has_stored_text_masked_again(tmp_path, monkeypatch):
+    release = shutil.copytree(Path(masking.__file__).parent, tmp_path / "masking")
+    monkeypatch.setattr(masking, "__file__", str(release / "__init__.py"))
+    digests, sources = {patterns_digest.__wrapped__()}, list(release.glob("*.py"))
+
+    for source in sources:
+        source.write_bytes(source.read_bytes() + b"# Changed.\n")
+        digests.add(patterns_digest.__wrapped__())
+
+    assert len(digests) == len(sources) + 1 > 2

@@ -7,14 +7,14 @@ Each rule starts from a cue and reads a bounded stretch around it, which keeps t
 only when a text needs it, because hooks run on every prompt.
 """
 
-from seconded_client.masking import calls, commands, files, names, pairs, prose, tables, tokens, web
+from seconded_client.masking import calls, commands, files, logins, names, pairs, prose, strays, tables, tokens, web
 from seconded_client.masking.text import MASK, Span, Text
-from seconded_client.masking.values import Value, whole_end
+from seconded_client.masking.values import value_of, whole_end
 
-__all__ = ["MASK", "Span", "mask", "mask_value", "secrets_in"]
+__all__ = ["MASK", "Span", "is_secret", "mask", "mask_value", "secrets_in"]
 
 _MAX_PASSES = 5
-_RULES = (calls.find, commands.find, files.find, prose.find_logins, tokens.find, web.find)
+_RULES = (calls.find, commands.find, files.find, logins.find, strays.find, tokens.find, web.find)
 _RULES_FOR_NAMES = (pairs.find, prose.find, tables.find)
 
 
@@ -32,9 +32,12 @@ def mask(text: str) -> str:
 
 def mask_value(name: str, value: str) -> str:
     """Mask the value of a named pair: all of it if the name says that it is a secret."""
-    if value.strip() and names.hides(name, Value(0, len(value), value, quote='"')):
-        return MASK
-    return mask(value)
+    return MASK if is_secret(name, value) else mask(value)
+
+
+def is_secret(name: str, value: str) -> bool:
+    found = names.as_a_name(name)
+    return bool(found and value.strip() and names.hides(found, value_of(value, (0, len(value)), '"')))
 
 
 def secrets_in(source: str) -> list[Span]:
@@ -49,4 +52,4 @@ def secrets_in(source: str) -> list[Span]:
             continue
         end = whole_end(text.raw, start, end)
         spans.append((spans.pop()[0] if spans and start < spans[-1][1] else start, end))
-    return [(start, end) for start, end in spans if source[start:end] != MASK]
+    return [(start, end) for start, end in spans if start < end and source[start:end] != MASK]

@@ -26,17 +26,27 @@ _LAYOUTS: tuple[tuple[tuple[str, ...], str, Test], ...] = (
         looks.is_literal,
     ),
     # Postfix's sasl_passwd
-    (("]:587", "]:465", "]:25", "sasl_passwd"), rf"{_LINE}\[?{_HOST}\]?(?::\d+)?[ \t]+[\w.@+-]{{1,80}}:(\S+)", looks.is_password),
+    (
+        ("]:587", "]:465", "]:25", "sasl_passwd"),
+        rf"{_LINE}\[?{_HOST}\]?(?::\d+)?[ \t]+[\w.@+-]{{1,80}}:(\S+)",
+        looks.is_password,
+    ),
     # PgBouncer's userlist.txt
     (('" "',), r'(?m)^"[\w.-]{1,63}" "([^\s"]+)"[ \t]*$', looks.is_lettered_password),
     # chap-secrets
-    (("-secrets", "l2tpd", "pptpd"), r"""(?m)^[\w."@-]{1,63}[ \t]+[\w"*-]{1,20}[ \t]+"?([^\s"]+)"?[ \t]+[\d.*]""", looks.is_password),
+    (
+        ("-secrets", "l2tpd", "pptpd"),
+        r"""(?m)^[\w."@-]{1,63}[ \t]+[\w"*-]{1,20}[ \t]+"?([^\s"]+)"?[ \t]+[\d.*]""",
+        looks.is_password,
+    ),
     # The hashes in shadow and htpasswd can be cracked.
     ((":$",), r"(?<=\w):(\$(?:[156y]|2[aby]|apr1)\$[\w./$=]{20,})", lambda value: True),
     # A JSON Web Key's private parts.
     (('"kty"',), r'"(?:[dpqk]|dp|dq|qi)": ?"([\w-]{20,})"', looks.is_generated),
     # Files with one `user:secret` on a line.
-    (("passwd", "secrets", "credentials"), r"(?m)^[\w.@-]{1,64}:([^\s:]{7,})$", looks.is_unmistakable),
+    (("passwd", "secrets", "credentials"), r"(?m)^ {0,12}[\w.@-]{1,64}:([^\s:]{7,})$", looks.is_unmistakable),
+    # Kafka's JAAS file names a password after its user.
+    (("loginmodule",), r'\buser_\w{1,40}="([^"\s]+)"', looks.is_literal),
     # A command at Redis's prompt.
     (("> auth ",), r"(?i)> auth (?:\w+ )?(\S+)(?!.)", looks.is_password),
     (("machinekey",), r'(?:validation|decryption)Key="(\w{32,})"', looks.is_generated),
@@ -47,7 +57,7 @@ def find(text: Text) -> Iterator[Span]:
     if "-----BEGIN" in text.raw:
         keys = compiled(_PRIVATE_KEY).finditer(text.raw)
         yield from (key.span(1) for key in keys if holds(r"[A-Za-z0-9+/]{16}|\[secret\]\s+\[", key[1]))
-    if ":" not in text.raw and '"' not in text.raw and "*" not in text.raw:
+    if not text.has(":", '"', "*", ">", "codes", "码", "碼"):
         return
     for cues, pattern, is_secret in _LAYOUTS:
         if text.has(*cues):
@@ -57,7 +67,9 @@ def find(text: Text) -> Iterator[Span]:
         yield from _lines_after(text, r"private-lines: \d+", r"\s+([\w+/=]{8,}|\[secret\])(?=\s|$)")
     if "codes" in text.words or text.has("恢复码", "復原碼", "备用码", "備用碼"):
         heading = r"(?:(?:recovery|backup) codes|恢复码|復原碼|[备備]用[码碼])[^\n:：]{0,60}[:：\n]"
-        yield from _lines_after(text, heading, r"[\s,*-]+(?:\d\d?\. )?((?=[a-z-]*\d)\w{4,6}[- ]\w{4,6}(?:-\w{4,6})*|\d{8,10})\b")
+        yield from _lines_after(
+            text, heading, r"[\s,*-]+(?:\d\d?\. )?((?=[a-z-]*\d)\w{4,6}[- ]\w{4,6}(?:-\w{4,6})*|\d{8,10})\b"
+        )
     if "secret" in text.words and text.has("data:"):
         yield from _in_a_kubernetes_secret(text)
 

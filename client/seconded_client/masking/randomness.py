@@ -33,7 +33,7 @@ def _is_jumbled(text: str) -> bool:
     pairs = [one + other for one, other in pairwise(text) if (one + other).isalnum()]
     lettered = [pair for pair in pairs if not pair.isdigit()]
     odd = sum(pair.lower() not in _USUAL_PAIRS or (pair[0].islower() and pair[1].isupper()) for pair in lettered)
-    if odd < 5 or odd < 0.33 * len(lettered) or len(pairs) < len(text) / 2:
+    if odd < 5 or odd < 0.33 * len(lettered) or len(pairs) < len(text) / 2 or len(set(text)) < 6:
         return False
     words = filter(_is_a_word, compiled(r"[A-Z]?[a-z]{3,}|[A-Z]{4,}(?![a-z])").findall(text))
     return sum(map(len, words)) < 0.45 * sum(map(str.isalnum, text))

@@ -8,7 +8,14 @@ from seconded_client.masking.text import REACH, Span, Text, compiled, holds
 from seconded_client.masking.values import Value, value_of
 
 # Markdown and psql; a spreadsheet's paste; CSV; columns lined up with spaces.
-_CELLS = {"|": r"[^|│\n]*", "│": r"[^|│\n]*", "\t": r"[^\t\n]*", ",": r"[^,\n]*", ";": r"[^;\n]*", "  ": r"\S+(?: \S+)*"}
+_CELLS = {
+    "|": r"[^|│\n]*",
+    "│": r"[^|│\n]*",
+    "\t": r"[^\t\n]*",
+    ",": r"[^,\n]*",
+    ";": r"[^;\n]*",
+    "  ": r"\S+(?: \S+)*",
+}
 
 
 def find(text: Text, names: list[Name]) -> Iterator[Span]:
@@ -23,13 +30,15 @@ def find(text: Text, names: list[Name]) -> Iterator[Span]:
 def _in_a_table(text: Text, name: Name, read_up_to: dict[int, int]) -> Iterator[Value]:
     start, end = text.line_start(name.start), text.line_end(name.end)
     separator = next((each for each in _CELLS if each in text.raw[start:end].strip(" ")), "")
-    if not separator:
+    if not separator or end - start >= REACH:
         return
     cells = _cells(text, start, end, separator)
     column = next((at for at, cell in enumerate(cells) if cell.start <= name.start < cell.end), None)
     if column is None or sum(bool(cell.text) for cell in cells) < 2 or len(cells[column].text) > len(name.text) + 25:
         return
-    if separator == "|" and holds(r"[=\\]", text.raw[start : name.start]):  # A union of types, or a choice in a pattern.
+    if separator == "|" and holds(
+        r"[=\\]", text.raw[start : name.start]
+    ):  # A union of types, or a choice in a pattern.
         return
     if separator in "|│\t" and column + 1 < len(cells) and _is_secret(name, cells[column + 1]):
         yield cells[column + 1]
@@ -65,7 +74,9 @@ def _cells(text: Text, start: int, end: int, separator: str) -> list[Value]:
 
 def _inserted(text: Text, name: Name) -> Iterator[Value]:
     """INSERT INTO users (name, password) VALUES (…)"""
-    columns = compiled(r"insert\s+into\s+\S+\s*\(([^()]*)$").search(text.lowered, max(name.start - REACH, 0), name.start)
+    columns = compiled(r"insert\s+into\s+\S+\s*\(([^()]*)$").search(
+        text.lowered, max(name.start - REACH, 0), name.start
+    )
     if not columns or not (found := text.at(name.end, r"[^()]*\)\s*values")):
         return
     skipped = rf"\s*,?\s*\((?:(?:'[^']*'|\w+\([^()]*\)|[^,'()]++|\s)+?,){{{min(columns[1].count(','), 20)}}}"

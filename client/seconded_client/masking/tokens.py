@@ -21,29 +21,24 @@ _SHAPES = (
     r"(?:(?<=bot)|\b)\d{8,10}:AA[\w-]{30,}|[MNO][\w-]{23,25}\.[\w-]{6}\.[\w-]{27,}",  # Telegram, Discord
     r"AGE-SECRET-KEY-1[A-Z0-9]{50,}|[\w~.]{3}\dQ~[\w~.-]{30,33}[\w~-]|[A-Za-z0-9]{14}\.atlasv1\.[\w-]{40,}",
     r"dapi[0-9a-f]{32}|AKCp[A-Za-z0-9]{60,}|ATATT3[\w=-]{40,}|sk\.eyJ[\w.-]{40,}[\w-]|dp\.(?:st|pt|sa|ct)\.[\w.-]{39,}\w",
+    r"LS0tLS1CRUdJTiB(?:SU0EgUFJJ|QUklW|FQyBQUklW|PUEVOU1NI)[\w+/=]+",  # A private key in PEM, encoded once more
 )
 # These are common enough as the start of a name, so the rest must be random.
 _PREFIXES = (
     r"(?:sk|gsk|r8|shp(?:at|ca|pa|ss)|do[opr]_v1|dckr_(?:pat|oat)|glsa|glc|sq[uap]|sntry[su]|lin_api|ntn|figd|sbp|nfp|pul"
     r"|rubygems|pscale_(?:tkn|pw)|lsv2_(?:pt|sk)|pcsk|bkua|CCIPAT|ops|sq0(?:atp|csp)|tskey-[a-z]+|xkeysib|xai|pplx|nvapi"
-    r"|NRAK|PMAK|tvly|(?:[a-z]{2,12}_)?(?:secret|sk|pat|apikey|api_key|live(?<!pk_live)))[_-]"
+    r"|SWMTKN-1|NRAK|PMAK|tvly|(?:[a-z]{2,12}_)?(?:secret|sk|pat|apikey|api_key|live(?<!pk_live)))[_-]"
 )
 _START = r"(?:(?<![A-Za-z0-9\\])|(?<=\\n)|(?<=%3D|%20)|(?<=/bot))"
-_SHORTEST_WORD = 15
+_MARKED = f"{_START}(?:{'|'.join(_SHAPES)})"
+_PREFIXED = rf"(?<![\w\\-]){_PREFIXES}([\w+-]{{24,}}=*)"
 
 
 def find(text: Text) -> Iterator[Span]:
-    if max(map(len, text.words), default=0) < _SHORTEST_WORD:
-        return
-    for run in compiled(r"(?<![\w.:~+/=-])[\w.:~+/=-]{16,}").finditer(text.raw):
-        if run[0].islower() and not holds(r"\d|sk-|_[a-z]{16}", run[0]):
-            continue
-        for token in compiled(f"{_START}(?:{'|'.join(_SHAPES)})").finditer(text.raw, *run.span()):
+    for start, end in text.long_runs:
+        for token in compiled(_MARKED).finditer(text.raw, start, end):
             if not holds(r"EXAMPLE|[xX]{8}|0{12}", token[0]):
                 yield token.span()
-        for token in compiled(rf"(?<![\w-]){_PREFIXES}([\w+-]{{24,}}=*)").finditer(text.raw, *run.span()):
+        for token in compiled(_PREFIXED).finditer(text.raw, start, end):
             if is_random(token[1]):
                 yield token.span()
-        # A private key in PEM, encoded once more: `-----BEGIN RSA PRIVATE` and the like.
-        if key := compiled(r"LS0tLS1CRUdJTiB(?:SU0EgUFJJ|QUklW|FQyBQUklW|PUEVOU1NI)[\w+/=]+").search(text.raw, *run.span()):
-            yield key.span()

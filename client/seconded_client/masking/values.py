@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from seconded_client.masking.text import REACH, Span, compiled
+from seconded_client.masking.text import REACH, Span, Text, compiled
 
 _HALF_WIDTH = {code: code - 0xFEE0 for code in range(ord("！"), ord("～") + 1)}
 
@@ -13,6 +13,7 @@ _BARE = (
     r"|&(?![\w.-]{1,40}=|amp;|quot;|&|$|\s)|,(?![\w.-]{1,40}[=:])|;(?![\w .-]{1,40}=))+"
 )
 _CLOSING = ".,;:)]}'?"
+_END_OF_VALUE = r"""[ \t]*(?:\.?(?:\r?\n|$)|\. |[#,;|})"'`，。；（]|//|&&|--?[a-z]|\\[n\n])"""
 _QUOTED = {
     '"': r'(?>(?:[^"\\\n]++|\\.)+)(?=")',
     "'": r"(?>(?:[^'\n]++|'')+)(?=')",
@@ -66,8 +67,16 @@ def value_at(raw: str, start: int) -> Value | None:
 def value_of(raw: str, span: Span, quote: str = "") -> Value:
     """A long value is judged by its beginning."""
     start, end = span
-    text = raw[start : min(end, start + REACH)]
-    return Value(start, end, text if text.isascii() else text.translate(_HALF_WIDTH), quote)
+    return Value(start, end, in_half_width(raw[start : min(end, start + REACH)]), quote)
+
+
+def in_half_width(text: str) -> str:
+    return text if text.isascii() else text.translate(_HALF_WIDTH)
+
+
+def stands_alone(text: Text, value: Value) -> bool:
+    """Whether its line, its clause or its place in a list ends with it."""
+    return text.at(value.after, _END_OF_VALUE) is not None
 
 
 def whole_end(raw: str, start: int, end: int) -> int:

@@ -16,16 +16,23 @@ _WEBHOOKS = (
     r"hooks\.slack\.com/(?:services|workflows|triggers)/|/open-apis/bot/v2/hook/|/cgi-bin/webhook/send\?key="
     r"|discord(?:app)?\.com/api/webhooks/\d{1,20}/|/IncomingWebhook/|hooks\.zapier\.com/hooks/catch/"
 )
-_SECRET_PATHS = r"/(?:(?:web)?hooks?|reset(?:[-_]password)?|password[-_/]reset|with/key|token|magic(?:-link)?)/|infura\.io/v3/|alchemy\.com/v2/"
+_SECRET_PATHS = (
+    r"/(?:(?:web)?hooks?|reset(?:[-_]password)?|password[-_/]reset|with/key|token|magic(?:-link)?|invite(?:/accept)?)/"
+    r"|infura\.io/v3/|alchemy\.com/v2/"
+)
 _HEADER = r"""authorization(?:\\?["'`]\]?)?[ \t]*(?:[:=：,]|=>)?[ \t]*\\?["'`]?"""
 _SCHEME = r"(?:basic|bearer|token|api-?key|negotiate|ntlm|bot|ssws|splunk|geniekey|key|oauth|digest) ++"
 
 # What the text must hold, the pattern whose first group is the value, and what that must look like.
 _PLACES: tuple[tuple[tuple[str, ...], str, Test], ...] = (
-    (("@",), r"://([\w%.-]{20,}+)(?::(?:x-oauth-basic)?)?@", looks.is_generated),
+    (("@",), r"https?://([\w%.-]{20,}+)(?::(?:x-oauth-basic)?)?@", looks.is_generated),
     (("@tcp(", "@unix(", "@("), r"""(?<=\w):([^\s:"']{1,128})@(?:tcp|unix)?\([\w/]""", looks.is_filled_in),
     (("jdbc:oracle",), r"jdbc:oracle:\w{1,8}:\w{1,64}/([^\s/]{1,128})@", looks.is_literal),
-    (("@",), r"""(?<![^\s"'=])\w{1,40}[:/]([^\s:/"']{6,64})@(?:\d{1,3}\.\d|[\w.-]{1,80}:\d{2,5}\b|//)""", looks.is_lettered_password),
+    (
+        ("@",),
+        r"""(?<![^\s"'=])\w{1,40}[:/]([^\s:/"']{6,64})@(?:\d{1,3}\.\d|[\w.-]{1,80}:\d{2,5}\b|//)""",
+        looks.is_lettered_password,
+    ),
     (("hook",), rf"(?:{_WEBHOOKS})([\w/-]{{20,}})", lambda value: not holds("XXXX|xxxx", value.text)),
     (("://",), rf"(?:{_SECRET_PATHS})([\w-]{{20,}})", looks.is_generated),
     (("rtmp",), r"rtmps?://[\w.:-]{1,80}/\w{1,20}/([\w-]{16,})", looks.is_generated),
@@ -51,14 +58,17 @@ def find(text: Text) -> Iterator[Span]:
 def _is_a_real_password(text: Text, value: Value) -> bool:
     """Manuals show `root:123456@127.0.0.1`. Either half alone may be real; together they tell nobody anything."""
     on_loopback = text.at(value.end, r"@(?:127\.0\.0\.1|localhost)(?![\w.-])")
-    return looks.is_filled_in(value) and not (on_loopback and is_all(r"123456(?:78)?", value.text))
+    is_a_name = is_all(r"[A-Z]+(?:_[A-Z]+)+", value.text)
+    return looks.is_filled_in(value) and not is_a_name and not (on_loopback and is_all(r"123456(?:78)?", value.text))
 
 
 def _in_authorization(text: Text) -> Iterator[Span]:
     for header in compiled(rf"({_HEADER}){_SCHEME}|bearer ++|basic ++(?=[\w+/]{{8,}}=)").finditer(text.lowered):
         if value := value_at(text.raw, header.end()):
             is_word = holds("[:=]", header[1] or "") and stands_alone(text, value) and looks.is_literal(value)
-            if looks.is_lettered_password(value) or (is_word and not holds(r"(?i)token|key|cred|=|^[A-Z_]+$", value.text)):
+            if looks.is_lettered_password(value) or (
+                is_word and not holds(r"(?i)token|key|cred|=|^[A-Z_]+$", value.text)
+            ):
                 yield value.span
 
 

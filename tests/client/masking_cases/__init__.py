@@ -23,6 +23,7 @@ def made_up(kind, seed):
     return {
         "w": f"{draw.choice(WORDS)}{draw.randrange(10, 9999)}",
         "p": f"{draw.choice(WORDS).title()}{draw.choice(['!', '@', '#', '_', ''])}{draw.randrange(10, 9999)}",
+        "m": f"{draw.choice(WORDS).title()}{draw.choice('!@#')}{draw.randrange(10, 9999)}",
         "g": "".join(draw.choices(letters, k=2) + draw.choices(letters + "%^*!@#", k=12) + draw.choices(letters, k=2)),
         "r": "".join(draw.choices(letters, k=draw.choice([32, 40]))),
         "h": draw.randbytes(16).hex(),
