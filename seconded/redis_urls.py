@@ -14,7 +14,7 @@ from seconded.instance import StartupError
 
 class Broker(NamedTuple):
     url: str
-    tls: dict[str, Any] | None = None
+    tls: dict[str, Any] | bool = False
 
 
 def for_redis_py(url: str) -> str:

@@ -1,8 +1,9 @@
 """What never leaves this machine: `<private>` spans, and secrets."""
 
 import re
+from collections.abc import Iterator
 
-from seconded_client.masking import mask
+from seconded_client.masking import Span, mask
 
 
 def withhold(text: str) -> str:
@@ -10,18 +11,23 @@ def withhold(text: str) -> str:
 
 
 def without_private(text: str, *, keep_lines: bool = False) -> str:
-    """Spans may nest, and one that is never closed runs to the end of the text.
+    """With `keep_lines`, a span leaves its line breaks behind, so that what follows it keeps its line number."""
+    kept, position = [], 0
+    for start, end in private_spans(text):
+        kept += [text[position:start], "\n" * text.count("\n", start, end) * keep_lines]
+        position = end
+    return "".join(kept) + text[position:]
 
-    With `keep_lines`, a span leaves its line breaks behind, so that what follows it keeps its line number.
-    """
+
+def private_spans(text: str) -> Iterator[Span]:
+    """Each with its tags. Spans may nest, and one that is never closed runs to the end of the text."""
     if "private" not in text.lower():
-        return text
-    kept, depth, position = [], 0, 0
+        return
+    start = depth = 0
     for tag in re.finditer(r"(?i)[<＜]\s{0,8}(/?)\s{0,8}private(?:\s[^<>＜＞]{0,200})?[>＞]", text):
-        if not depth:
-            kept.append(text[position : tag.start()])
-        elif keep_lines:
-            kept.append("\n" * text.count("\n", position, tag.start()))
+        start = start if depth else tag.start()
         depth = max(depth - 1, 0) if tag[1] else depth + 1
-        position = tag.end()
-    return "".join(kept) + ("" if depth else text[position:])
+        if not depth:
+            yield start, tag.end()
+    if depth:
+        yield start, len(text)

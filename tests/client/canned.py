@@ -24,7 +24,7 @@ class Canned(HTTPServer):
 
 class Handler(BaseHTTPRequestHandler):
     def respond(self):
-        sent = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
+        sent = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode(errors="surrogateescape")
         self.server.requests.append(Request(self.command, self.path, sent))
         status, headers, body = self.server.answers.get(self.path, (404, {}, "Not found"))
         self.send_response(status)

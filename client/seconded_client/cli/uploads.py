@@ -3,10 +3,14 @@
 import os
 import re
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
+
+from seconded_client.cli import layout, terminal
+from seconded_client.cli.invocation import Invocation
+from seconded_client.cli.redaction import Redactor
 
 SUFFIXES = (
     *(".md", ".markdown", ".txt", ".html", ".htm", ".docx", ".pdf"),
@@ -16,11 +20,15 @@ MAX_FILES = 500
 MAX_BYTES = 100 * 2**20
 # A generous allowance for the boundaries and headers around one file and its path.
 FRAMING = 1000
+MOST_NAMED = 10
 
 
 class Upload(NamedTuple):
     path: str
     content: bytes
+    # The files, this one or those in it, in which secrets were masked, and those that only the server can read.
+    masked: Sequence[str] = ()
+    unread: Sequence[str] = ()
 
     @property
     def size(self) -> int:
@@ -29,7 +37,7 @@ class Upload(NamedTuple):
 
 @dataclass
 class Finder:
-    """Yields what can be sent, and keeps account of the rest."""
+    """Yields what can be sent, less its secrets and private spans, and keeps account of the rest."""
 
     passed_over: int = 0
     unreadable: dict[str, str] = field(default_factory=dict)
@@ -60,6 +68,13 @@ class Finder:
         except OSError as error:
             self._give_up(name, error)
             return
+        if upload.size <= MAX_BYTES:
+            redactor = Redactor(SUFFIXES)
+            content = redactor.redacted(name, upload.content)
+            self.unreadable |= redactor.refused
+            if content is None:
+                return
+            upload = Upload(name, content, redactor.masked, redactor.unread)
         if upload.size > MAX_BYTES:
             self.unreadable[name] = f"It is larger than {MAX_BYTES // 2**20} MB. Send it as a zip, or split it up."
         else:
@@ -80,6 +95,25 @@ def batches(uploads: Iterable[Upload]) -> Iterator[list[Upload]]:
         size += upload.size
     if batch:
         yield batch
+
+
+def announced(run: Invocation, batch: list[Upload], *, yes: bool) -> list[Upload]:
+    """Say what was masked and what cannot be. At a terminal, the latter is sent only if the person agrees."""
+    if masked := [name for upload in batch for name in upload.masked]:
+        terminal.note(f"Secrets are masked before sending, in {_listed(masked)}.")
+    if unread := [name for upload in batch for name in upload.unread]:
+        terminal.note(
+            f"Only the server can read {_listed(unread)}. Any secrets and <private> spans there leave this machine, "
+            "and the server removes them before it stores anything."
+        )
+        if terminal.is_interactive():
+            run.confirm(f"Send {layout.count(len(unread), 'file')} unmasked?", yes=yes)
+    return batch
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = f" and {len(names) - MOST_NAMED} more" if len(names) > MOST_NAMED else ""
+    return ", ".join(names[:MOST_NAMED]) + more
 
 
 def _is_wanted(file: Path, root: Path) -> bool:

@@ -133,7 +133,9 @@ def hides(name: Name, value: Value) -> bool:
     """Whether such a name's value is a secret. There is no code or sentence here to mistake for one."""
     if name.text.lower() == "pwd" and holds(r"^(?:[/~]|[A-Za-z]:\\)", value.text):
         return False
-    is_plain = holds(r"(?i)(?:token|secret|credentials?|authorization|cookie|(?<![a-z])(?:pass|pwd)|[^ -~])$", name.text)
+    is_plain = holds(
+        r"(?i)(?:token|secret|credentials?|authorization|cookie|(?<![a-z])(?:pass|pwd)|[^ -~])$", name.text
+    )
     return name.kind in (Kind.PASSWORD, Kind.KEY) or is_plain or fits(name, value)
 
 

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from seconded_client.masking import looks
-from seconded_client.masking.pairs import stands_alone
 from seconded_client.masking.text import Span, Text, compiled, holds, is_all
-from seconded_client.masking.values import Test, Value, value_at, value_of
+from seconded_client.masking.values import Test, Value, stands_alone, value_at, value_of
 
 # The password runs to the last @ before the host. Digits and then a path are a port, not a password.
 _USER_AND_PASSWORD = (

@@ -1,35 +1,19 @@
 """Turns the bytes of an uploaded file into text, whichever editor saved it."""
 
-import codecs
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Callable
 
 from django.utils.translation import gettext as _
 
 from seconded.imports.formats.found import Unreadable
+from seconded_client.text_files import Binary, Undecodable, text_of
 
 # Editors and input methods type these where YAML and Markdown accept only a space.
 PLAIN_SPACES = str.maketrans("\xa0\u3000", "  ")
 
-# UTF-32 comes first, because its little-endian mark begins with that of UTF-16.
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-    codecs.BOM_UTF8: "utf-8",
-    "\ufeff".encode("gb18030"): "gb18030",
-}
-# Bell, backspace and escape are left out: they come with pasted terminal output.
-_CONTROL = re.compile(r"[\x00-\x06\x0e-\x19\x1c-\x1f]")
 _OPENING_FENCE = re.compile(r"\s*+```\w*[ \t]*\n")
-_LINE_END = re.compile(r"\r\n?")
 # Normalising is quadratic in a run of combining marks, so it is done in pieces that end between whole letters.
 _PIECE = re.compile(r".{1,200}[^\x00-\x7f\u4e00-\u9fff]{0,100}", re.DOTALL)
-# Western text has its accents one or two at a time. Long runs, or UTF-8's own sequences, mean another encoding.
-_NOT_WESTERN = re.compile(rb"[\xc0-\xff]{4}|[\xa1-\xff]{6}|[\xc2\xc3][\x80-\xbf]|[\xe2-\xe9][\x80-\x9f\xa1-\xbf]{2}")
 
 
 def decode(data: bytes) -> str:
@@ -39,11 +23,14 @@ def decode(data: bytes) -> str:
 
 def as_saved(data: bytes) -> str:
     """The same, with its accents left as they are."""
-    text = _by_its_mark(data) or _as_utf16(data) or _as_bytes(data)
-    text = _LINE_END.sub("\n", text).lstrip("\ufeff").removesuffix("\x1a")
-    if control := _CONTROL.search(text):
-        raise _not_text(text[: control.start()])
-    return text
+    try:
+        return text_of(data)
+    except Binary as error:
+        message = _("This is not a text file: line %(line)s holds binary data. Save it as text in UTF-8.")
+        raise Unreadable(message % {"line": error.line}, error.line) from error
+    except Undecodable as error:
+        message = _("Line %(line)s is damaged, or in an encoding that cannot be recognised. Save the file as UTF-8.")
+        raise Unreadable(message % {"line": error.line}, error.line) from error
 
 
 def composed(text: str) -> str:
@@ -61,89 +48,3 @@ def unfenced(text: str) -> str:
     if not (opening and ending.endswith("\n```")):
         return text
     return "\n" * opening[0].count("\n") + ending[opening.end() :].removesuffix("```")
-
-
-def _by_its_mark(data: bytes) -> str | None:
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if data.startswith(mark):
-            try:
-                return data.decode(encoding)
-            except UnicodeDecodeError as error:
-                raise _undecodable(data[: error.start].decode(encoding)) from error
-    return None
-
-
-def _as_utf16(data: bytes) -> str | None:
-    """UTF-16 without a mark shows itself by its zero bytes: any space or line end has one."""
-    if b"\0" not in data:
-        return None
-    readings = [text for encoding in ("utf-16-le", "utf-16-be") if (text := _attempt(data, encoding))]
-    plausible = [text for text in readings if not _CONTROL.search(text) and _share(text, _is_everyday) >= 0.7]
-    return max(plausible, key=lambda text: _share(text, str.isascii), default=None)
-
-
-def _as_bytes(data: bytes) -> str:
-    if data.startswith(b"%PDF-"):
-        raise _not_text("")
-    try:
-        return data.decode("utf-8")
-    except UnicodeDecodeError as error:
-        raw = data.decode("latin-1")
-        if control := _CONTROL.search(raw):
-            raise _not_text(raw[: control.start()]) from error
-        if text := _as_gb18030(data) or _as_windows_1252(data):
-            return text
-        raise _undecodable(raw[: error.start]) from error
-
-
-def _as_gb18030(data: bytes) -> str | None:
-    """Other encodings often pass as GB18030 too, but then they come out as rare characters."""
-    text = None if _has_only_western_words(data) else _attempt(data, "gb18030")
-    return text if text and _share(re.sub(r"[\x00-\x7f]+", "", text), _is_everyday) >= 0.5 else None
-
-
-def _has_only_western_words(data: bytes) -> bool:
-    """The two accents of ATENÇÃO are also one common Chinese character."""
-    words = (word[0].decode("latin-1") for word in re.finditer(rb"[A-Za-z\x80-\xff]+", data) if not word[0].isascii())
-    return all(word.isalpha() and word.isupper() and word[:3].isascii() for word in words)
-
-
-def _as_windows_1252(data: bytes) -> str | None:
-    return None if _NOT_WESTERN.search(data) else _attempt(data, "cp1252")
-
-
-def _attempt(data: bytes, encoding: str) -> str | None:
-    try:
-        return data.decode(encoding)
-    except UnicodeDecodeError:
-        return None
-
-
-def _share(text: str, test: Callable[[str], bool]) -> float:
-    return sum(count for character, count in Counter(text).items() if test(character)) / len(text)
-
-
-def _is_everyday(character: str) -> bool:
-    """Latin letters, punctuation, symbols and emoji, and the 3,755 commonest Chinese characters (GB 2312, level 1)."""
-    if "\u4e00" <= character <= "\u9fff":
-        return b"\xb0" <= character.encode("gb2312", "ignore") < b"\xd8"
-    return (
-        character < "\u0370"
-        or "\u2000" <= character < "\u3040"
-        or "\ufe00" <= character < "\ufff0"
-        or "\U0001f000" <= character < "\U00020000"
-    )
-
-
-def _not_text(before: str) -> Unreadable:
-    message = _("This is not a text file: line %(line)s holds binary data. Save it as text in UTF-8.")
-    return Unreadable(message % {"line": _line_after(before)}, _line_after(before))
-
-
-def _undecodable(before: str) -> Unreadable:
-    message = _("Line %(line)s is damaged, or in an encoding that cannot be recognised. Save the file as UTF-8.")
-    return Unreadable(message % {"line": _line_after(before)}, _line_after(before))
-
-
-def _line_after(text: str) -> int:
-    return _LINE_END.sub("\n", text).count("\n") + 1

@@ -10,7 +10,7 @@ import click
 from seconded_client.cli import layout, options, terminal
 from seconded_client.cli.failures import Failure
 from seconded_client.cli.invocation import Command, Invocation
-from seconded_client.cli.uploads import Finder, Upload, batches
+from seconded_client.cli.uploads import Finder, Upload, announced, batches
 from seconded_client.cli.waiting import require_done, watch
 from seconded_client.client import Client
 from seconded_client.shapes import Json
@@ -49,7 +49,8 @@ def import_files(
     and what goes to a collection is reviewed. Importing the same files again changes nothing.
     """
     finder = Finder()
-    imports = [_preview(run.client, batch, column=list(columns), **form) for batch in batches(finder.uploads(paths))]
+    ready = (announced(run, batch, yes=yes) for batch in batches(finder.uploads(paths)))
+    imports = [_preview(run.client, batch, column=list(columns), **form) for batch in ready]
     _tell_preview(run, imports, finder, most=None if in_full else MOST_SHOWN)
 
     if pending := sum(item["action"] in CHANGES for item in _items(imports)):
