@@ -9,7 +9,7 @@ from seconded_client.masking.values import Value, stands_alone
 NUMBERED_NAME = r"(?i)[a-z_]*(?:pass(?:word|wd)|token|key)_?\d"
 VARIABLE_WORD = r"(?i)pass|pwd|secret|token|key|cred|hash|value|input|config|param|arg|env"
 
-_SENTENCE = r"^[A-Z][a-z]* |[.:?]$|(?i:\b(?:the|is|an?|to|of|for|not|be|your|pass\w*|key|token|secret)\b)"
+_SENTENCE = r"^[A-Z][a-z]* |[.:?]$|(?i:\b(?:the|is|to|of|for|not|be|your|pass\w*|key|token|secret)\b)"
 _DECLARES = r"\b(?:const|let|var|val|final|string|def|param|type|return)\b|[({$]"
 _OF_ACCESS = r"api|aes|crypt|cipher|secret|hmac|licen|pagerduty|sdk|client|接口|地[图圖]|加密|高德|申[请請]"
 _OF_DATA = r"cache|redis|idempot|dedup|duplicate|bucket|gpg|pgp|public|fingerprint|kms|缓存|快取|公[钥鑰]"
@@ -20,8 +20,10 @@ def is_assigned(text: Text, name: Name, value: Value) -> bool:
     word = name.text.lower()
     if word == "passwd" and text.raw.endswith(("/", '"'), 0, name.start) and text.raw.startswith(":", name.end):
         return False
-    is_in_a_connection_string = word == "pwd" and text.raw.endswith(";", 0, name.start)
-    if name.kind not in (Kind.PASSWORD, Kind.KEY) and not is_in_a_connection_string:
+    is_beside_a_user = word in ("pw", "pwd", "pass") and holds(r"user|uid", text.around(name.start, 60))
+    is_unpacked = text.raw.endswith(", ", 0, name.start) and text.raw.startswith(" =", name.end)
+    is_short_for_password = is_beside_a_user and not is_unpacked and (value.quote or word != "pass")
+    if name.kind not in (Kind.PASSWORD, Kind.KEY) and not is_short_for_password:
         return is_likely(text, name, value)
     if not looks.is_literal(value):
         return False
@@ -78,7 +80,8 @@ def _is_about_the_secret(name: Name, value: Value, tie: str) -> bool:
 def _is_a_string(text: Text, name: Name, value: Value, *, is_in_the_environment: bool) -> bool:
     """In quotes, words are a secret unless they are a label, a message or the name of something."""
     before = text.raw[text.line_start(name.start) : value.start - len(value.quote)]
-    if value.quote in "\"'`" and before.count(value.quote) % 2:  # That quote closed a string.
+    is_a_closing_quote = text.raw.endswith(value.quote, 0, value.start) and before.count(value.quote) % 2
+    if value.quote in "\"'`" and is_a_closing_quote:
         return False
     if " " in value.text:
         return not holds(_SENTENCE, value.text) or ("phrase" in name.text.lower() and value.text.islower())
@@ -100,10 +103,12 @@ def _is_a_bare_word(text: Text, name: Name, value: Value, tie: str) -> bool:
         return "=" not in value.text and stands_alone(text, value)
     if not is_all(r"[\w!-]+", value.text) or is_all(r"[A-Z_]+|_\w+", value.text):
         return False
-    if tie == "=" and (name.text[0] == "-" or before.endswith(("?", "&", ";"))):
-        return True
     is_compound = holds(r"_|.[A-Z]|-", value.text)
-    if after in (",", ")") or (is_compound and holds(VARIABLE_WORD, value.text)):
+    if is_compound and holds(VARIABLE_WORD, value.text):
+        return False
+    if tie == "=" and (name.text[0] == "-" or holds(r"[?&;]$|\w,$", before)):
+        return True
+    if after in (",", ")"):
         return False
     if tie == "=":
         return not (is_compound and before.isspace())

@@ -21,10 +21,11 @@ _SECRET_AFTER_THE_FIRST = (
     r"(?:log_?in|auth|credentials?|creds|authentication|andpassword|bind(?:_s)?|superuser|pw_set|crypt|keystore\.load"
     r"|certificate2|oracle\w*\.connect)\W+$"
 )
+_USER_AND_PASSWORD = r"(?:login|auth|credentials?) ?=? ?\($"
 _SECRET_ANYWHERE = (
     r"^(?:sign(?:with)?|verify|jwt\.\w+|hmac\d*|cookieparser|secretkeyspec|hashpw|crypt\.hash\w*|auth ?\()\W*$"
 )
-_COULD_BE_ONE = r"""["'](?=[^\s"']{0,60}\d|[^\s"'_]{12})[^\s"']{6,300}+["']"""
+_COULD_BE_ONE = r"""["'](?=[^\s"']{0,60}\d|[^\s"'_]{12}|(?<=["'], .)|(?<=["'],.))[^\s"']{6,300}+["']"""
 _PIECE = r"""["'`(\[{)\]},;]"""
 
 
@@ -49,6 +50,8 @@ def _is_secret(text: Text, callee: str, position: int, value: Value) -> bool:
         or (position == 0 and callee.startswith("hmac.new"))
         or holds(_SECRET_ANYWHERE, callee)
     )
+    if position == 1 and holds(_USER_AND_PASSWORD, callee) and is_all(r"[a-z]{6,}|\d{6,}", value.text):
+        return holds(r"""["'],\s*.$""", text.raw[max(value.start - 30, 0) : value.start]) and looks.is_literal(value)
     if takes_it_here:
         is_a_phrase = holds(r"sign|jwt|hmac|verify", callee) and len(value.text) >= 12 and looks.is_password(value)
         return is_a_phrase or (looks.is_lettered_password(value) and not is_all(r"[a-z]+\d|\w+/\w+", value.text))

@@ -12,7 +12,7 @@ _LONGEST = 1000
 _ARGUMENTS = r"""(?>(?:[^\n|;&。'"\\]++|\\\r?\n|'[^'\n]{0,200}'|"[^"\n]{0,200}"|['"\\]|&(?=\w))*)"""
 # A command may go on over lines, or be a list of strings.
 _ONLY_SEPARATES = r"""\\\r?\n|["'], ?["']"""
-_IN_A_SENTENCE = r" (?:the|is|are|to|a|when|because|but|which|you|it|its|your)\b(?! *[=:])"
+_IN_A_SENTENCE = r" (?:the|is|are|to|a(?= [a-z])|when|because|but|which|you|it|its|your)\b(?! *[=:])"
 _ORACLES_DATABASE = r"@[A-Za-z/(][\w.:/()=-]*$|@\d+\.\S+$"
 _ECHO = r"""\b(?:echo|printf) +(?:-\w+ +)?(?:["']%s(?:\\n)?["'] +)?"""
 _READS_A_SECRET = (

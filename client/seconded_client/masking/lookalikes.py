@@ -5,13 +5,14 @@ SECRET_WORD = r"pass(?:word|wd|phrase)?|pwd?|secret|token|key|credentials?"
 PLACEHOLDER = (
     # Hidden already.
     r"(?i).*\[secret.*|(?:\[|%5b)?redacted.*|[*•●.#_=x-]+|.{0,16}(?:x{4}|\*{3}|•{3}|\.{3}|…).{0,40}|.{0,16}x{8,}"
-    r"|(?:[\w-]{0,12}[_.-])?x{3,}|[a-z]{2,8}[_-]|\W{1,3}|0{8}[0-]*|abcdefghij[a-z]*"
+    r"|(?:[\w-]{0,12}[_.-])?x{3,}|[a-z]{2,8}[_-]|\W{1,3}|0{8}[0-]*|abcdefghij[a-z]{10}.*|user\w*%3apass\w*"
     # In brackets.
     r"|[(\[][a-z _-]+[)\]]*|<(?:.*>\]?|[a-z_|-]*|[^ -~].*|<.*)|&(?:lt|#x3c);.*"
     # In words.
     r"|(?:[a-z]{2,8}[_-]){0,2}(?:your|insert|enter|replace|paste|(?:change|fill|set)[_-]?(?:me|this|in))"
     r"(?:[a-z]*!?|[ _-][a-z0-9 _-]*)|(?:my|some|put)[ _-][a-z _-]*(?:password|key|token|secret|value)"
-    r"|[a-z _-]+[ _-]here|.*(?:example(?:key)?|placeholder)|not?[-_ ][a-z_ -]+|string\?"
+    r"|[a-z _-]+[ _-]here|.*(?:example(?:key)?|placeholder)|string\?"
+    r"|not?[-_ ](?:needed|required|used|set|key|token|password|a[-_ ][a-z_ -]+)"
     rf"|[你您请請].*|.*(?:密[码碼钥鑰]|口令).*|{SECRET_WORD}"
 )
 VARIABLE = (
@@ -43,7 +44,7 @@ SETTING = (
     r"(?i)(?:[a-z]+[-_]?)??(?:(?:sha|aes|rsa)[-_]?(?:1|2|128|192|224|256|384|512|2048|3072|4096)|md5|argon2(?:id?)?"
     r"|pbkdf2|chacha20|tlsv?1[.\d]*|utf8mb4)(?:[-_/+][a-z0-9]+)*|latin-?1"
     r"|[\w.-]*(?:oauth[12]|sha(?:256|512)|25519|u?int(?:8|16|32|64)(?!\d)|b(?:ase)?64(?!\d)|utf-?8|ipv[46]|x\.?509"
-    r"|pkcs#?\d)[\w.-]*"
+    r"|pkcs#?\d|sha1and|aes256)[\w.-]*"
     # A size, a length of time, a range, a version or a date.
     r"|[<>=~+]*\d{1,5}(?:[-~+.]\d{0,3})?-?(?:bits?|bytes?|digits?|char\w*|days?|hours?|min\w*|sec\w*|[kmgt]i?b|ms)"
     r"|\d{1,4}[smhdwykx%]|\d{1,3}(?:[-~/]\d{1,3}|\+)|[<>=~^v]*\d+(?:\.[\dx*]+)+(?:[-+:/][\w.]+)?"
@@ -59,9 +60,11 @@ LABEL = (
     r"(?!123)\d[\d.]{0,4}|[\w@/-]+@[v^~]?\d+\.\d[\w.-]*"
     # An address, a ticket, a colour or an anchor.
     r"|[\w.+-]+@(?:[a-z][\w-]*\.)+[a-z]{2,}|(?:[a-z0-9-]+\.)+[a-z]{2,}(?::\d+)?|[a-z-]+:\d{2,5}"
-    r"|(?:pr|mr|issue)?[#!]\d{1,6}|(?-i:[A-Z]{2,8}-\d[\d-]*)|#[0-9a-f]{6}|#[a-z-]+"
-    # A test, a path, a migration, a private name, an object in Java, or another parameter.
-    r"|(?-i:Test[A-Z][a-z].*)|[\w.-]+(?:/[\w.-]+)+|\d{4}_[a-z]\w+|_\w+|[\w.$]+@[0-9a-f]{7,8}|[a-z_.-]+=[^=].*|-[a-z].*"
+    r"|(?:pr|mr|issue)?[#!]\d{1,6}|(?-i:[A-Z]{2,8}-\d[\d-]*)|#[0-9a-f]{6}|#[a-z#-]+|\*[a-z]+"
+    # A class, a test or a path.
+    r"|(?-i:(?!My|Super)[A-Z]\w+(?:Key|Token|Auth|Credentials?)|Test[A-Z][a-z].*)|[\w.-]+(?:/[\w.-]+)+"
+    # A migration, a private name, an object in Java, or another parameter.
+    r"|\d{4}_[a-z]\w+|_\w+|[\w.$]+@[0-9a-f]{7,8}|[a-z_.-]+=[^=].*|-[a-z].*"
 )
 # With one of these among its parts, `orders-db-v2` is the name of something.
 NAME_PART = (

@@ -2,11 +2,13 @@
 
 from seconded_client.masking import lookalikes
 from seconded_client.masking.randomness import is_hash, is_random
-from seconded_client.masking.text import holds, is_all
+from seconded_client.masking.text import compiled, holds, is_all
 from seconded_client.masking.values import Value
 
 _HAS_SIGNS = r"(?=.*(?:\d|[@#$%^&*+!].))[!-~]{4,}|[A-Za-z]{5,}[!@#$]"
 _SLUG = r"[a-z][a-z0-9]{0,11}(?:[-_./:](?:[a-z]+\d?|\d+)|@(?:[a-z]+\d{0,2}|\d\d?))+|[A-Z]+(?:_[A-Z0-9]+)+"
+# A host has a shorter number, and a name a year.
+_WORDS_AND_A_NUMBER = r"(?:[a-z]{3,}[-_]){1,4}(?!(?:19|20)\d\d)\d{3,}"
 _MADE_UP = (
     r"(?=.{7})(?=.*\d)(?=.*[A-Za-z]{2})(?=.*[A-Z].*[!#$%^&*@]|.*[!#$%^&*@].*[A-Z]|.*[!$^*])[\w!#$%^&*@+?~.-]+"
     r"|[A-Z][a-z]{3,}[_.-]?\d{2,}[a-z]*|[a-z]{3,}[@#]\d{3,}"
@@ -36,7 +38,9 @@ def is_password(value: Value) -> bool:
     text = value.text
     if not (is_all(_HAS_SIGNS, text) or is_random(text, 12)) or not is_literal(value):
         return False
-    return is_random(text) or not (is_setting(value) or is_all(lookalikes.LABEL, text) or names_something(value))
+    return (is_random(text) and not holds(r"PKCS|SHA\d|AES\d", text)) or not (
+        is_setting(value) or is_all(lookalikes.LABEL, text) or names_something(value)
+    )
 
 
 def is_lettered_password(value: Value) -> bool:
@@ -44,7 +48,7 @@ def is_lettered_password(value: Value) -> bool:
     text = value.text
     if len(text) < 6 or not holds(r"[A-Za-z]", text):
         return False
-    return is_password(value) and (not is_all(_SLUG, text) or is_random(text))
+    return is_password(value) and (not is_all(_SLUG, text) or is_all(_WORDS_AND_A_NUMBER, text) or is_random(text))
 
 
 def is_unmistakable(value: Value) -> bool:
@@ -83,4 +87,5 @@ def _is_an_id(text: str) -> bool:
 
 def _is_noise(text: str) -> bool:
     """A generated password can look like a variable or a call by chance."""
-    return not holds(_SURELY_SYNTAX, text) and holds(r"[A-Z].*\d|\d.*[A-Z]|\d[a-z]+\d", text) and is_random(text, 12)
+    is_drawn = len(text) >= 12 and is_random(compiled(r"\W").sub("", text), 9)
+    return not holds(_SURELY_SYNTAX, text) and holds(r"[A-Z].*\d|\d.*[A-Z]|\d[a-z]+\d", text) and is_drawn

@@ -195,18 +195,22 @@ def kind_of(name: str, word_before: str = "") -> Kind | None:
         return Kind.FAINT if name.upper() in ("JSESSIONID", "PHPSESSID") else None
     if name.lower().endswith(("sonar.login", "sonar_login", "secret_id", "secretid")):  # Sonar's, Vault's.
         return Kind.GENERATED
-    is_altered = False
+    is_altered, is_constant = False, name.rpartition(".")[2].isupper()
     while words:
         word = words.pop()
         if head := compiled(_HEAD).fullmatch(word):
             glued, stem, plural = head.groups()[:3] if head[2] else head.groups()[3:]
             owner = glued or (words[-1] if words else word_before)
-            kind = _kind_of_head(stem, owner, is_joined=bool(glued or words), is_constant=name.isupper())
+            kind = _kind_of_head(stem, owner, is_joined=bool(glued or words), is_constant=is_constant)
             is_a_coincidence = glued and stem in ("pass", "pw", "pwd", "cred", "auth", "salt")
-            if not kind or (is_a_coincidence and kind is not Kind.PASSWORD) or ("public" in words and stem == "key"):
+            if (
+                not kind
+                or (is_a_coincidence and kind is not Kind.PASSWORD)
+                or ("public" in words and stem in ("key", "token"))
+            ):
                 return None
             if is_altered or (plural and not stem.startswith("cred")):
-                return _WEAKER.get(kind) if name.isupper() or kind in (Kind.PASSWORD, Kind.KEY) else Kind.FAINT
+                return _WEAKER.get(kind) if is_constant or kind in (Kind.PASSWORD, Kind.KEY) else Kind.FAINT
             return kind
         if word in _OTHER_ENDINGS:
             return None
@@ -251,6 +255,6 @@ def _kind_of_key(owner: str, *, is_joined: bool, is_constant: bool) -> Kind | No
         return None
     if owner in _SECRET_KEYS:
         return Kind.KEY
-    if not is_joined or owner == "routing":
+    if not is_joined or len(owner) == 1 or owner == "routing":
         return Kind.FAINT
     return Kind.MAYBE_KEY if is_constant else Kind.GENERATED

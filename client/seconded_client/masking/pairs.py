@@ -96,9 +96,19 @@ def _assigned(text: Text, name: Name, start: int) -> Iterator[Value]:
             value = value.part(scheme.end())
         if text.lowered.startswith("%3d", name.end) and "%26" in value.text:
             value = value.part(0, value.text.index("%26"))
-        value = without_the_user(text, name, _with_its_groups(text, value))
+        value = without_the_user(text, name, _with_its_groups(text, _with_its_signs(text, value)))
         if is_assigned(text, name, value) or (not value.quote and " " in value.text and name.kind is Kind.PASSWORD):
             yield value
+
+
+def _with_its_signs(text: Text, value: Value) -> Value:
+    """A generated value can hold `&x=` by chance, where a real parameter would have a longer name."""
+    rest = None if value.quote else text.at(value.end, r"[&;,](?![a-z_]{3,}=)[!#-&(-_a-~]+")
+    if not rest or holds(r"&[a-z_]{3,}=", rest[0]):
+        return value
+    whole = value_of(text.raw, (value.start, rest.end()))
+    has_signs = holds(r"[!#$^*(]", whole.text) and holds(r"[!#$^*(A-Z]", text.raw[value.end : rest.end()])
+    return whole if has_signs and is_random(compiled(r"\W").sub("", whole.text), 10) else value
 
 
 def _with_its_groups(text: Text, value: Value) -> Value:
@@ -113,7 +123,9 @@ def _loosely_tied(text: Text, name: Name, start: int) -> Iterator[Value]:
     if text.raw.startswith("(", name.end):
         is_set = holds(r"(?i)(?:^|\.)(?:set|with)", name.text) or text.lowered.endswith(".password", 0, name.end)
     else:
-        is_set = holds(_SETS_BY_A_CALL, text.before(name.start))
+        is_a_default = name.text.rpartition(".")[2].isupper() and holds(r"\|\||\?\?| or ", text.raw[name.end : start])
+        is_typed = holds(r"fill|type|keys", text.lowered[name.end : start])
+        is_set = is_a_default or is_typed or holds(_SETS_BY_A_CALL, text.before(name.start))
     if is_set:
         is_secret = is_assigned(text, name, value)
     elif name.kind in (Kind.PASSWORD, Kind.KEY, Kind.PIN) or name.text.isupper():
@@ -130,12 +142,17 @@ def _after_a_space(text: Text, name: Name) -> Iterator[Value]:
     if not gap or not word.isascii() or holds(r"^-*no-|^(?:ht|ch|g|smb)?passwd$", word):
         return
     before = text.before(name.start)
-    if before.endswith(("/", "/.")) or not (value := value_at(text.raw, gap.end())):
+    if (
+        before.endswith(("/", "/."))
+        or text.raw.startswith("pass:", gap.end())
+        or not (value := value_at(text.raw, gap.end()))
+    ):
         return
     is_first = not before.strip()
     is_in_netrc = holds(r"\blogin \S+ $", before) or (is_first and "machine " in text.around(name.start, 150))
     is_set = word != "password" and holds(_SETS_BY_A_WORD, before)
-    if word.startswith("-") or is_set or is_in_netrc or word in _DIRECTIVES:
+    is_in_gradle = is_first and value.quote and word.endswith("password")
+    if word.startswith("-") or is_set or is_in_gradle or is_in_netrc or word in _DIRECTIVES:
         is_a_word = is_all(r"[a-z]{4,}|[A-Z]?[a-z]+[A-Z][a-z]+", value.text) and not holds(VARIABLE_WORD, value.text)
         is_words = is_a_word or (" " in value.text and "phrase" in word)
         is_sure = name.kind in (Kind.PASSWORD, Kind.KEY) and stands_alone(text, value)

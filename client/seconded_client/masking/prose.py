@@ -13,7 +13,7 @@ _KEYS = (Kind.KEY, Kind.MAYBE_KEY, Kind.GENERATED)
 _EVERYDAY_WORDS = ("pass", "auth", "community", "cookie", "authorization")
 _LONGEST_SENTENCE = 140
 _END_OF_SENTENCE = r"[.!?](?= |$)(?<![a-z0-9]!)|[。！？\n]|\\n"
-_IN_CODE = r"""["'\]]?[ \t]*=|["'][:,)\]>]|[(\[.&<|/]\S|: enc\["""
+_IN_CODE = r"""["'\]]?[ \t]*=|["'][:,)\]>]|[(\[.&<|/]\S| pass:|: enc\["""
 # The start of a word that has a digit or a sign in it or is long, or an opening quote.
 _CANDIDATE = r"""(?<![!-'*+\-.-9<>-Z\\^-z~])(?![A-Za-z]{1,11}(?![!-+\-/-9<-~]))[!-'*+\-.-9<-\[^-z~“‘「『【０-ｚ]"""
 
@@ -24,7 +24,7 @@ _IS = r"(?:is|was|are|(?:is |was |has been |been )?(?:set|reset|changed|updated|
 _DIRECTLY = (
     r"""["'`*]{0,2}(?: string| value| phrase)?"""
     rf"(?:(?: {_IS}|'s(?= \S+\d))(?: now| still| just| currently)?:? +"
-    rf"| ?[(（](?=[!-~]+[)）])| *{_IS_CHINESE} *[:：]? *)"
+    rf"|(?: |(?<![!-~]))[(（](?=[!-~]+[)）])| *{_IS_CHINESE} *[:：]? *)"
 )
 # What may stand between the name and the secret.
 _OWNER = r" (?:for|of|on)(?: [\w@.'-]+){1,5}(?: is| was|:| =)(?: now| still)? "
@@ -50,7 +50,10 @@ _A_PROPERTY = (
     r"|的?(?:[长長]度|哈希|指[纹紋]|名[称稱字]|[策规規][略则則]))"
 )
 _COUNTED = r" ?(?:位|个|個|天|次|年|秒|char|digit|day|bit|byte|time|sec|iter|round)"
-_ODD_WORD = r"root|admin|postgres|(?=.{6})(?:[A-Z]{2,}[a-z]{3,}|[A-Z]?[a-z]+(?:[A-Z][a-z]+)+)"
+_ODD_WORD = (
+    r"root|admin|postgres|(?=.{6})(?:[A-Z]{2,}[a-z]{3,}|[A-Z]?[a-z]+(?:[A-Z][a-z]+)+)"
+    r"|[a-z]{14,}(?<!ed|ly|al|ic|nt|us)(?<!ing|ble|ive|ion|ess)"
+)
 _LEADS_TO_A_LINE = r"(?:[:：?？]|如下[。.]?|below\.?|follows\.?|[是为為])[\s*]*$"
 _SHOWS_IT = r"\b(?:cat|echo|printenv|base64|type|get|show|print|read|reveal|create|generate|gen|rand|auth)[ -]"
 _FOLLOWS_IT = (

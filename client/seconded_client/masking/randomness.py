@@ -23,7 +23,7 @@ def is_hash(text: str) -> bool:
 
 
 def is_random(text: str, shortest: int = 16) -> bool:
-    if len(text) < shortest or not text.isascii() or " " in text:
+    if len(text) < shortest or not text.isascii() or " " in text or "00000000" in text:
         return False
     return is_hash(text) or _is_jumbled(text[:80])
 

@@ -32,6 +32,7 @@ _OF_OTHER_THINGS = (
     r"public|\.pub\b|ssh-(?:rsa|ed)|fingerprint|cache|idempot|nonce|cursor|\| ?base64|begin cert|enc\("
     r"|公[钥鑰]|指[纹紋]|[\w+/]{40}\n|\n[\w+/]{40}"
 )
+_IN_A_BLOCK_OF_SECRETS = r"(?m)^( *)(?:secrets|tokens|credentials|api_?keys):(?:\n\1 +\S.*)+\Z"
 _VARIABLE_OF_OTHER_THINGS = (
     r"ID|HASH|SHA|SUM|DIGEST|PUB|SITE|VERS|REV|COMMIT|TAG|BUILD|NAME|PATH|DIR|FILE|FOLDER|UR[LI]|CERT|CA\b|PRINT|NONCE"
     r"|SHEET|DOC|VERIF|ADDR|CURSOR|PAGE|NEXT|CACHE|DATA|PAYLOAD|B(?:ASE)?64|IMAGE|BUCKET|CHANNEL|PROJECT|IDEMP|SEED"
@@ -66,6 +67,8 @@ def _is_a_key(text: Text, value: Value) -> bool:
         return not holds(_VARIABLE_OF_OTHER_THINGS, variable[1])
     if before.endswith((" -k ", " -s ")):
         return holds(r"config|login|account", before)
+    if holds(_IN_A_BLOCK_OF_SECRETS, text.lowered[max(value.start - 300, 0) : value.start]):
+        return not is_labelled_otherwise(before.lower()) and not holds(_OF_OTHER_THINGS, before.lower())
     if holds(r"""[:=：] ?["']?$|\S  +$""", before) or is_labelled_otherwise(before.lower()):
         return False
     around = f"{text.lowered[max(value.start - 80, 0) : value.start]} {text.lowered[value.end : value.end + 60]}"
