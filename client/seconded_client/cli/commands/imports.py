@@ -11,7 +11,7 @@ import click
 from seconded_client.cli import layout, options, terminal
 from seconded_client.cli.failures import Failure
 from seconded_client.cli.invocation import Command, Invocation
-from seconded_client.cli.uploads import Finder, Upload, batches
+from seconded_client.cli.uploads import Finder, Upload, announced, batches
 from seconded_client.cli.waiting import progress_bar, require_done
 from seconded_client.client import Client
 from seconded_client.progress import watch
@@ -52,7 +52,8 @@ def import_files(
     """
     finder = Finder()
     form |= {"patience": patience}
-    imports = [_preview(run.client, batch, column=list(columns), **form) for batch in batches(finder.uploads(paths))]
+    ready = (announced(run, batch, yes=yes) for batch in batches(finder.uploads(paths)))
+    imports = [_preview(run.client, batch, column=list(columns), **form) for batch in ready]
     _tell_preview(run, imports, finder, most=None if in_full else MOST_SHOWN)
 
     if pending := sum(item["action"] in CHANGES for item in _items(imports)):
