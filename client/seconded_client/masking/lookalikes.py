@@ -4,7 +4,8 @@ SECRET_WORD = r"pass(?:word|wd|phrase)?|pwd?|secret|token|key|credentials?"
 
 PLACEHOLDER = (
     # Hidden already.
-    r"(?i).*\[secret.*|(?:\[|%5b)?redacted.*|[*•●.#_=x-]+|.{0,16}(?:x{4}|\*{3}|•{3}|\.{3}|…).{0,40}|.{0,16}x{8,}"
+    r"(?i).*\[secret.*|(?:\[|%5b)?redacted.*|(?:[a-z]+\W)?(?:omitted|filtered|censored)"
+    r"|[*•●.#_=x-]+|.{0,16}(?:x{4}|\*{3}|•{3}|\.{3}|…).{0,40}|.{0,16}x{8,}"
     r"|(?:[\w-]{0,12}[_.-])?x{3,}|[a-z]{2,8}[_-]|\W{1,3}|0{8}[0-]*|abcdefghij[a-z]{10}.*|user\w*%3apass\w*"
     # In brackets.
     r"|[(\[][a-z _-]+[)\]]*|<(?:.*>\]?|[a-z_|-]*|[^ -~].*|<.*)|&(?:lt|#x3c);.*"
@@ -17,7 +18,7 @@ PLACEHOLDER = (
 )
 VARIABLE = (
     # In a shell, PHP or Perl.
-    r"\$(?:[{(].*|(?:[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_]*\d?)(?:(?:->|[.\[:/$]).*)?|\d|[Ee]nv:.*|\$.*[A-Z_]{3})"
+    r"\$(?:[{(].*|[a-z_]+\{.*|(?:[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_]*\d?)(?:(?:->|[.\[:/$]).*)?|\d|[Ee]nv:.*|\$.*[A-Z_]{3})"
     # In a template or a format string.
     r"""|.*(?:\$\{|\{\{|#\{|\$\([a-z]|<%|<\$|\{\}|%s\W*%s|\$\w+::).*|[\w-]*\{[\w.:!\[\]'"()]*\}?[\w-]*"""
     r"|%(?:\w+%|[\d.]*[sdvqr@]|\(\w+(?:\)s)?|\{.*)|\(\(.*|\+.*\+|[:@*&][a-z][A-Za-z_.-]*|@[A-Za-z_.]+@?|__\w+__"
@@ -31,7 +32,7 @@ ADDRESS = (
     r"|[\w./-]+\.(?:txt|json|ya?ml|pem|key|crt|pub|p12|pfx|jks|env|conf|cfg|ini|toml|xml|py|js|ts|go|sh|md|gpg|enc)"
     # A place in a store of secrets, a digest, or the secret in encrypted form.
     r"|(?:arn|vault|env|file|ssm|secretsmanager|classpath|keyring|urn|sha\d+|SHA256|h1|ref\+\w+):.*|![A-Za-z]+(?: .*)?"
-    r"|@Microsoft\..*|ENC[(\[].*|\{(?:cipher|vault)\}.*|AQICAH.*|Ag[A-D][\w+/=]{60,}"
+    r"|[\w/-]+:latest|@Microsoft\..*|ENC[(\[].*|\{(?:cipher|vault)\}.*|AQICAH.*|Ag[A-D][\w+/=]{60,}"
 )
 # A call, an index, a member or a generic type, and then the other things that only code has.
 EXPRESSION = (
@@ -49,6 +50,9 @@ SETTING = (
     r"|[<>=~+]*\d{1,5}(?:[-~+.]\d{0,3})?-?(?:bits?|bytes?|digits?|char\w*|days?|hours?|min\w*|sec\w*|[kmgt]i?b|ms)"
     r"|\d{1,4}[smhdwykx%]|\d{1,3}(?:[-~/]\d{1,3}|\+)|[<>=~^v]*\d+(?:\.[\dx*]+)+(?:[-+:/][\w.]+)?"
     r"|\d{4}[-/]\d\d(?:[-/]\d\d(?:[t ].*)?)?|\d\d?:\d\d.*|0x[0-9a-f]{1,8}"
+    # A type, in GraphQL or of a column.
+    r"|\[?(?:string|id|int|boolean|password|secret)!(?:\]!?)?"
+    r"|(?:n?(?:var)?(?:char|binary)2?|string|text|bytes)[(\[]\d{1,5}[)\]]?"
     # An option, a list of rules, or a name in a namespace.
     r"|--[a-z].*|[a-z_]+(?:[|,][a-z_:\d]+)+|\w+(?:::\w+)+"
 )
@@ -64,7 +68,7 @@ LABEL = (
     # A class, a test or a path.
     r"|(?-i:(?!My|Super)[A-Z]\w+(?:Key|Token|Auth|Credentials?)|Test[A-Z][a-z].*)|[\w.-]+(?:/[\w.-]+)+"
     # A migration, a private name, an object in Java, or another parameter.
-    r"|\d{4}_[a-z]\w+|_\w+|[\w.$]+@[0-9a-f]{7,8}|[a-z_.-]+=[^=].*|-[a-z].*"
+    r"|\d{4}_[a-z]\w+|_\w+|(?:[\w$]+\.[\w.$]+|[a-z]{6,})@(?=\d*[a-f])[0-9a-f]{7,8}|[a-z_.-]+=[^=].*|-[a-z].*"
 )
 # With one of these among its parts, `orders-db-v2` is the name of something.
 NAME_PART = (
@@ -76,6 +80,7 @@ NAME_PART = (
 ID = (
     r"(?:[a-z]{1,12}[:#]|[a-z]{1,12}/(?!.{38})).*|[a-z]{2,6}_[A-Za-z0-9]{12,28}"
     r"|(?:[A-Z]?[a-z]+-){2,}[0-9a-z]{5,64}(?:-\w{5})?"
+    r"|RW[\w+/]{54}"
     r"|pk[_.].*|AAAA[BCE]\w.*|sha\d+-.*|age1.*|MI[IG]\w{2,3}ANBg.*|MFkw.*|LS0tLS1CRUdJTiB(?:DRVJU|QVUJM).*"
 )
 _ORDINARY = """

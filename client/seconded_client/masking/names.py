@@ -46,7 +46,7 @@ _CUE = (
     r"p(?:ass|w|sw|sk|epper|in(?![a-z])(?<![a-z]pin)|at(?<=_pat)(?![a-z]))|key|token|auth(?!or(?!iz)|entic)"
     r"|s(?:ecret|ig(?:nature)?(?![a-z])|alt|k(?![a-z])(?<![a-z]sk)|ess(?:ion)?_?id|eed(?<=[ _p]seed))"
     r"|c(?:red(?:ential|s?(?![a-z]))|ommunity|ookie)|mnemonic|ak(?<=[?&]ak)|dockerconfigjson|login(?<=sonar.login)"
-    r'|hmac(?="? ?[=:])|encrypt(?="? ?[=:])'
+    r'|hmac(?="? {0,20}[=:])|encrypt(?="? {0,20}[=:])'
 )
 # The word that gives a name its meaning, with what is glued to its front, and its plural. The short ones stand alone.
 _HEAD = (
@@ -72,7 +72,7 @@ _OTHER_ENDINGS = _words(
     thumbprint algorithm alg method mode version alias label hint prompt error msg message expiry expires expiration
     at timeout lifetime issuer audience scope store manager provider class env var command cmd index user username
     host port location source server pair ring reset changed required enabled accessor encoder strength chars
-    challenge page form input service pub public address"""
+    challenge page form input service pub public address ts tsx js jsx py go rb rs java kt cs php vue"""
 )
 _VERBS = _words(
     """update forgot forget reset change show hide has is use uses require requires required ask no need needs allow
@@ -195,6 +195,8 @@ def kind_of(name: str, word_before: str = "") -> Kind | None:
         return Kind.FAINT if name.upper() in ("JSESSIONID", "PHPSESSID") else None
     if name.lower().endswith(("sonar.login", "sonar_login", "secret_id", "secretid")):  # Sonar's, Vault's.
         return Kind.GENERATED
+    if name.endswith("signingkey"):  # Git's, which only says which key signs.
+        return None
     is_altered, is_constant = False, name.rpartition(".")[2].isupper()
     while words:
         word = words.pop()

@@ -41,6 +41,9 @@ _LOOSELY_TIES = rf"""(?:{"|".join(_BEFORE_A_STRING)})(?=b?\\?["'`])|{_END}(?:->|
 _SETS_BY_A_CALL = r"""(?:define|setenv|setproperty|setdefault|getenv|environ\.get|\benv|put)\( ?["']$"""
 _ELEMENT = r"""["']?(?: [\w:]{1,20}="[^"<>\n]{0,40}"){0,3}>\s*(?:<!\[cdata\[)?([^<>\s]+?)(?:\]\]>)?\s*</"""
 
+# In Vue, Alpine and Angular, the quotes then hold code.
+_BINDS_AN_ATTRIBUTE = r"(?:^|\s)(?:(?:[vx]-[a-z]+)?:|\[)$"
+
 # A network device says how the secret is stored before it gives it.
 _STORED_AS = r"[05789]|(?:irreversible-)?cipher|--plaintext|simple|ascii(?:-text)?"
 _SPACE = rf"""["']?[ \t]++(?:\\\r?\n\s*+)?((?:{_STORED_AS}) )?(?![-<>|=(])"""
@@ -74,6 +77,8 @@ def find(text: Text, names: list[Name]) -> Iterator[Span]:
 
 
 def _values_of(text: Text, name: Name) -> Iterator[Value]:
+    if text.at(name.end, r"""\]?=["']""") and holds(_BINDS_AN_ATTRIBUTE, text.before(name.start)):
+        return
     if tie := text.at(name.end, _ASSIGNS):
         yield from _assigned(text, name, tie.end())
     elif tie := text.at(name.end, _LOOSELY_TIES):
@@ -154,7 +159,8 @@ def _after_a_space(text: Text, name: Name) -> Iterator[Value]:
     is_in_gradle = is_first and value.quote and word.endswith("password")
     if word.startswith("-") or is_set or is_in_gradle or is_in_netrc or word in _DIRECTIVES:
         is_a_word = is_all(r"[a-z]{4,}|[A-Z]?[a-z]+[A-Z][a-z]+", value.text) and not holds(VARIABLE_WORD, value.text)
-        is_words = is_a_word or (" " in value.text and "phrase" in word)
+        is_a_phrase = "phrase" in word and (" " in value.text or is_all(r"[a-z]+(?:-[a-z]+){2,}", value.text))
+        is_words = is_a_word or is_a_phrase or (word in _DIRECTIVES and is_all(r"[a-z]+[A-Z][A-Za-z]+", value.text))
         is_sure = name.kind in (Kind.PASSWORD, Kind.KEY) and stands_alone(text, value)
         if is_likely(text, name, value) or (is_sure and is_words and looks.is_literal(value)):
             yield value
@@ -168,7 +174,8 @@ def _on_the_next_lines(text: Text, name: Name) -> Iterator[Value]:
     if not (gap := text.at(name.end, _NEXT_LINE)) or not (value := value_at(text.raw, gap.end())):
         return
     is_block = holds(r"[>|]", gap[0])
-    is_tied = is_block or holds(r"[:=：]", gap[0]) or text.lowered.endswith('name="', 0, name.start)
+    is_an_argument = name.text.startswith("--") and gap[0].endswith("- ")
+    is_tied = is_block or is_an_argument or holds(r"[:=：]", gap[0]) or text.lowered.endswith('name="', 0, name.start)
     is_alone = text.at(value.after, r"[,;)]?[ \t]*(?:\r?\n|$)") or len(value.text) == REACH
     if not is_alone or holds(r"[,=]", value.text.rstrip("=")) or (name.kind is Kind.FAINT and not is_tied):
         return

@@ -147,7 +147,10 @@ def _is_meant(text: Text, name: Name, value: Value, between: str) -> bool:
     is_next = not between.strip(" `*") and not word.endswith("passwd")
     if is_next or (is_led_in and not is_all(r"\d{1,5}|[a-z]+\d", value.text)):
         is_a_number = is_all(r"\d{6,}", value.text) and (is_changed or is_owned or not word.isascii())
-        is_plain = word.isalpha() and word not in _EVERYDAY_WORDS
+        follows_a_user = word == "pass" and holds(
+            r"\b(?:user(?:name)?|login):? \S+ (?:and )?$", text.before(name.start)
+        )
+        is_plain = word.isalpha() and (word not in _EVERYDAY_WORDS or follows_a_user)
         if name.kind is Kind.PIN or (is_plain and (is_a_number or looks.is_lettered_password(value))):
             return _is_said(text, name, value)
     if name.kind in (Kind.FAINT, Kind.PIN) or (word in _EVERYDAY_WORDS and not is_next):
@@ -163,7 +166,9 @@ def _is_meant(text: Text, name: Name, value: Value, between: str) -> bool:
 
 def _on_a_line_below(text: Text, name: Name) -> Value | None:
     end = text.line_end(name.end)
-    gap = text.at(end, r"\s{1,40}(?:```\w*\s{1,20}|[>*-] |[\w.]{1,20}[:：] (?=\S+$))?")
+    gap = text.at(
+        end, r"\s{1,40}(?:```\w*\s{1,20}|[>*-] |(?:new value|[\w.]{1,20}|[^\s!-~]{1,8}?)(?:: |： ?)(?=\S+(?:\r?\n|$)))?"
+    )
     if not gap or not (value := value_at(text.raw, gap.end())) or not text.at(value.after, r"[ \t]*(?:\r?\n|$)"):
         return None
     rest, line = text.lowered[name.end : end], text.lowered[text.line_start(name.start) : end]
@@ -172,7 +177,7 @@ def _on_a_line_below(text: Text, name: Name) -> Value | None:
         return None
     if holds(_LEADS_TO_A_LINE, rest) or holds(_SHOWS_IT, line):
         return value if _is_said(text, name, value) and looks.is_lettered_password(value) else None
-    is_sure = name.kind in (Kind.PASSWORD, Kind.KEY) and ":" not in gap[0]
+    is_sure = name.kind in (Kind.PASSWORD, Kind.KEY) and not holds("(?<!new value)[:：]", gap[0])
     return value if is_sure and looks.is_unmistakable(value) else None
 
 
@@ -188,7 +193,7 @@ def _said_before(text: Text, name: Name) -> Value | None:
     is_loose = tie[0].startswith(" for")
     if not value or text.at(name.end, _A_PROPERTY) or (is_loose and is_hash(value.text)):
         return None
-    ends_the_clause = stands_alone(text, Value(name.start, name.end, name.text))
+    ends_the_clause = stands_alone(text, Value(name.start, name.end, name.text)) or text.at(name.end, " (?:to|for) ")
     is_sure = name.kind is Kind.PASSWORD and not is_loose and ends_the_clause
     has_the_look = looks.is_lettered_password if is_sure else looks.is_generated_or_unmistakable
     return value if has_the_look(value) else None
