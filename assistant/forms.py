@@ -1,13 +1,15 @@
+import hashlib
 import json
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
-from uuid import UUID, uuid4
+from uuid import UUID
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from assistant.models import Method, Risk, Tool
-from governance.forms import ConsoleForm, ContextField, TextField
+from governance.forms import ConsoleForm, ContextField, EditForm, TextField
 from governance.models import Role, Team
 
 _EXAMPLE = {"type": "object", "properties": {"service": {"type": "string"}}, "required": ["service"]}
@@ -16,8 +18,6 @@ _EXAMPLE = {"type": "object", "properties": {"service": {"type": "string"}}, "re
 class QuestionForm(ConsoleForm):
     question = TextField(label=_("Question"))
     context = ContextField(label=_("Context"), help_text=_("Where you are working. Conditions are checked against it."))
-    # So that a double click asks once.
-    token = forms.CharField(widget=forms.HiddenInput, initial=uuid4, required=False)
 
 
 class GapForm(ConsoleForm):
@@ -28,7 +28,7 @@ class ClosingForm(ConsoleForm):
     comment = forms.CharField(required=False)
 
 
-class ToolForm(ConsoleForm):
+class ToolForm(EditForm):
     name = forms.CharField(label=_("Name"), widget=forms.TextInput({"placeholder": "open_ticket"}))
     description = TextField(label=_("What it does"), rows=2, help_text=_("The model chooses by this."))
     method = forms.ChoiceField(
@@ -60,11 +60,10 @@ class ToolForm(ConsoleForm):
     for_agents = forms.BooleanField(label=_("Also when an agent asks"), required=False)
 
     def __init__(self, data: Any, tool: Tool | None, teams: Iterable[Team]) -> None:
-        super().__init__(data)
+        current = vars(tool) | {"schema": json.dumps(tool.schema, ensure_ascii=False, indent=2)} if tool else None
+        super().__init__(data, current=current)
         names = {team.pk: team.name for team in teams}
         if tool:
-            self.initial = dict(vars(tool))
-            self.initial["schema"] = json.dumps(tool.schema, ensure_ascii=False, indent=2)
             names = dict.fromkeys(tool.teams, str(_("A deleted team"))) | names
         self.offer("teams", names.items())
         if not names:
@@ -74,9 +73,19 @@ class ToolForm(ConsoleForm):
         else:
             self.fields["secret"].help_text = _("One is stored. Leave this empty to keep it.")
 
+    @cached_property
+    def state(self) -> dict[str, Any]:
+        """The stored secret is encrypted with a random part, so its digest says only whether it has been replaced."""
+        stored = self.current["encrypted_secret"] if self.current else ""
+        return super().state | {"secret": hashlib.sha256(stored.encode()).hexdigest()}
+
+    def clean(self) -> None:
+        is_touched = self.cleaned_data.get("secret") or self.cleaned_data.get("drop_secret")
+        if self.current and is_touched and self.has_changed_meanwhile("url", "secret"):
+            self.add_error(None, _("Its address or its secret was changed meanwhile. Check them, then save again."))
+
     @property
     def tool_fields(self) -> dict[str, Any]:
-        fields = dict(self.cleaned_data)
-        if not (fields.pop("drop_secret", False) or fields["secret"]):
-            del fields["secret"]
-        return fields
+        fields = self.changes if self.current else dict(self.cleaned_data)
+        secret = fields.pop("secret", "")
+        return fields | {"secret": secret} if fields.pop("drop_secret", False) or secret else fields

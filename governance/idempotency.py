@@ -1,17 +1,21 @@
-"""Creates that a client can safely send again."""
+"""Requests that can safely be sent again: a client's creates, and the console's forms."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 from uuid import UUID
 
+from django.conf import settings
+from django.db import OperationalError, connection, transaction
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
+from psycopg.errors import LockNotAvailable
 
 from governance import locks
 from governance.actors import Actor
-from governance.errors import Conflict
+from governance.errors import Busy, Conflict
 from governance.models import Reply
-from governance.tenancy import workspace_scope
+from governance.tenancy import within, workspace_scope
 
 
 class Made(NamedTuple):
@@ -32,6 +36,36 @@ def once(*, actor: Actor, key: str, request: str, create: Callable[[], Made]) ->
     if reply.request_digest != _digest(request):
         raise Conflict(_("This Idempotency-Key was used for a different request."), code="idempotency_key_reused")
     return Made(reply.made, reply.status)
+
+
+@contextmanager
+def alone(digest: str) -> Iterator[None]:
+    """Like `locks.lock_request`, for a request that takes several transactions, or is in no workspace."""
+    number = locks.number_of(f"request/{digest}")
+    try:
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute("select set_config('lock_timeout', %s, true)", [f"{settings.SECONDED_LOCK_SECONDS}s"])
+            cursor.execute("select pg_advisory_lock(%s)", [number])
+    except OperationalError as error:
+        if isinstance(error.__cause__, LockNotAvailable):
+            raise Busy from error
+        raise
+    try:
+        yield
+    finally:
+        with connection.cursor() as cursor:
+            cursor.execute("select pg_advisory_unlock(%s)", [number])
+
+
+def status_of(actor: Actor, digest: str) -> int | None:
+    """How a form was answered, if it has been sent before and was not refused."""
+    with within(actor.workspace.pk):
+        return Reply.objects.filter(caller=actor.caller_id, key_digest=digest).values_list("status", flat=True).first()
+
+
+def note(actor: Actor, digest: str, status: int) -> None:
+    with within(actor.workspace.pk):
+        Reply.objects.create(caller=actor.caller_id, key_digest=digest, request_digest=digest, made=[], status=status)
 
 
 def _digest(text: str) -> str:

@@ -4,11 +4,11 @@ from uuid import UUID
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from governance.forms import ConsoleForm, ContextField, LastDayField, LinesField, TextField, WordsField
+from governance.forms import ConsoleForm, ContextField, EditForm, LastDayField, LinesField, TextField, WordsField
 from memory.models import Kind, Layer, Memory, Status
 
 
-class MemoryForm(ConsoleForm):
+class MemoryForm(EditForm):
     text = TextField(label=_("Lesson"), rows=5)
     quote = TextField(label=_("What was said"), required=False, rows=2, help_text=_("The original words, if any."))
     kind = forms.ChoiceField(label=_("Kind"), choices=Kind.choices, initial=Kind.NOTE)

@@ -6,9 +6,9 @@ from django import forms
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from governance.forms import ConsoleForm, ContextField, LinesField, RowField, TextField
+from governance.forms import ConsoleForm, ContextField, EditForm, LinesField, RowField, TextField
 from governance.models import Member
-from knowledge.models import Collection, Entry, Kind, Status, Topic, Version
+from knowledge.models import Collection, Conflict, Entry, Kind, Status, Topic
 from recall.actions.recall import DEFAULT_BUDGET, MAX_BUDGET
 from recall.models import Result
 
@@ -54,20 +54,23 @@ def _titled(entries: Iterable[Entry]) -> list[tuple[Entry, str]]:
     return [(entry, entry.current.title) for entry in entries]
 
 
-class RetractForm(ConsoleForm):
+class RetractForm(EditForm):
     reason = TextField(label=_("Reason"), help_text=_("Everyone who was served it reads this."))
     version = forms.TypedChoiceField(label=_("What to retract"), required=False, coerce=int, empty_value=None)
 
-    def __init__(self, data: Any, versions: Iterable[Version], others: Iterable[Entry]) -> None:
+    def __init__(self, data: Any, entry: Entry, others: Iterable[Entry]) -> None:
         super().__init__(data)
+        newer = _("Version %(number)d has been published since you opened this page. Read it before you retract it.")
+        self.assume(entry.current.number, otherwise=newer % {"number": entry.current.number})
+        versions = entry.versions.filter(retractions=None).defer("body").order_by("-number")
         self.offer("version", [("", _("Every version")), *((each.number, f"v{each.number}") for each in versions)])
         self.fields["replacement"] = RowField(_titled(others), label=_("Use this instead"), required=False)
 
 
-class HandOverForm(ConsoleForm):
-    def __init__(self, data: Any, members: Iterable[Member]) -> None:
-        super().__init__(data)
-        self.fields["owner"] = RowField([(member, member.name) for member in members], label=_("New owner"))
+class HandOverForm(EditForm):
+    def __init__(self, data: Any, entry: Entry, able: Iterable[Member]) -> None:
+        super().__init__(data, current={"owner": entry.owner_id})
+        self.fields["owner"] = RowField([(each, each.name) for each in (entry.owner, *able)], label=_("New owner"))
 
 
 class ConflictForm(ConsoleForm):
@@ -79,9 +82,14 @@ class ConflictForm(ConsoleForm):
         self.order_fields(["other"])
 
 
-class SettlementForm(ConsoleForm):
-    button = forms.CharField(required=False)
-    comment = TextField(required=False)
+class SettlementForm(EditForm):
+    button = forms.CharField(required=False, widget=forms.HiddenInput)
+    comment = TextField(label=_("Comment"), required=False)
+
+    def __init__(self, data: Any, conflict: Conflict) -> None:
+        super().__init__(data)
+        newer = _("One of the two has had a new version since you opened this page. Read it, then decide again.")
+        self.assume([side.current.number for side in conflict.sides], otherwise=newer)
 
 
 class OutcomeForm(ConsoleForm):

@@ -36,7 +36,7 @@ from reviews.models import (
 )
 from reviews.scoring import Score
 from reviews.standing import Standing
-from reviews.statements import Heading, Statement, outline
+from reviews.statements import Heading, Statement, by_anchor, outline
 from search.language_model import Failure
 
 _MODEL_FAILURES = {
@@ -53,6 +53,7 @@ class Claim:
     """A statement, with what it rests on and what is held against it."""
 
     statement: Statement
+    anchor: str
     sources: list[Source]
     doubts: list[Doubt]
 
@@ -171,11 +172,14 @@ class Dossier:
     @cached_property
     def outline(self) -> list[Heading | Claim]:
         sources = {str(source.pk): source for source in self.sources}
+        listed = [part for part in self._parts if isinstance(part, Statement)]
+        anchors = {statement.number: anchor for anchor, statement in by_anchor(listed).items()}
         return [
             part
             if isinstance(part, Heading)
             else Claim(
                 part,
+                anchors[part.number],
                 [sources[pk] for pk in dict.fromkeys(self.revision.citations.get(part.key, ())) if pk in sources],
                 [doubt for doubt in self.doubts if doubt.statement == part.key and not doubt.is_resolved],
             )

@@ -1,15 +1,26 @@
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import Any
 from uuid import UUID
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from governance.forms import ConsoleForm, ContextField, LastDayField, LinesField, TextField, WordsField
-from governance.models import Team
-from knowledge.models import Collection, Content, Kind
+from governance.forms import (
+    ConsoleForm,
+    ContextField,
+    EditForm,
+    LastDayField,
+    LinesField,
+    RowField,
+    TextField,
+    WordsField,
+)
+from governance.forms.edits import Values
+from governance.models import Member, Team
+from knowledge.models import Collection, Content, Kind, Version
 from memory.models import Memory
-from reviews.models import Mode
+from reviews.models import Mode, Promotion
 
 
 class CollectionChoiceForm(ConsoleForm):
@@ -50,7 +61,7 @@ class SourcesForm(CollectionChoiceForm):
         return {each.pk: self.cleaned_data[each.pk.hex] for each in self.memories if each.pk.hex in self.changed_data}
 
 
-class DraftForm(CollectionChoiceForm):
+class DraftForm(CollectionChoiceForm, EditForm):
     field_order = ["title", "body", "applies_when", "not_when", "kind", "tags", "collection", "expires_at"]
 
     title = forms.CharField(label=_("Title"))
@@ -67,8 +78,6 @@ class DraftForm(CollectionChoiceForm):
     trial_teams = forms.TypedMultipleChoiceField(
         label=_("Trial only for"), required=False, coerce=UUID, widget=forms.CheckboxSelectMultiple
     )
-    revision = forms.IntegerField(required=False, widget=forms.HiddenInput)
-    base_version = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
     def __init__(self, data: Any, collections: Iterable[Collection], teams: Iterable[Team], **kwargs: Any) -> None:
         super().__init__(data, collections, **kwargs)
@@ -100,22 +109,53 @@ class DraftForm(CollectionChoiceForm):
         return values
 
 
-class CommentForm(ConsoleForm):
-    comment = TextField(required=False)
+class NextRevisionForm(DraftForm):
+    """Saving a change whose entry has moved on rebases it, so what the entry has gained is merged in too."""
+
+    def __init__(
+        self,
+        data: Any,
+        collections: Iterable[Collection],
+        teams: Iterable[Team],
+        promotion: Promotion,
+        base: Version | None,
+    ) -> None:
+        """`base` is the version that it changes, if the editor may read that."""
+        revision, self._base = promotion.current, base
+        current = self.values_of(revision, revision.collection) | {"expires_at": LastDayField.of(revision.expires_at)}
+        super().__init__(data, collections, teams, current=current)
+        self._collection, self._latest = revision.collection, promotion.entry and promotion.entry.current
+
+    @cached_property
+    def state(self) -> dict[str, Any]:
+        """With the version that the text in its fields is based on. A form that has been sent has been rebased."""
+        based_on = self._latest if self.is_bound else self._base
+        return super().state | {"based_on": based_on.number if based_on else 0}
+
+    def changes_meanwhile(self) -> Iterator[tuple[Values, Values]]:
+        yield from super().changes_meanwhile()
+        if self._base and self._latest:
+            before = self._latest.entry.versions.get(number=max(self._base.number, self.shown.get("based_on", 0)))
+            yield self._as_sent(before), self._as_sent(self._latest)
+
+    def _as_sent(self, version: Version) -> Values:
+        version.hide_secrets()
+        return self.as_sent(self.values_of(version, self._collection))
 
 
-class DecisionForm(CommentForm):
-    revision = forms.IntegerField()
+class RevisionForm(ConsoleForm):
+    revision = forms.IntegerField(widget=forms.HiddenInput)
 
 
-class NumbersField(forms.Field):
+class DecisionForm(RevisionForm):
+    comment = TextField(label=_("Comment"), required=False)
+
+
+class TicksField(forms.Field):
     widget = forms.MultipleHiddenInput
 
-    def to_python(self, value: Any) -> list[int]:
-        return [forms.IntegerField().clean(each) for each in value or ()]
 
-
-class IdsField(NumbersField):
+class IdsField(TicksField):
     def to_python(self, value: Any) -> list[Any]:
         return [forms.UUIDField().clean(each) for each in value or ()]
 
@@ -125,44 +165,47 @@ class SignOffForm(DecisionForm):
 
 
 class StrikeForm(DecisionForm):
-    numbers = NumbersField(error_messages={"required": _("Tick the statements to strike.")})
+    statements = TicksField(error_messages={"required": _("Tick the statements to strike.")})
 
 
 class DoubtForm(DecisionForm):
-    statement = forms.IntegerField(required=False)
+    statement = forms.CharField(required=False, widget=forms.HiddenInput)
     blocking = forms.BooleanField(required=False)
 
 
 class ResolveForm(DecisionForm):
-    doubt_id = forms.UUIDField()
+    doubt_id = forms.UUIDField(widget=forms.HiddenInput)
 
 
 class ReproductionForm(ConsoleForm):
-    context = ContextField()
-    evidence = TextField(required=False)
+    context = ContextField(label=_("Where"))
+    evidence = TextField(label=_("Evidence"), required=False)
 
 
-class AssignmentForm(ConsoleForm):
-    assignee = forms.UUIDField(required=False)
-    due_at = LastDayField()
+class AssignmentForm(EditForm):
+    due_at = LastDayField(label=_("Due date"))
 
-
-class RevisionForm(ConsoleForm):
-    revision = forms.IntegerField()
+    def __init__(self, data: Any, promotion: Promotion, reviewers: Iterable[Member]) -> None:
+        super().__init__(data, current={"assignee": promotion.assignee_id, "due_at": LastDayField.of(promotion.due_at)})
+        offered = [(each, each.name) for each in (*reviewers, promotion.assignee) if each]
+        self.fields["assignee"] = RowField(offered, label=_("Assignee"), required=False, empty_label=_("Nobody"))
+        self.order_fields(["assignee"])
 
 
 class TrimForm(RevisionForm):
-    memory = forms.UUIDField()
+    memory = forms.UUIDField(widget=forms.HiddenInput)
     said = SaidField()
 
 
 class ExtendForm(RevisionForm):
-    until = forms.DateField(input_formats=["%Y-%m-%d"], error_messages={"required": _("A trial needs a date.")})
+    until = forms.DateField(
+        label=_("On trial until"), input_formats=["%Y-%m-%d"], error_messages={"required": _("A trial needs a date.")}
+    )
 
 
 class AimForm(RevisionForm):
-    entry = forms.UUIDField()
-    base_version = forms.IntegerField()
+    entry = forms.UUIDField(widget=forms.HiddenInput)
+    base_version = forms.IntegerField(widget=forms.HiddenInput)
 
 
 class ThresholdForm(ConsoleForm):
@@ -171,7 +214,7 @@ class ThresholdForm(ConsoleForm):
     )
 
 
-class AutoPublishingForm(ThresholdForm):
+class AutoPublishingForm(ThresholdForm, EditForm):
     field_order = ["is_low_risk", "mode", "threshold", "sample_percent"]
 
     is_low_risk = forms.BooleanField(

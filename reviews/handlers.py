@@ -18,6 +18,7 @@ from reviews.events import LeftReview, Rechecked
 from reviews.leaving import erase_their_drafts, hand_over_their_reviews
 from reviews.models import CommentKind, Doubt, Promotion, ReReview, ReviewPolicy, SignOff, Source, Status
 from reviews.purging import purge_from_promotions
+from reviews.signers import clear_signoffs
 
 handles(MemoryErased)(erase_from_promotions)
 handles(RemarksErased)(erase_remarks_from_sources)
@@ -78,7 +79,8 @@ def doubt_changes_to_retracted_entry(event: EntryRetracted) -> None:
 def _start_afresh(actor: AnyActor, entry: Entry) -> None:
     """Sign-offs from before an entry was taken out of service must not put it straight back."""
     close_re_review(actor, entry, CommentKind.OUT_OF_SERVICE)
-    SignOff.objects.filter(revision__promotion__in=entry.promotions.filter(status=Status.IN_REVIEW)).delete()
+    for promotion in entry.promotions.filter(status=Status.IN_REVIEW):
+        clear_signoffs(actor, promotion)
 
 
 @handles(MemoriesFlagged)

@@ -1,10 +1,13 @@
 """Who hears what about a promotion."""
 
+from collections.abc import Collection
+from uuid import UUID
+
 from django.db.models import Q
 
 from governance.actors import Actor, AnyActor
 from governance.links import page_path
-from governance.models import NoticeKind, Right
+from governance.models import Member, NoticeKind, Right
 from governance.notices.inbox import notify, settle
 from reviews.models import ROUTINE, Promotion
 
@@ -22,6 +25,16 @@ def ask_to_read_an_answer(actor: Actor, promotion: Promotion) -> None:
     """Those who have signed would not come back by themselves."""
     signers = promotion.current.signoffs.exclude(member=actor.member).values("member")
     _notify(actor, NoticeKind.REVIEW_NEEDED, promotion, Q(pk__in=signers))
+
+
+def tell_signers(actor: AnyActor, promotion: Promotion, signers: Collection[UUID]) -> None:
+    """Not by the promotion's own page, which is closed to them for as long as it is back with its proposer."""
+    path = page_path(actor, "cleared-sign-off", promotion.pk)
+    notify(actor, NoticeKind.SIGNOFF_CLEARED, promotion, path=path, to=Q(pk__in=signers), is_public=False)
+
+
+def stop_asking_signer(promotion: Promotion, signer: Member) -> None:
+    settle(promotion, [*_ASKING, NoticeKind.SIGNOFF_CLEARED], Q(member=signer))
 
 
 def tell_assignee(actor: AnyActor, promotion: Promotion) -> None:
@@ -47,8 +60,8 @@ def tell_decision(actor: AnyActor, promotion: Promotion, kind: NoticeKind) -> No
     _notify(actor, kind, promotion, Q(pk=promotion.proposer_id))
 
 
-def stop_asking(promotion: Promotion, whom: Q | None = None) -> None:
-    settle(promotion, _ASKING, whom)
+def stop_asking(promotion: Promotion) -> None:
+    settle(promotion, _ASKING)
 
 
 def _notify(actor: AnyActor, kind: NoticeKind, promotion: Promotion, to: Q) -> None:

@@ -7,6 +7,7 @@ from typing import Any, TypedDict
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from governance.actors import SystemActor
 from governance.deadlines import as_moment
 from governance.errors import Conflict, Invalid
 from governance.models import Member, Workspace
@@ -15,6 +16,7 @@ from knowledge.models import Content, Entry, Kind
 from knowledge.trials import trial_data
 from reviews.checking.narrowness import narrowing
 from reviews.models import Promotion, Revision, Status
+from reviews.signers import set_signoffs_aside
 from reviews.statements import split
 
 MAX_TITLE = 300
@@ -116,6 +118,8 @@ def successor(promotion: Promotion, author: Member | None) -> Revision:
 
 
 def make_current(promotion: Promotion, revision: Revision) -> None:
+    if promotion.status == Status.IN_REVIEW and revision.number > 1:
+        set_signoffs_aside(SystemActor(promotion.workspace, "reviews"), promotion, by=revision.author_id)
     # The two rows point at each other; their foreign keys are checked at commit.
     promotion.current = revision
     promotion.save()

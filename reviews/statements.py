@@ -2,7 +2,8 @@
 
 import hashlib
 import re
-from collections.abc import Collection, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from textwrap import dedent
@@ -64,6 +65,19 @@ def outline(body: str) -> list[Heading | Statement]:
 
 def split(body: str) -> list[Statement]:
     return [part for part in outline(body) if isinstance(part, Statement)]
+
+
+def by_anchor(listed: Sequence[Statement]) -> dict[str, Statement]:
+    """By what a page names each, so that a tick stays on its statement when others come and go.
+
+    Twins are told apart by their order, which holds only for as long as there are as many of them.
+    """
+    twins, seen = Counter(each.key for each in listed), Counter[str]()
+    anchored = {}
+    for each in listed:
+        seen[each.key] += 1
+        anchored[each.key if twins[each.key] == 1 else f"{each.key}-{seen[each.key]}-{twins[each.key]}"] = each
+    return anchored
 
 
 def without(body: str, struck: Collection[Statement]) -> str:

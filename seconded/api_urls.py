@@ -12,7 +12,7 @@ from governance.api.audit import AuditViewSet
 from governance.api.jobs import JobViewSet, ScheduleViewSet
 from governance.api.keys import AgentViewSet, KeyViewSet
 from governance.api.logins import LoginViewSet
-from governance.api.notices import NoticeViewSet, WebhookViewSet
+from governance.api.notices import NoticeSettingsViewSet, NoticeViewSet, WebhookViewSet
 from governance.api.people import MemberViewSet, TeamViewSet
 from governance.api.reference import SchemaView
 from governance.api.snapshots import SnapshotViewSet
@@ -90,7 +90,7 @@ urlpatterns = [
     path("workspaces", WorkspaceViewSet.as_view({"post": "create"})),
     path("capture", CaptureViewSet.as_view(SETTINGS)),
     path("upkeep-policy", UpkeepPolicyViewSet.as_view(SETTINGS)),
-    path("notices/settings", NoticeViewSet.as_view({"get": "preferences", "patch": "change_preferences"})),
+    path("notices/settings", NoticeSettingsViewSet.as_view({"get": "preferences", "patch": "change_preferences"})),
     path("review-policy", ReviewPolicyViewSet.as_view(SETTINGS)),
     path("ask-policy", AskPolicyViewSet.as_view(SETTINGS)),
     path("members/<str:id>/access/collections", MemberAccessViewSet.as_view({"get": "collections"})),

@@ -10,6 +10,7 @@ from governance.addresses import subscriber_of
 from governance.api.parsers import require_small
 from governance.api.problems import as_problem
 from governance.errors import TooLarge, TooMany
+from governance.views.typed import keep_typed_text
 from seconded.imports.limits import UPLOAD
 from seconded.views import error_page
 
@@ -51,6 +52,15 @@ def bounded_uploads(get_response: View) -> View:
         except TooLarge as refusal:
             return error_page(request, refusal.status, refusal.code, refusal.detail)
         return get_response(request)
+
+    return respond
+
+
+def typed_text_kept(get_response: View) -> View:
+    def respond(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        keep_typed_text(request, response)
+        return response
 
     return respond
 

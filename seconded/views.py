@@ -61,4 +61,5 @@ def error_page(request: HttpRequest, status: int, code: str, detail: str) -> Htt
     if request.path.startswith("/api/"):
         return problem(status, code, detail)
     # With no request in its context, the page needs neither the session nor the database.
-    return HttpResponse(render_to_string("refusal.html", {"detail": detail}), status=status)
+    page = render_to_string("refusal.html", {"detail": detail, "may_resend": status >= 500})
+    return HttpResponse(page, status=status)

@@ -1,5 +1,7 @@
 """What admins set for Ask: its HTTP tools and its limits."""
 
+from typing import Any
+
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
@@ -55,6 +57,9 @@ class ToolViewSet(ListModelMixin, RetrieveModelMixin, ApiViewSet[Tool]):
     serializer_class = ToolSerializer
     read_scope = Scope.ADMIN
 
+    def edited(self, row: Tool) -> dict[str, Any]:
+        return {"tool": row.pk, "revision": row.revision}
+
     @extend_schema(request=NewTool, responses={201: ToolSerializer})
     def create(self, request: Request) -> Response:
         """Let Ask call an HTTP endpoint."""
@@ -90,11 +95,15 @@ class AskPolicyChange(Input):
 
 class AskPolicyViewSet(ApiViewSet[AskPolicy]):
     serializer_class = AskPolicySerializer
+    change_shape = AskPolicyChange
     read_scope = Scope.ADMIN
+
+    def get_object(self) -> AskPolicy:
+        return AskPolicy.current()
 
     def retrieve(self, request: Request) -> Response:
         """Ask's limits, and the tokens that it has used today."""
-        return self.show(AskPolicy.current())
+        return self.show(self.get_object())
 
     @extend_schema(request=AskPolicyChange)
     def partial_update(self, request: Request) -> Response:

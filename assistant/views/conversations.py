@@ -1,5 +1,4 @@
 from dataclasses import replace
-from typing import Any
 from uuid import UUID
 
 from django.conf import settings
@@ -14,11 +13,9 @@ from assistant.actions.erasing import erase_conversation
 from assistant.forms import QuestionForm
 from assistant.models import Gap, Run
 from assistant.showing import ShownRun, show_runs
-from governance import idempotency
 from governance.actors import Actor
 from governance.errors import Conflict, TooMany
 from governance.forms import refusals_on
-from governance.idempotency import Made
 from governance.links import page_path
 from governance.views.base import console_view, go_to, page_of, posted
 from recall.corrections import note_told
@@ -93,19 +90,8 @@ def back_to(actor: Actor, pk: UUID) -> HttpResponse:
 
 def _ask(actor: Actor, form: QuestionForm, session: str = "") -> HttpResponse | None:
     if form.is_valid():
-        asked: dict[str, Any] = {**form.cleaned_data, "session": session}
-        token = asked.pop("token")
-
-        def create() -> Made:
-            return Made([asking.ask(actor=actor, **asked).pk], 200)
-
         with refusals_on(form):
-            made = (
-                idempotency.once(actor=actor, key=f"{token}{asked}", request="ask", create=create)
-                if token
-                else create()
-            )
-            return back_to(actor, made.ids[0])
+            return back_to(actor, asking.ask(actor=actor, session=session, **form.cleaned_data).pk)
     return None
 
 

@@ -16,7 +16,7 @@ from assistant.tools.builtin import BUILTINS
 from governance.actors import Actor
 from governance.forms import refusals_on
 from governance.models import Scope, Team
-from governance.views.base import console_view, go_to, posted
+from governance.views.base import console_view, edits_team_data, go_to, posted
 
 
 @console_view
@@ -34,16 +34,17 @@ def tool_list(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 @sensitive_post_parameters("secret")
 @console_view
+@edits_team_data
 def tool_page(request: HttpRequest, actor: Actor, pk: UUID | None = None) -> HttpResponse:
     actor.require(Scope.ADMIN)
     tool = Tool.objects.visible_to(actor).find(pk) if pk else None
     form = ToolForm(posted(request), tool, Team.objects.visible_to(actor).order_by("name"))
     if form.is_valid():
         with refusals_on(form):
-            if tool:
-                tools.change_tool(actor=actor, tool=tool, **form.tool_fields)
-            else:
+            if tool is None:
                 tools.create_tool(actor=actor, **form.tool_fields)
+            elif form.tool_fields:
+                tools.change_tool(actor=actor, tool=tool, **form.tool_fields)
             messages.success(request, _("Saved."))
             return go_to(actor, "tools")
     if form.data.get("secret") and "secret" not in form.errors:

@@ -1,13 +1,14 @@
 """The few verbs that agents need, and plain access to every other route."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import date
 from typing import IO, Any, Self, Unpack, cast
 from urllib.parse import parse_qsl, quote, urlsplit
 
 from seconded_client import settings
 from seconded_client.context import current, overlaid
+from seconded_client.errors import ApiError
 from seconded_client.masking import mask_value
 from seconded_client.privacy import withhold, without_private
 from seconded_client.shapes import (
@@ -28,6 +29,7 @@ from seconded_client.shapes import (
     Result,
 )
 
+_AMEND_TRIES = 5
 _FREE_TEXT = [
     *["text", "query", "question", "quote", "evidence", "tags"],
     *["applies_when", "not_when", "comment", "correction"],
@@ -119,6 +121,16 @@ class Client:
     def patch(self, path: str, body: Mapping[str, Any]) -> Json:
         return self._write("PATCH", path, body, {})
 
+    def amend(self, path: str, change: Callable[[Json], Mapping[str, Any]]) -> Json:
+        """Read it, and patch it with what `change` makes of that. If someone gets in between, start again."""
+        for _try in range(_AMEND_TRIES - 1):
+            try:
+                return self._amend(path, change)
+            except ApiError as error:
+                if error.code != "precondition_failed":
+                    raise
+        return self._amend(path, change)
+
     def delete(self, path: str) -> None:
         self._transport.send("DELETE", path)
 
@@ -129,6 +141,11 @@ class Client:
     def download(self, path: str, body: Mapping[str, Any], into: IO[bytes]) -> None:
         """Post to a route that answers with a file, like `/exports`, and write that out as it arrives."""
         self._transport.stream(path, dict(body), into)
+
+    def _amend(self, path: str, change: Callable[[Json], Mapping[str, Any]]) -> Json:
+        current = self.get(path)
+        tag = self._transport.etag.removeprefix("W/")  # Ours are strong, until a proxy compresses the answer.
+        return self._write("PATCH", path, change(current), {"If-Match": tag} if tag else {})
 
     def _write(self, method: str, path: str, body: Mapping[str, Any], headers: Mapping[str, str]) -> Json:
         content = json.dumps(dict(body), default=_as_text)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from time import sleep
 from typing import IO, Any, TypeVar
 
@@ -12,6 +13,7 @@ from seconded_client.settings import API_ROOT, Login, is_loopback
 from seconded_client.shapes import Json
 
 T = TypeVar("T")
+_etag: ContextVar[str] = ContextVar("etag", default="")
 
 CONNECT_TIMEOUT = 10
 # The server reads every file before it answers.
@@ -35,6 +37,11 @@ class Transport:
             )
         except (httpx2.InvalidURL, ImportError, OSError, ValueError) as error:
             raise SettingsError(f"A connection to {login.url} cannot be set up: {error}") from error
+
+    @property
+    def etag(self) -> str:
+        """Of the last answer that this thread or task got."""
+        return _etag.get()
 
     def close(self) -> None:
         self._http.close()
@@ -82,6 +89,7 @@ class Transport:
 
     def _read(self, response: httpx2.Response) -> Json:
         status = response.status_code
+        _etag.set(response.headers.get("ETag", ""))
         if status == httpx2.codes.NO_CONTENT:
             return {}
         if response.is_redirect:

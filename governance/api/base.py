@@ -17,8 +17,9 @@ from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 from rest_framework.viewsets import GenericViewSet
 
-from governance import admission, idempotency, keys, limits
+from governance import admission, idempotency, keys, limits, locks
 from governance.actors import Actor
+from governance.api import preconditions
 from governance.api.authentication import bearer_token
 from governance.api.pagination import ComputedPagination
 from governance.api.parsers import require_small
@@ -42,6 +43,10 @@ class ApiViewSet(GenericViewSet[M], Generic[M]):
     # What an admin can still do when a rate limit is used up.
     reserved_actions: ClassVar[tuple[str, ...]] = ()
     largest_request: ClassVar[int] = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+    # What PATCH takes. The ETag covers each field of it, and nothing else.
+    change_shape: ClassVar[type[Serializer[Any]]]
+    is_private_data: ClassVar[bool] = False
+    _unmet: Refusal | None = None
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         token, handler = bearer_token(request), getattr(self, str(request.method).lower(), None)
@@ -54,6 +59,9 @@ class ApiViewSet(GenericViewSet[M], Generic[M]):
             admission.await_turn(urgency, workspace=self._workspace_id, caller=token)
             with workspace_scope(self._workspace_id) if is_whole else nullcontext():
                 response = super().dispatch(request, *args, **kwargs)
+                # An action says for itself who may not do it, and that comes before a precondition.
+                if self._unmet and response.status_code not in (401, 403, 404, 429, 503):
+                    raise self._unmet
                 if is_whole and response.status_code >= 400:
                     transaction.set_rollback(True)
                 return response
@@ -66,6 +74,21 @@ class ApiViewSet(GenericViewSet[M], Generic[M]):
         require_small(request, self.largest_request)
         if self.read_scope and request.method in SAFE_METHODS:
             self.actor.require(self.read_scope)
+        if request.method == "PATCH" and self._is_editable and "If-Match" in request.headers:
+            locks.lock_private(self.actor.member.pk) if self.is_private_data else locks.lock_team()
+            self._unmet = preconditions.why_unmet(request.headers["If-Match"], self._tag_of(self.get_object()))
+
+    @property
+    def _is_editable(self) -> bool:
+        return "patch" in self.action_map
+
+    def edited(self, row: M) -> dict[str, Any]:
+        """The values that a PATCH can change."""
+        sources = (str(field.source) for field in _validator(self.change_shape).fields.values())
+        return {source: getattr(row, source) for source in sources}
+
+    def _tag_of(self, row: M) -> str:
+        return preconditions.tag_of(self.edited(row))
 
     def check_throttles(self, request: Request) -> None:
         if self.action in self.reserved_actions and self.actor.is_admin:
@@ -102,7 +125,9 @@ class ApiViewSet(GenericViewSet[M], Generic[M]):
         return list(self.get_serializer(rows, many=True).data)
 
     def show(self, row: M, status: int = 200) -> Response:
-        return Response(self.render([row])[0], status)
+        # A proxy that compresses would weaken the tag, unless it heeds this.
+        tagged = {"ETag": self._tag_of(row), "Cache-Control": "no-store, no-transform"} if self._is_editable else None
+        return Response(self.render([row])[0], status, headers=tagged)
 
     def show_page(self, rows: TenantQuerySet[M]) -> Response:
         return self.get_paginated_response(self.render(list(self.paginate_queryset(rows) or [])))

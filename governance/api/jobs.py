@@ -79,18 +79,31 @@ class ScheduleChange(Input):
     weekday = serializers.IntegerField(required=False, min_value=1, max_value=7, help_text="1 is Monday.")
 
 
+_NAME = OpenApiParameter("name", str, "path", enum=Scheduled.values)
+
+
 class ScheduleViewSet(ApiViewSet[Schedule]):
     serializer_class = ScheduleSerializer
+    change_shape = ScheduleChange
     read_scope = Scope.ADMIN
     lookup_url_kwarg = "name"
+
+    def get_object(self) -> Schedule:
+        if self.kwargs["name"] not in Scheduled.values:
+            raise NotFound(_("The schedules are: %(known)s.") % {"known": ", ".join(Scheduled.values)})
+        return Schedule.objects.get(name=self.kwargs["name"])
 
     def list(self, request: Request) -> Response:
         """When the sweep, the snapshot and the email digest run. For admins."""
         return whole_list(ScheduleSerializer, Schedule.objects.select_related("workspace").order_by("name"))
 
-    @extend_schema(request=ScheduleChange, parameters=[OpenApiParameter("name", str, "path", enum=Scheduled.values)])
-    def partial_update(self, request: Request, name: str) -> Response:
+    @extend_schema(parameters=[_NAME])
+    def retrieve(self, request: Request, **path: str) -> Response:
+        """One of them. For admins."""
+        return self.show(self.get_object())
+
+    @extend_schema(request=ScheduleChange, parameters=[_NAME])
+    def partial_update(self, request: Request, **path: str) -> Response:
         """Change one. For admins."""
-        if name not in Scheduled.values:
-            raise NotFound(_("The schedules are: %(known)s.") % {"known": ", ".join(Scheduled.values)})
-        return self.show(change_schedule(actor=self.actor, name=Scheduled(name), **self.body(ScheduleChange)))
+        name = Scheduled(self.get_object().name)
+        return self.show(change_schedule(actor=self.actor, name=name, **self.body(ScheduleChange)))

@@ -15,7 +15,7 @@ from governance.api.fields import Input, Text
 from governance.api.jobs import JobSerializer, accepted
 from governance.idempotency import Made
 from governance.links import url_within
-from governance.models import Emails, Notice, NoticeKind, Scope, Webhook, WebhookFormat
+from governance.models import Emails, Member, Notice, NoticeKind, Scope, Webhook, WebhookFormat
 from governance.notices import inbox
 from governance.titles import titles_of
 
@@ -74,12 +74,18 @@ class NoticeViewSet(ApiViewSet[Notice]):
         """Mark notices as read. They are then not emailed."""
         return Response({"read": inbox.mark_read(actor=self.actor, **self.body(Reading))})
 
-    @extend_schema(responses=NoticeSettings)
+
+class NoticeSettingsViewSet(ApiViewSet[Member]):
+    serializer_class = change_shape = NoticeSettings
+    read_scope = Scope.RECALL
+
+    def get_object(self) -> Member:
+        return Member.objects.get(pk=self.actor.member.pk)
+
     def preferences(self, request: Request) -> Response:
         """When the member gets email."""
-        return Response({"emails": self.actor.member.emails})
+        return self.show(self.get_object())
 
-    @extend_schema(request=NoticeSettings, responses=NoticeSettings)
     def change_preferences(self, request: Request) -> Response:
         """Change when. Never by an agent."""
         inbox.choose_emails(actor=self.actor, **self.body(NoticeSettings))
@@ -124,6 +130,7 @@ class WebhookViewSet(ListModelMixin, RetrieveModelMixin, ApiViewSet[Webhook]):
 
     queryset = Webhook.objects.all()
     serializer_class = WebhookSerializer
+    change_shape = WebhookChange
     read_scope = Scope.ADMIN
 
     @extend_schema(request=NewWebhook, responses={201: CreatedWebhook})

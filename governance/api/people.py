@@ -50,6 +50,7 @@ class Removal(Input):
 class MemberViewSet(RetrieveModelMixin, ApiViewSet[Member]):
     queryset = Member.objects.all()
     serializer_class = MemberSerializer
+    change_shape = MemberChange
 
     @extend_schema(parameters=[MemberFilter])
     def list(self, request: Request) -> Response:
@@ -97,6 +98,7 @@ class NewTeam(TeamChange):
 class TeamViewSet(ListModelMixin, RetrieveModelMixin, ApiViewSet[Team]):
     queryset = Team.objects.prefetch_related("members")
     serializer_class = TeamSerializer
+    change_shape = TeamChange
 
     @extend_schema(request=NewTeam)
     def create(self, request: Request) -> Response:

@@ -9,6 +9,10 @@ from rest_framework import serializers
 from governance.api.fields import Input
 from governance.api.problems import CONTENT_TYPE
 
+_ETAG = OpenApiParameter(
+    "ETag", str, OpenApiParameter.HEADER, response=[200], description="It changes with whatever a PATCH can change."
+)
+
 
 class ProblemSerializer(serializers.Serializer[Any]):
     type = serializers.CharField()
@@ -23,6 +27,11 @@ class Schema(AutoSchema):
     """Adds what every route has in common, so that no view repeats it."""
 
     def get_override_parameters(self) -> list[Any]:
+        if self.method == "PATCH":
+            description = "The `ETag` that you read. If it has changed since, the answer is 412 and nothing is done."
+            return [OpenApiParameter("If-Match", str, OpenApiParameter.HEADER, description=description), _ETAG]
+        if self.method == "GET" and "patch" in getattr(self.view, "action_map", {}):
+            return [_ETAG]
         if getattr(self.view, "action", "") not in getattr(self.view, "idempotent_actions", ()):
             return []
         description = "Any string. Sent again with the same request, it answers with what the first one made."
@@ -38,6 +47,8 @@ class Schema(AutoSchema):
                 "headers": {"Retry-After": {"description": "Seconds to wait.", "schema": {"type": "integer"}}},
                 "content": content,
             }
+            if self.method == "PATCH":
+                operation["responses"]["412"] = {"description": "`If-Match` was not met.", "content": content}
             operation["responses"]["4XX"] = {"description": "A refusal.", "content": content}
         return operation
 

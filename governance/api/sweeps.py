@@ -123,11 +123,14 @@ class UpkeepPolicySerializer(Input, serializers.ModelSerializer[UpkeepPolicy]):
 
 
 class UpkeepPolicyViewSet(ApiViewSet[UpkeepPolicy]):
-    serializer_class = UpkeepPolicySerializer
+    serializer_class = change_shape = UpkeepPolicySerializer
+
+    def get_object(self) -> UpkeepPolicy:
+        return UpkeepPolicy.objects.get()
 
     def retrieve(self, request: Request) -> Response:
         """When memories are archived, and how many snapshots are kept."""
-        return self.show(UpkeepPolicy.objects.get())
+        return self.show(self.get_object())
 
     def partial_update(self, request: Request) -> Response:
         """Change it. For admins."""

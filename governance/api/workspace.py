@@ -81,7 +81,11 @@ class MeSerializer(serializers.Serializer[Any]):
 
 class WorkspaceViewSet(ApiViewSet[Workspace]):
     serializer_class = WholeWorkspace
+    change_shape = WorkspaceChange
     reserved_actions = ("retrieve", "partial_update")
+
+    def get_object(self) -> Workspace:
+        return Workspace.objects.get(pk=self.actor.workspace.pk)
 
     @extend_schema(responses=MeSerializer)
     def me(self, request: Request) -> Response:

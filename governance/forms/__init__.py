@@ -1,17 +1,29 @@
 """The console's forms. What the apps above build theirs from is here; the other modules go with those of `views`."""
 
 from governance.forms.base import ConsoleForm, refusals_on
-from governance.forms.fields import ContextField, LastDayField, LinesField, RowField, TextField, WordsField, explained
+from governance.forms.edits import EditForm
+from governance.forms.fields import (
+    ContextField,
+    LastDayField,
+    LinesField,
+    RowField,
+    SecretField,
+    TextField,
+    WordsField,
+    explained,
+)
 from governance.forms.pickers import MemberField, MembersField
 
 __all__ = [
     "ConsoleForm",
     "ContextField",
+    "EditForm",
     "LastDayField",
     "LinesField",
     "MemberField",
     "MembersField",
     "RowField",
+    "SecretField",
     "TextField",
     "WordsField",
     "explained",

@@ -7,7 +7,7 @@ from typing import Any
 from django import forms
 from django.forms.renderers import TemplatesSetting
 
-from governance.errors import NotFound, Refusal
+from governance.errors import Busy, NotFound, Refusal
 
 
 class ConsoleRenderer(TemplatesSetting):
@@ -25,11 +25,6 @@ class ConsoleForm(forms.Form):
         field: Any = self.fields[name]
         field.choices = list(choices)
 
-    @property
-    def changes(self) -> dict[str, Any]:
-        """Only what was touched, so that saving does not round a value which the widget shows roughly."""
-        return {name: self.cleaned_data[name] for name in self.changed_data}
-
 
 @contextmanager
 def refusals_on(form: forms.BaseForm) -> Iterator[None]:
@@ -37,7 +32,7 @@ def refusals_on(form: forms.BaseForm) -> Iterator[None]:
     try:
         yield
     except Refusal as refusal:
-        if isinstance(refusal, NotFound) and not refusal.field:
+        if isinstance(refusal, Busy) or (isinstance(refusal, NotFound) and not refusal.field):
             raise
         if refusal.field in form.fields:
             # An action names a field as the API does, and people know it by its label.

@@ -11,6 +11,7 @@ from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
 from governance import zones
+from seconded_client.merges import Merged, merge_list, merge_set, merge_text
 
 
 class TextField(forms.CharField):
@@ -19,6 +20,13 @@ class TextField(forms.CharField):
 
     def to_python(self, value: Any) -> str:
         return (super().to_python(value) or "").replace("\r\n", "\n")
+
+    def merge(self, shown: str, mine: str, theirs: str) -> Merged[str]:
+        return merge_text(shown, mine, theirs)
+
+
+class SecretField(forms.CharField):
+    """It can be read as it is typed, but a refusal's page never shows it."""
 
 
 class LinesField(forms.Field):
@@ -39,12 +47,21 @@ class LinesField(forms.Field):
     def has_changed(self, initial: Any, data: Any) -> bool:
         return bool(LinesField.to_python(self, self.prepare_value(initial)) != LinesField.to_python(self, data))
 
+    def merge(self, *texts: str) -> Merged[str]:
+        return self.merge_items(*(LinesField.to_python(self, text) for text in texts)).map(self.joiner.join)
+
+    def merge_items(self, shown: list[str], mine: list[str], theirs: list[str]) -> Merged[list[str]]:
+        return merge_list(shown, mine, theirs)
+
 
 class WordsField(LinesField):
     """A list, typed with commas of either width."""
 
     separator, joiner = r"[,，、]", ", "
     widget = forms.TextInput()
+
+    def merge_items(self, shown: list[str], mine: list[str], theirs: list[str]) -> Merged[list[str]]:
+        return merge_set(shown, mine, theirs)
 
 
 class ContextField(LinesField):
@@ -63,13 +80,16 @@ class ContextField(LinesField):
             context[key.strip()] = fact.strip()
         return context
 
+    def merge_items(self, shown: list[str], mine: list[str], theirs: list[str]) -> Merged[list[str]]:
+        return merge_set(shown, mine, theirs, key=lambda pair: re.split("[=＝]", pair)[0].strip())
+
 
 class RowField(forms.TypedChoiceField):
     """One of some rows that the view has already narrowed to what the actor may see."""
 
-    def __init__(self, rows: Iterable[tuple[Model, str]], **kwargs: Any) -> None:
+    def __init__(self, rows: Iterable[tuple[Model, str]], empty_label: object = "—", **kwargs: Any) -> None:
         labelled = {str(row.pk): (row, label) for row, label in rows}
-        choices = [("", "—"), *((pk, label) for pk, (_row, label) in labelled.items())]
+        choices = [("", empty_label), *((pk, label) for pk, (_row, label) in labelled.items())]
         super().__init__(choices=choices, coerce=lambda pk: labelled[pk][0], empty_value=None, **kwargs)
 
 

@@ -4,7 +4,7 @@ from django import forms
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from governance.forms import ConsoleForm, MemberField, MembersField, explained
+from governance.forms import ConsoleForm, EditForm, MemberField, MembersField, explained
 from governance.models import Member, Role
 
 ROLE_MEANINGS = {
@@ -28,7 +28,7 @@ class MemberFilterForm(ConsoleForm):
     removed = forms.BooleanField(required=False, widget=forms.HiddenInput)
 
 
-class MemberForm(ConsoleForm):
+class MemberForm(EditForm):
     name = forms.CharField(label=_("Name"), max_length=100)
     role = RoleField()
 
@@ -44,7 +44,7 @@ class RemovalForm(ConsoleForm):
         )
 
 
-class TeamForm(ConsoleForm):
+class TeamForm(EditForm):
     name = forms.CharField(label=_("Name"), max_length=100)
 
     def __init__(self, data: Any, members: QuerySet[Member], **kwargs: Any) -> None:

@@ -11,8 +11,11 @@ from django.utils.translation import gettext_lazy as _
 from governance.forms.fields import explained
 from governance.models import Member
 from governance.text import printable
+from seconded_client.merges import Merged, merge_set
 
 MOST_LISTED = 100
+
+_ADDRESSES = re.compile(r"[^\s,，;；、]+")
 
 
 class MemberField(forms.ModelChoiceField[Member]):
@@ -49,8 +52,12 @@ class MembersField(forms.ModelMultipleChoiceField[Member]):
 
     def clean(self, value: Any) -> Any:
         if self._is_typed:
-            value = [member.pk for member in _with_addresses(self._members, re.findall(r"[^\s,，;；、]+", value or ""))]
+            value = [member.pk for member in _with_addresses(self._members, _ADDRESSES.findall(value or ""))]
         return super().clean(value)
+
+    def merge(self, *typed: str) -> Merged[str]:
+        shown, mine, theirs = (_ADDRESSES.findall(each.lower()) for each in typed)
+        return merge_set(shown, mine, theirs).map("\n".join)
 
 
 def _are_many(members: QuerySet[Member]) -> bool:

@@ -1,12 +1,12 @@
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from governance.forms import ConsoleForm
+from governance.forms import EditForm
 from governance.models import Language
 from governance.zones import zone_choices
 
 
-class PreferencesForm(ConsoleForm):
+class PreferencesForm(EditForm):
     language = forms.ChoiceField(
         label=_("Language"),
         required=False,

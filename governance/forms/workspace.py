@@ -1,12 +1,12 @@
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from governance.forms import ConsoleForm
+from governance.forms import ConsoleForm, EditForm
 from governance.models import Language
 from governance.zones import zone_choices
 
 
-class WorkspaceForm(ConsoleForm):
+class WorkspaceForm(EditForm):
     name = forms.CharField(label=_("Workspace name"), max_length=100)
     time_zone = forms.ChoiceField(
         label=_("Time zone"), choices=zone_choices, help_text=_("Schedules run, and terms end, by its clocks.")

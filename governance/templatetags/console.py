@@ -7,6 +7,7 @@ from typing import Any
 from django import template
 from django.conf import settings
 from django.template.context import RequestContext
+from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django_stubs_ext import StrOrPromise
 
@@ -16,8 +17,16 @@ from governance.links import page_path
 from governance.markup import markdown_html, marked_html
 from governance.models import Job, Notice
 from governance.tenancy import workspace_scope
+from governance.views import repeats
 
 register = template.Library()
+
+
+@register.simple_tag(takes_context=True)
+def csrf_token(context: template.Context) -> str:
+    """In the place of Django's, which no form can do without. So none can lack the token that stops a repeat."""
+    inputs = '<input type="hidden" name="{}" value="{}">' * 2
+    return format_html(inputs, repeats.CSRF_TOKEN, context.get("csrf_token", ""), repeats.TOKEN, repeats.new_token())
 
 
 @register.simple_tag(takes_context=True)

@@ -6,20 +6,20 @@ from django.shortcuts import render
 
 from governance.actions.logins import approve_login, find_login, refuse_login
 from governance.actors import AGENT_SCOPES, Actor
-from governance.errors import NotFound
+from governance.errors import NotFound, Refusal
 from governance.forms import refusals_on
 from governance.forms.keys import SCOPE_MEANINGS, ApprovalForm
 from governance.models import User, Via, memberships_of
 from governance.models.memberships import why_in_none
-from governance.views.base import posted
+from governance.views.base import posted, refusal_page
 
 
 @login_required
 def approve(request: HttpRequest, ticket: str) -> HttpResponse:
     try:
         return _ask(request, cast(User, request.user), ticket)
-    except NotFound as refusal:
-        return render(request, "refusal.html", {"detail": refusal.detail}, status=refusal.status)
+    except Refusal as refusal:
+        return refusal_page(request, refusal)
 
 
 def _ask(request: HttpRequest, user: User, ticket: str) -> HttpResponse:

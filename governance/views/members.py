@@ -14,7 +14,7 @@ from governance.admission import urgent
 from governance.forms import refusals_on
 from governance.forms.members import MemberFilterForm, MemberForm, RemovalForm
 from governance.models import Key, Member, Scope, Team
-from governance.views.base import console_view, go_to, page_of, posted
+from governance.views.base import console_view, edits_team_data, go_to, page_of, posted
 
 
 @console_view
@@ -37,13 +37,17 @@ def member_list(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 @console_view
 @urgent
+@edits_team_data
 def member_page(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     actor.require(Scope.ADMIN)
     member = Member.objects.visible_to(actor).find(pk)
-    form = MemberForm(posted(request), initial=vars(member))
+    is_taking_back = "take_back" in request.POST
+    if request.method == "POST" and not is_taking_back:
+        present_member(member)  # Not on the form, where the button that takes them back would stand in place of Save.
+    form = MemberForm(posted(request), current=vars(member))
     if form.is_valid():
         with refusals_on(form):
-            if member.removed_at:
+            if is_taking_back:
                 add_member(actor=actor, email=member.user.email, **form.cleaned_data)
             elif form.changes:
                 member = change_member(actor=actor, member=member, **form.changes)

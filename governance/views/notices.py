@@ -12,20 +12,22 @@ from governance.actions import webhooks
 from governance.actors import Actor
 from governance.forms import refusals_on
 from governance.forms.notices import EmailsForm, WebhookForm
-from governance.models import Notice, NoticeKind, Scope, Webhook, WebhookFormat
+from governance.models import Member, Notice, NoticeKind, Scope, Webhook, WebhookFormat
 from governance.notices.inbox import choose_emails, mark_read
 from governance.titles import titles_of
-from governance.views.base import console_view, go_to, page_of, posted
+from governance.views.base import console_view, edits_team_data, go_to, page_of, posted
 
 
 @console_view
+@edits_team_data
 def inbox(request: HttpRequest, actor: Actor) -> HttpResponse:
     if "read" in request.POST:
         mark_read(actor=actor)
         return go_to(actor, "inbox")
-    form = EmailsForm(posted(request), initial={"emails": actor.member.emails})
+    form = EmailsForm(posted(request), current=vars(Member.objects.get(pk=actor.member.pk)))
     if form.is_valid():
-        choose_emails(actor=actor, **form.cleaned_data)
+        if form.changes:
+            choose_emails(actor=actor, **form.changes)
         messages.success(request, _("Saved."))
         return go_to(actor, "inbox")
     notices = Notice.objects.visible_to(actor).annotate(is_new=Q(read_at__isnull=True))

@@ -11,15 +11,17 @@ from governance.actions.preferences import choose_preferences
 from governance.actors import Actor
 from governance.forms.preferences import PreferencesForm
 from governance.models import Language, User
-from governance.views.base import console_view, go_to, posted
+from governance.views.base import console_view, edits_private_data, go_to, posted
 
 
 @console_view
+@edits_private_data
 def preferences(request: HttpRequest, actor: Actor) -> HttpResponse:
-    form = PreferencesForm(posted(request), initial=vars(actor.member.user))
+    user = User.objects.get(pk=actor.member.user_id)
+    form = PreferencesForm(posted(request), current=vars(user))
     if not form.is_valid():
         return render(request, "governance/preferences.html", {"form": form})
-    user = choose_preferences(user=actor.member.user, **form.cleaned_data)
+    choose_preferences(user=user, **form.changes)
     with translation.override(user.language or actor.workspace.language):
         messages.success(request, _("Saved."))
     response = go_to(actor, "preferences")

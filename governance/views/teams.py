@@ -12,7 +12,7 @@ from governance.actors import Actor
 from governance.forms import refusals_on
 from governance.forms.members import TeamForm
 from governance.models import Member, Scope, Team
-from governance.views.base import console_view, go_to, page_of, posted
+from governance.views.base import console_view, edits_team_data, go_to, page_of, posted
 
 MEMBERS_NAMED = 8
 
@@ -32,14 +32,16 @@ def team_list(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 
 @console_view
+@edits_team_data
 def team_page(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     actor.require(Scope.ADMIN)
     team = Team.objects.visible_to(actor).find(pk)
-    initial = {"name": team.name, "members": team.members.order_by("name")}
-    form = TeamForm(posted(request), _members(actor), initial=initial)
+    current = {"name": team.name, "members": team.members.order_by("name")}
+    form = TeamForm(posted(request), _members(actor), current=current)
     if form.is_valid():
         with refusals_on(form):
-            change_team(actor=actor, team=team, **form.cleaned_data)
+            if form.changes:
+                change_team(actor=actor, team=team, **form.changes)
             messages.success(request, _("Saved."))
             return go_to(actor, "teams")
     return render(request, "governance/team.html", {"team": team, "form": form})

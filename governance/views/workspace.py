@@ -11,16 +11,18 @@ from governance.actors import Actor
 from governance.forms import refusals_on
 from governance.forms.workspace import ClosingForm, WorkspaceForm
 from governance.models import Scope
-from governance.views.base import console_view, go_to, posted
+from governance.views.base import console_view, edits_team_data, go_to, posted
 
 
 @console_view
+@edits_team_data
 def workspace_page(request: HttpRequest, actor: Actor) -> HttpResponse:
     actor.require(Scope.ADMIN)
-    form = WorkspaceForm(posted(request), initial=vars(actor.workspace))
+    form = WorkspaceForm(posted(request), current=vars(actor.workspace))
     if form.is_valid():
         with refusals_on(form):
-            change_workspace(actor=actor, **form.changes)
+            if form.changes:
+                change_workspace(actor=actor, **form.changes)
             messages.success(request, _("Saved."))
             return go_to(actor, "workspace")
     context = {"form": form, "days": GRACE.days, "may_found": settings.SECONDED_ADMINS_MAKE_WORKSPACES}

@@ -99,6 +99,9 @@ def restrict(*, actor: Actor, collection: Collection, keep_own_access: bool = Fa
     """Leave a collection to its grants alone. An admin, too, then needs one to see what is in it."""
     if (
         keep_own_access
+        and not Collection.objects.find(
+            collection.pk
+        ).is_restricted  # Or they would not be keeping it, but regaining it.
         and not Member.objects.filter(grantees_of(collection, Right.MANAGE), pk=actor.member.pk).exists()
     ):
         grant(actor=actor, target=collection, grantee=actor.member, right=Right.MANAGE)

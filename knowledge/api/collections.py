@@ -144,6 +144,7 @@ class GrantRoutes(ApiViewSet[Any]):
 class CollectionViewSet(ListModelMixin, RetrieveModelMixin, GrantRoutes):
     queryset = Collection.objects.all()
     serializer_class = CollectionSerializer
+    change_shape = CollectionChange
     lookup_field = lookup_url_kwarg = "slug"
     lookup_value_regex = r"[-\w]+"
 

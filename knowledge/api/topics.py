@@ -42,6 +42,7 @@ class NewTopic(TopicChange):
 class TopicViewSet(ApiViewSet[Topic]):
     queryset = Topic.objects.all()
     serializer_class = TopicSerializer  # type: ignore[assignment]
+    change_shape = TopicChange
     lookup_field = lookup_url_kwarg = "slug"
     lookup_value_regex = r"[-\w]+"
 

@@ -1,13 +1,16 @@
 """Forms for grants, and for restricting a collection."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import Any
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from governance.admin_forms import explained
-from governance.forms import ConsoleForm
+from governance.forms import ConsoleForm, EditForm
+from governance.forms.edits import EditedField
+from governance.grants import Grant
 from governance.models import Member, Right, Team
 
 RIGHT_MEANINGS = {
@@ -18,7 +21,9 @@ RIGHT_MEANINGS = {
 }
 
 
-class GrantForm(ConsoleForm):
+class GrantForm(EditForm):
+    """It edits the grant of whoever is chosen in it, so it carries all the grants that it could replace."""
+
     grantee = forms.TypedChoiceField(
         label=_("Member or team"), error_messages={"invalid_choice": _("That member or team is no longer here.")}
     )
@@ -26,12 +31,16 @@ class GrantForm(ConsoleForm):
         label=_("Right"),
         choices=lambda: [(right.value, explained(right.label, meaning)) for right, meaning in RIGHT_MEANINGS.items()],
         coerce=Right,
-        initial=Right.VIEW,
+        empty_value=None,
+        required=False,
         widget=forms.RadioSelect,
     )
 
-    def __init__(self, data: Any, members: Sequence[Member], teams: Sequence[Team]) -> None:
-        super().__init__(data)
+    def __init__(
+        self, data: Any, held: Iterable[Grant], members: Sequence[Member] = (), teams: Sequence[Team] = ()
+    ) -> None:
+        self._held = {str(each.grantee.pk): each.right.value for each in held}
+        super().__init__(data, current=self._held, initial={"right": Right.VIEW})
         groups = [
             (_("Teams"), [(team.pk, team.name) for team in teams]),
             (_("Members"), [(member.pk, _with_address(member)) for member in members]),
@@ -39,6 +48,18 @@ class GrantForm(ConsoleForm):
         self.offer("grantee", [("", "—"), *(group for group in groups if group[1])])
         field: Any = self.fields["grantee"]
         field.coerce = {str(each.pk): each for each in (*members, *teams)}.get
+
+    @property
+    def edited(self) -> list[EditedField]:
+        """Taking a grant away needs no second look, whatever it has become."""
+        return [] if "take_away" in self.data else [each for each in super().edited if each.name == "right"]
+
+    def key_of(self, name: str) -> str:
+        return str(self.data.get("grantee", ""))
+
+    @cached_property
+    def state(self) -> dict[str, Any]:
+        return {self.key_of("right"): ""} | self._held
 
 
 class RestrictForm(ConsoleForm):

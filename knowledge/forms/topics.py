@@ -7,13 +7,13 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from governance.actors import Actor
-from governance.forms import ConsoleForm, LinesField, TextField, WordsField
-from governance.synonyms import COMMAS
+from governance.forms import EditForm, LinesField, WordsField
 from knowledge.models import Entry, Kind, Topic
 from knowledge.topics import as_seen_by
+from seconded_client.merges import Merged, merge_list
 
 
-class TopicForm(ConsoleForm):
+class TopicForm(EditForm):
     name = forms.CharField(label=_("Name"), max_length=100)
     slug = forms.CharField(label=_("Short name"), help_text=_("For addresses and commands, like slow-query."))
     examples = LinesField(
@@ -26,47 +26,45 @@ class TopicForm(ConsoleForm):
     procedure = forms.TypedChoiceField(label=_("Procedure"), required=False, coerce=UUID, empty_value=None)
 
     def __init__(self, data: Any, actor: Actor, topic: Topic | None = None) -> None:
-        super().__init__(data)
         named: dict[Kind, Entry | None] = {Kind.PROFILE: None, Kind.PROCEDURE: None}
         if topic:
-            del self.fields["slug"]
             [seen] = as_seen_by(actor, [topic])
             named = {Kind.PROFILE: seen.profile, Kind.PROCEDURE: seen.procedure}
-            self.initial = {"name": topic.name, "examples": topic.examples, "tags": topic.tags}
+        chosen = {kind.value: entry and str(entry.pk) for kind, entry in named.items()}
+        super().__init__(data, current=vars(topic) | chosen if topic else None)
+        if topic:
+            del self.fields["slug"]
         live = Entry.objects.visible_to(actor).live().order_by("current__title")
         for kind, entry in named.items():
             titles = dict(live.filter(current__kind=kind).values_list("pk", "current__title"))
             if entry:
-                self.initial[kind.value] = str(entry.pk)
                 titles.setdefault(entry.pk, f"{entry.current.title} ({entry.status_now.label})")
             self.offer(kind.value, [("", "—"), *titles.items()])
 
 
-class SynonymsForm(ConsoleForm):
-    synonyms = TextField(
+class GroupsField(LinesField):
+    widget = forms.Textarea({"rows": 8})
+
+    def to_python(self, value: Any) -> list[list[str]]:
+        """An empty line stays as an empty group, so that a refusal's number is that of its line."""
+        return [WordsField().to_python(line) for line in (value or "").splitlines()]
+
+    def merge_items(self, shown: list[str], mine: list[str], theirs: list[str]) -> Merged[list[str]]:
+        return merge_list(shown, mine, theirs, _merge_group)
+
+
+def _merge_group(*lines: str) -> Merged[str]:
+    """A line that keeps none of its phrases is another group, and takes none from the old one."""
+    words = WordsField()
+    shown, mine, theirs = (set(words.to_python(line)) for line in lines)
+    return words.merge(*lines) if shown & mine and shown & theirs else Merged(*lines[1:])
+
+
+class SynonymsForm(EditForm):
+    synonyms = GroupsField(
         label=_("Groups"),
-        rows=8,
-        required=False,
         help_text=_("One group to a line, with commas between its phrases: replication lag, 主从延迟, slave lag"),
     )
-    shown = forms.CharField(required=False, widget=forms.HiddenInput())
 
     def __init__(self, data: Any, saved: list[list[str]]) -> None:
-        text = "\n".join(map(", ".join, saved))
-        super().__init__(data, initial={"synonyms": text, "shown": text})
-        self._saved = saved
-
-    @property
-    def groups(self) -> list[list[str]]:
-        """What was typed, with what another admin has added or removed since the page was shown."""
-        typed, shown = (_groups(self.cleaned_data[name]) for name in ("synonyms", "shown"))
-        saved = dict.fromkeys(map(tuple, self._saved))
-        removed = set(shown) - set(saved)
-        added = saved.keys() - set(shown)
-        merged = [*(group for group in typed if group not in removed), *(group for group in saved if group in added)]
-        return [list(group) for group in merged]
-
-
-def _groups(text: str) -> list[tuple[str, ...]]:
-    """An empty line stays as an empty group, so that a refusal's number is that of its line."""
-    return [tuple(filter(None, map(str.strip, COMMAS.split(line)))) for line in text.splitlines()]
+        super().__init__(data, current={"synonyms": [", ".join(group) for group in saved]})

@@ -14,7 +14,7 @@ from governance.admission import urgent
 from governance.forms import refusals_on
 from governance.grants import grantees_of, grants_on
 from governance.models import Member, Right, Team
-from governance.views.base import console_view, go_to, page_of, posted
+from governance.views.base import console_view, edits_team_data, go_to, page_of, posted
 from knowledge import access
 from knowledge.actions.collections import (
     change_collection,
@@ -30,23 +30,23 @@ from knowledge.models import Collection, Entry
 
 @console_view
 @urgent
+@edits_team_data
 def grants(request: HttpRequest, actor: Actor, slug: str = "", pk: UUID | None = None) -> HttpResponse:
     target = _managed(actor, slug, pk)
+    held = sorted(grants_on(target), key=lambda each: (each.team is None, each.grantee.name.casefold()))
     members = Member.objects.visible_to(actor).present().order_by("name")
-    form = GrantForm(posted(request), list(members), list(Team.objects.visible_to(actor).order_by("name")))
+    form = GrantForm(posted(request), held, list(members), list(Team.objects.visible_to(actor).order_by("name")))
     if form.is_valid():
         with refusals_on(form):
             grantee, right = form.cleaned_data["grantee"], form.cleaned_data["right"]
-            if "take_away" in request.POST:
-                grant(actor=actor, target=target, grantee=grantee, right=None)
-                messages.success(request, _("%(name)s has no grant here now.") % {"name": grantee.name})
-            else:
-                grant(actor=actor, target=target, grantee=grantee, right=right)
-                given = {"name": grantee.name, "right": right.label}
-                messages.success(request, _("%(name)s is granted “%(right)s”.") % given)
+            right = None if "take_away" in request.POST else right
+            grant(actor=actor, target=target, grantee=grantee, right=right)
+            message = _("%(name)s is granted “%(right)s”.") if right else _("%(name)s has no grant here now.")
+            messages.success(request, message % {"name": grantee.name, "right": right and right.label})
             return redirect(request.get_full_path()) if _still_manages(actor, target) else go_to(actor, "collections")
-    held = sorted(grants_on(target), key=lambda each: (each.team is None, each.grantee.name.casefold()))
-    context = {"form": form, "page": page_of(request, held), "rights": list(Right)}
+    page = page_of(request, held)
+    rows = [(each, GrantForm(None, [each])) for each in page]
+    context = {"form": form, "page": page, "rows": rows, "rights": list(Right)}
     return render(request, "knowledge/grants.html", _about(target) | context)
 
 

@@ -6,9 +6,9 @@ from django.utils.translation import gettext as _
 from governance.actors import Actor, require_admin
 from governance.forms import refusals_on
 from governance.models import Right, Team
-from governance.views.base import console_view, go_to, page_of, posted
+from governance.views.base import console_view, edits_team_data, go_to, page_of, posted
 from knowledge.actions.collections import change_collection, collection_called, create_collection, require_manager
-from knowledge.forms.collections import CollectionForm, NewCollectionForm, RuleForm, SectionFormSet, sections_of
+from knowledge.forms.collections import CollectionForm, NewCollectionForm
 from knowledge.models import Collection
 from knowledge.rules import PRESETS
 
@@ -31,17 +31,15 @@ def collections(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 
 @console_view
+@edits_team_data
 def collection_page(request: HttpRequest, actor: Actor, slug: str) -> HttpResponse:
     collection = collection_called(actor, slug)
     require_manager(actor, collection)
-    form = CollectionForm(posted(request), initial=vars(collection))
-    rule = RuleForm(posted(request), collection, Team.objects.visible_to(actor).order_by("name"))
-    sections = SectionFormSet(posted(request), initial=collection.template_data, prefix="sections")
-    if all([form.is_valid(), rule.is_valid(), sections.is_valid()]):
+    form = CollectionForm(posted(request), collection, Team.objects.visible_to(actor).order_by("name"))
+    if form.is_valid():
         with refusals_on(form):
-            settings = {**form.cleaned_data, "rule": rule.rule, "template": sections_of(sections)}
-            change_collection(actor=actor, collection=collection, **settings)
+            if form.changes:
+                change_collection(actor=actor, collection=collection, **form.settings)
             messages.success(request, _("Saved."))
             return go_to(actor, "collection", slug)
-    context = {"collection": collection, "form": form, "rule": rule, "sections": sections, "presets": PRESETS}
-    return render(request, "knowledge/collection.html", context)
+    return render(request, "knowledge/collection.html", {"collection": collection, "form": form, "presets": PRESETS})

@@ -95,6 +95,8 @@ _UNSERVED: dict[str, Any] = {"title": None, "text": None, "quote": None, "eviden
 class MemoryViewSet(ApiViewSet[Memory]):
     queryset = Memory.objects.select_related("agent").prefetch_related("derivations").with_sightings()
     serializer_class = shapes.MemorySerializer
+    change_shape = MemoryChange
+    is_private_data = True
     read_scope = Scope.RECALL
     idempotent_actions = ("create", "batch")
 

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
@@ -160,12 +161,16 @@ class Capture(Input):
     paused = serializers.BooleanField()
 
 
-class CaptureViewSet(ApiViewSet[Session]):
-    serializer_class = Capture
+class CaptureViewSet(ApiViewSet[Any]):
+    serializer_class = change_shape = Capture
+    is_private_data = True
+
+    def get_object(self) -> SimpleNamespace:
+        return SimpleNamespace(paused=is_paused(self.actor))
 
     def retrieve(self, request: Request) -> Response:
         """Whether the member's capture is paused."""
-        return Response({"paused": is_paused(self.actor)})
+        return self.show(self.get_object())
 
     def partial_update(self, request: Request) -> Response:
         """Pause or resume capture for the member and all of their agents. Never by an agent."""

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 
 from governance.actors import Actor
 from governance.forms import refusals_on
-from governance.views.base import console_view, go_to, page_of, posted
+from governance.views.base import console_view, edits_private_data, go_to, mention_merge, page_of, posted
 from memory.actions.edit import edit_memory
 from memory.actions.erase import MAX_AT_ONCE, erase_memories, erase_memory, forgettable
 from memory.actions.flag import unflag_memory
@@ -67,12 +67,14 @@ def memory_page(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
 
 
 @console_view
+@edits_private_data
 def edit(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     memory = Memory.objects.visible_to(actor).find(pk)
-    form = MemoryForm(posted(request), initial=MemoryForm.values_of(memory))
+    form = MemoryForm(posted(request), current=MemoryForm.values_of(memory))
     if form.is_valid():
         with refusals_on(form):
             edit_memory(actor=actor, memory=memory, **form.changes)
+            mention_merge(request, form)
             return go_to(actor, "memory", pk)
     return render(request, "memory/form.html", {"form": form, "memory": memory})
 

@@ -11,7 +11,7 @@ from governance.actors import Actor
 from governance.errors import Invalid
 from governance.forms import refusals_on
 from governance.models import Right
-from governance.views.base import console_view, go_to, page_of, posted
+from governance.views.base import console_view, edits_team_data, go_to, page_of, posted
 from knowledge.actions.conflicts import mark_conflict, settle_conflict
 from knowledge.models import Conflict, Settlement
 from recall.forms import SettlementForm
@@ -29,9 +29,10 @@ def conflicts(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 
 @console_view
+@edits_team_data
 def conflict_page(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     conflict = Conflict.objects.visible_to(actor).find(pk)
-    form = SettlementForm(posted(request))
+    form = SettlementForm(posted(request), conflict)
     if form.is_valid():
         with refusals_on(form):
             _press(actor, conflict, **form.cleaned_data)

@@ -13,7 +13,7 @@ from governance.actors import Actor, require_admin
 from governance.admission import urgent
 from governance.forms import ConsoleForm, refusals_on
 from governance.models import Member, Right
-from governance.views.base import console_view, go_to, page_of, posted
+from governance.views.base import console_view, edits_team_data, go_to, page_of, posted
 from knowledge import help as builtin
 from knowledge.actions import retraction
 from knowledge.actions.conflicts import mark_conflict
@@ -89,16 +89,16 @@ def exposure(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
 
 @console_view
 @urgent
+@edits_team_data
 def retract(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     entry = _entry(actor, pk)
-    readers = len(exposure_of(actor, entry))
-    versions = entry.versions.filter(retractions=None).defer("body").order_by("-number")
-    form = forms.RetractForm(posted(request), versions, _others(actor, entry))
+    form = forms.RetractForm(posted(request), entry, _others(actor, entry))
     if form.is_valid():
         with refusals_on(form):
             retraction.retract(actor=actor, entry=entry, **form.cleaned_data)
             messages.success(request, _("Retracted. Each reader's next pack opens with the correction."))
             return go_to(actor, "exposure", pk)
+    readers = len(exposure_of(actor, entry))
     return render(request, "recall/retract.html", {"entry": entry, "form": form, "readers": readers})
 
 
@@ -122,13 +122,15 @@ def disable(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
 
 
 @console_view
+@edits_team_data
 def new_owner(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     entry = _entry(actor, pk)
     able = Member.objects.active().filter(entry.holders_of(Right.PROPOSE)).exclude(pk=entry.owner_id)
-    form = forms.HandOverForm(posted(request), able.order_by("name"))
+    form = forms.HandOverForm(posted(request), entry, able.order_by("name"))
     if form.is_valid():
         with refusals_on(form):
-            hand_over(actor=actor, entry=entry, **form.cleaned_data)
+            if form.changes:
+                hand_over(actor=actor, entry=entry, **form.changes)
             return go_to(actor, "entry", pk)
     return render(request, "recall/hand_over.html", {"entry": entry, "form": form})
 

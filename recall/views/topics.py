@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 from governance.actions.workspaces import change_workspace
 from governance.actors import Actor, require_admin
 from governance.forms import refusals_on
-from governance.views.base import console_view, go_to, page_of, posted
+from governance.views.base import console_view, edits_team_data, go_to, page_of, posted
 from knowledge.actions.topics import change_topic, create_topic, delete_topic
 from knowledge.forms.topics import SynonymsForm, TopicForm
 from knowledge.models import Topic
@@ -32,14 +32,15 @@ def topics(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 
 @console_view
+@edits_team_data
 def edit(request: HttpRequest, actor: Actor, slug: str) -> HttpResponse:
     topic = require_topic(slug)
     require_admin(actor)
     form = TopicForm(posted(request), actor, topic)
     if form.is_valid():
         with refusals_on(form):
-            # Only what was touched, or an entry that this admin cannot see would be dropped.
-            change_topic(actor=actor, topic=topic, **form.changes)
+            if form.changes:
+                change_topic(actor=actor, topic=topic, **form.changes)
             return _saved(request, actor)
     return _page(request, actor, form=form, editing=topic)
 
@@ -53,6 +54,7 @@ def delete(request: HttpRequest, actor: Actor, slug: str) -> HttpResponse:
 
 
 @console_view
+@edits_team_data
 def synonyms(request: HttpRequest, actor: Actor) -> HttpResponse:
     if request.method != "POST":
         return go_to(actor, "topics")
@@ -60,7 +62,8 @@ def synonyms(request: HttpRequest, actor: Actor) -> HttpResponse:
     form = SynonymsForm(request.POST, actor.workspace.synonyms)
     if form.is_valid():
         with refusals_on(form):
-            change_workspace(actor=actor, synonyms=form.groups)
+            if form.changes:
+                change_workspace(actor=actor, **form.changes)
             return _saved(request, actor)
     return _page(request, actor, synonyms_form=form)
 

@@ -4,12 +4,11 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from uuid import UUID
 
-from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from governance import audit
 from governance.actors import Actor, atomic_action
-from governance.errors import Conflict, Invalid, Refusal
+from governance.errors import Busy, Conflict, Invalid, Refusal
 from governance.events import announce
 from governance.models import NoticeKind, Scope
 from knowledge.actions.entries import disable_entry
@@ -23,6 +22,7 @@ from reviews.checking.run import check
 from reviews.events import LeftReview
 from reviews.models import CommentKind, Promotion, SignOff, Status
 from reviews.revisions import require_text
+from reviews.signers import clear_signoffs, keep_comments
 from reviews.sources import count_sightings
 from reviews.standing import Standing
 from reviews.verbs import Verb
@@ -78,16 +78,19 @@ def sign_off(
     earlier = next((each for each in standing.accepted if each.member_id == actor.member.pk), None)
     if earlier is None or any(doubt.pk in read for doubt in standing.could_second(actor.member)):
         # The one that it replaces may be by key, from before the browser was required.
-        current.signoffs.filter(member=actor.member).delete()
+        replaced = current.signoffs.filter(member=actor.member)
+        comment = clean_comment(comment) or (earlier.comment if earlier else "")
+        keep_comments(promotion, replaced.exclude(comment=comment))
+        replaced.delete()
         SignOff.objects.create(
             revision=current,
             member=actor.member,
             via=actor.via,
-            comment=clean_comment(comment) or (earlier.comment if earlier else ""),
+            comment=comment,
             answers=sorted(read.union(earlier.answers if earlier else ())),
         )
         audit.record(actor, Verb.SIGNED_OFF, promotion, revision=revision)
-        notices.stop_asking(promotion, Q(member=actor.member))
+        notices.stop_asking_signer(promotion, actor.member)
     return publish_if_ready(actor=actor, promotion=promotion)
 
 
@@ -103,12 +106,17 @@ def sign_off_all(*, actor: Actor, revisions: Mapping[UUID, int], comment: str = 
     actor.require(Scope.REVIEW)
     if len(revisions) > MAX_BATCH:
         raise Invalid(_("A batch holds at most %(limit)d promotions.") % {"limit": MAX_BATCH}, field="promotions")
-    results = []
+    results: list[BatchResult] = []
     for pk, revision in revisions.items():
         try:
             results.append(
                 BatchResult(pk, _sign_unless_doubted(actor=actor, pk=pk, revision=revision, comment=comment))
             )
+        except Busy as busy:
+            if not any(each.promotion for each in results):
+                raise
+            # Those that are signed have been committed, so the batch cannot say that it changed nothing.
+            return [*results, *(BatchResult(rest, skipped=busy) for rest in list(revisions)[len(results) :])]
         except Refusal as refusal:
             results.append(BatchResult(pk, skipped=refusal))
     return results
@@ -130,7 +138,7 @@ def request_changes(*, actor: Actor, promotion: Promotion, revision: int | None 
     if promotion.proposer.removed_at:
         raise Conflict(_("Its proposer has left. Edit it yourself, or reject it."), code="proposer_left")
     leave_comment(actor, promotion, CommentKind.CHANGES_REQUESTED, clean_comment(comment, required=True))
-    promotion.current.signoffs.all().delete()
+    clear_signoffs(actor, promotion)
     promotion.status, promotion.submitted_at, promotion.due_at = Status.DRAFT, None, None
     promotion.submitted_rules = []
     promotion.save()

@@ -15,6 +15,7 @@ from reviews.actions.access import leave_comment
 from reviews.actions.queue import close, enter_review
 from reviews.checking.run import check
 from reviews.models import ROUTINE, CommentKind, Promotion, ReReview, Source, Status
+from reviews.signers import clear_signoffs
 from reviews.verbs import Verb
 
 
@@ -78,7 +79,7 @@ def reroute(actor: AnyActor, promotion: Promotion) -> None:
 def _add_reason(actor: AnyActor, promotion: Promotion, why: ReReview) -> Promotion:
     if why != promotion.re_review and (why not in ROUTINE or promotion.re_review in ROUTINE):
         if why not in ROUTINE:
-            promotion.current.signoffs.all().delete()  # They were given by people who did not know this.
+            clear_signoffs(actor, promotion)  # They were given by people who did not know this.
         promotion.re_review = why
         promotion.save()
         audit.record(actor, Verb.REASON_ADDED, promotion, re_review=why)

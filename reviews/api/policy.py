@@ -33,11 +33,14 @@ class ReviewPolicySerializer(Input):
 
 
 class ReviewPolicyViewSet(ApiViewSet[ReviewPolicy]):
-    serializer_class = ReviewPolicySerializer
+    serializer_class = change_shape = ReviewPolicySerializer
+
+    def get_object(self) -> ReviewPolicy:
+        return ReviewPolicy.objects.get()
 
     def retrieve(self, request: Request) -> Response:
         """Which doubts block, whether sign-offs need the browser, and how long a review may take."""
-        return self.show(ReviewPolicy.objects.get())
+        return self.show(self.get_object())
 
     def partial_update(self, request: Request) -> Response:
         """Change the review policy. For admins."""
@@ -73,11 +76,14 @@ class CalibrationSerializer(serializers.Serializer[Calibration]):
 
 
 class AutoPublishingViewSet(ApiViewSet[AutoPublishing]):
-    serializer_class = AutoPublishingSerializer
+    serializer_class = change_shape = AutoPublishingSerializer
+
+    def get_object(self) -> AutoPublishing:
+        return auto_publishing_of(collection_called(self.actor, self.kwargs["slug"]))
 
     def retrieve(self, request: Request, slug: str) -> Response:
         """Whether this collection publishes anything without sign-offs."""
-        return self.show(auto_publishing_of(collection_called(self.actor, slug)))
+        return self.show(self.get_object())
 
     def partial_update(self, request: Request, slug: str) -> Response:
         """Set up auto-publishing. For admins."""

@@ -64,6 +64,10 @@ class PromotionRendering(ApiViewSet[Promotion]):
 
 
 class PromotionViewSet(PromotionRendering):
+    def edited(self, row: Promotion) -> dict[str, Any]:
+        """Each edit makes a revision. Drafting and erasure rewrite one in its place."""
+        return {"revision": row.current_id, **row.current.content}
+
     def _act(self, act: Callable[..., Promotion], shape: type[Input] = Input, **more: Any) -> Response:
         return self.show(act(actor=self.actor, promotion=self.get_object(), **self.body(shape), **more))
 

@@ -87,6 +87,7 @@ class Doubt(Record):
 class CommentKind(models.TextChoices):
     COMMENT = "comment", _("commented")
     SUBMITTED = "submitted", _("submitted it")
+    SIGNED = "signed", _("signed it, and that sign-off no longer stands")
     STRUCK = "struck", _("struck a statement")
     CHANGES_REQUESTED = "changes_requested", _("asked for changes")
     REJECTED = "rejected", _("rejected it")

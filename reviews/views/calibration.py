@@ -6,9 +6,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 
-from governance.actors import Actor
+from governance.actors import Actor, require_admin
 from governance.forms import refusals_on
-from governance.views.base import console_view, go_to, posted
+from governance.views.base import console_view, edits_team_data, go_to, posted
 from knowledge.actions.collections import collection_called
 from reviews.actions.auto_publishing import set_auto_publishing
 from reviews.calibration import ENOUGH_DECISIONS, ENOUGH_REJECTIONS, Calibration, calibrate
@@ -20,13 +20,16 @@ BINS, BIN_WIDTH, AXIS, TALLEST_BAR = 20, 20, 80, 70
 
 
 @console_view
+@edits_team_data
 def calibration_page(request: HttpRequest, actor: Actor, slug: str) -> HttpResponse:
     collection = collection_called(actor, slug)
+    require_admin(actor)
     auto = auto_publishing_of(collection)
-    form = AutoPublishingForm(posted(request), initial=vars(auto), prefix="auto")
+    form = AutoPublishingForm(posted(request), current=vars(auto), prefix="auto")
     if form.is_valid():
         with refusals_on(form):
-            set_auto_publishing(actor=actor, collection=collection, **form.cleaned_data)
+            if form.changes:
+                set_auto_publishing(actor=actor, collection=collection, **form.changes)
             messages.success(request, _("Saved."))
             return go_to(actor, "calibration", slug)
     trial = ThresholdForm({"threshold": request.GET.get("threshold", auto.threshold)})

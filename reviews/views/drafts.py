@@ -4,6 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
@@ -11,10 +12,10 @@ from django.views.decorators.http import require_POST
 
 from governance.actors import Actor
 from governance.admission import only_reads
-from governance.forms import LastDayField, refusals_on
+from governance.forms import refusals_on
 from governance.models import Right, Team
 from governance.text import printable
-from governance.views.base import console_view, go_to, posted
+from governance.views.base import console_view, edits_private_data, edits_team_data, go_to, mention_merge, posted
 from knowledge.diffs import compare
 from knowledge.models import Collection, Entry
 from memory.models import Memory
@@ -26,7 +27,7 @@ from reviews.actions.re_review import ask_to_enable
 from reviews.actions.starting_points import accept_outcome, copied_from_help, version_to_restore
 from reviews.actions.suggestions import dismiss_suggestion
 from reviews.dossier import Dossier
-from reviews.forms import DraftForm, SourcesForm
+from reviews.forms import DraftForm, NextRevisionForm, SourcesForm
 from reviews.models import Promotion, Status
 from reviews.revisions import MAX_BODY
 from reviews.sources import MAX_SOURCES
@@ -51,42 +52,47 @@ def promote(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 
 @console_view
+@edits_private_data
+@edits_team_data
 def write(request: HttpRequest, actor: Actor, entry_id: UUID | None = None) -> HttpResponse:
     entry = Entry.objects.visible_to(actor).find(entry_id) if entry_id else None
     initial: dict[str, Any] = {"collection": "general"}
+    current = None
     if entry:
         asked = request.GET.get("rollback_to", "")[:6]
         start = version_to_restore(actor, entry, int(asked)) if asked.isdecimal() else entry.current
         read_versions(actor, [entry.current])
-        initial = DraftForm.values_of(start, entry.collection) | {"base_version": entry.current.number}
+        initial, current = (DraftForm.values_of(version, entry.collection) for version in (start, entry.current))
     if "help" in request.GET:
         initial |= copied_from_help(request.GET["help"])
-    form = _draft_form(request, actor, entry.collection if entry else None, initial)
+    collections = _collections(actor, entry.collection if entry else None)
+    form = DraftForm(posted(request), collections, _teams(actor), current=current, initial=initial)
     if form.is_valid():
         with refusals_on(form):
-            given = form.as_changes({name: value for name, value in form.cleaned_data.items() if name != "revision"})
-            return go_to(actor, "promotion", propose(actor=actor, entry=entry, **given).pk)
-    return render(request, "reviews/edit.html", {"form": _caught_up(form, initial), "entry": entry})
+            given = form.as_changes(form.cleaned_data)
+            base_version = entry.current.number if entry else None
+            promotion = propose(actor=actor, entry=entry, base_version=base_version, **given)
+            mention_merge(request, form)
+            return go_to(actor, "promotion", promotion.pk)
+    return render(request, "reviews/edit.html", {"form": form, "entry": entry})
 
 
 @console_view
+@edits_team_data
 def edit(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     promotion = Promotion.objects.visible_to(actor).find(pk)
     promotion.require_status(Status.DRAFT, Status.IN_REVIEW)
     dossier, current, entry = Dossier(actor, promotion), promotion.current, promotion.entry
-    initial = DraftForm.values_of(current, current.collection) | {
-        "expires_at": LastDayField.of(current.expires_at),
-        "revision": current.number,
-        "base_version": entry and entry.current.number,
-    }
-    form = _draft_form(request, actor, current.collection, initial)
+    collections = _collections(actor, current.collection)
+    form = NextRevisionForm(posted(request), collections, _teams(actor), promotion, dossier.base)
     if form.is_valid():
         with refusals_on(form):
-            based_on: dict[str, Any] = {name: form.cleaned_data[name] or 0 for name in ("revision", "base_version")}
-            edit_draft(actor=actor, promotion=promotion, **(form.as_changes(form.changes) | based_on))
+            based_on: dict[str, Any] = {"revision": current.number, "base_version": entry and entry.current.number}
+            edit_draft(actor=actor, promotion=promotion, **based_on, **form.as_changes(form.changes))
+            mention_merge(request, form)
             return go_to(actor, "promotion", pk)
 
-    context: dict[str, Any] = {"form": _caught_up(form, initial), "promotion": promotion, "dossier": dossier}
+    context: dict[str, Any] = {"form": form, "promotion": promotion, "dossier": dossier}
     if entry and dossier.base and promotion.is_stale:
         read_versions(actor, [entry.current])
         context["meanwhile"] = compare(dossier.base, entry.current)
@@ -135,15 +141,5 @@ def _collections(actor: Actor, current: Collection | None = None) -> list[Collec
     return [*Collection.objects.where(actor.member, may=Right.PROPOSE).order_by("name"), *filter(None, [current])]
 
 
-def _draft_form(request: HttpRequest, actor: Actor, current: Collection | None, initial: dict[str, Any]) -> DraftForm:
-    teams = Team.objects.visible_to(actor).order_by("name")
-    return DraftForm(posted(request), _collections(actor, current), teams, initial=initial)
-
-
-def _caught_up(form: DraftForm, initial: dict[str, Any]) -> DraftForm:
-    """Having been told that someone got there first, the writer can save again without losing what they typed."""
-    if form.is_bound and form.non_field_errors():
-        data = form.data = form.data.copy()  # type: ignore[attr-defined]
-        for name in ("revision", "base_version"):
-            data[name] = initial.get(name)
-    return form
+def _teams(actor: Actor) -> QuerySet[Team]:
+    return Team.objects.visible_to(actor).order_by("name")

@@ -8,11 +8,11 @@ from typing import Any
 
 from allauth.core.internal import ratelimit
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
 from redis import RedisError
 
 from governance.errors import Refusal, TooMany, Unavailable
+from governance.views.base import refusal_page
 
 logger = logging.getLogger(__name__)
 
@@ -32,9 +32,9 @@ def entrance(view: View) -> View:
         except RedisError as error:
             logger.warning("Redis is not answering (%s), so sign-in attempts are refused.", type(error).__name__)
             message = _("Signing in is paused, because the server cannot reach Redis. Try again in a few minutes.")
-            response = _refused(request, Unavailable(message))
+            response = refusal_page(request, Unavailable(message))
         except Refusal as refusal:
-            response = _refused(request, refusal)
+            response = refusal_page(request, refusal)
         if response.status_code in (TooMany.status, Unavailable.status):
             response.headers.setdefault("Retry-After", str(RETRY_SECONDS))
         return response
@@ -59,7 +59,3 @@ def trying_a_link(request: HttpRequest) -> Iterator[None]:
     if usage:
         with suppress(RedisError):
             usage.rollback()
-
-
-def _refused(request: HttpRequest, refusal: Refusal) -> HttpResponse:
-    return render(request, "refusal.html", {"detail": refusal.detail}, status=refusal.status)

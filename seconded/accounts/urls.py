@@ -24,7 +24,6 @@ confirm_code = second_factor.ReauthenticateView.as_view(
 )
 turn_off = totp.DeactivateTOTPView.as_view(template_name="accounts/two_factor_off.html")
 show_codes = recovery.ViewRecoveryCodesView.as_view(template_name="accounts/recovery_codes.html")
-new_codes = recovery.GenerateRecoveryCodesView.as_view(template_name="accounts/new_recovery_codes.html")
 reset_sent = TemplateView.as_view(template_name="accounts/reset_sent.html")
 
 urlpatterns = [
@@ -52,7 +51,7 @@ urlpatterns = [
     *page("security/two-factor/on", security.TurnOnTwoFactor.as_view(), "mfa_activate_totp"),
     *page("security/two-factor/off", turn_off, "mfa_deactivate_totp"),
     *page("security/recovery-codes", show_codes, "mfa_view_recovery_codes"),
-    *page("security/recovery-codes/new", new_codes, "mfa_generate_recovery_codes"),
+    *page("security/recovery-codes/new", security.NewRecoveryCodes.as_view(), "mfa_generate_recovery_codes"),
     *page("invitation/<str:token>", invitations.invitation_page, "invitation"),
     path("w/<slug:workspace>/invitations", invitations.invitation_list, name="invitations"),
     path("w/<slug:workspace>/invitations/<uuid:pk>/revoke", invitations.revoke, name="revoke-invitation"),

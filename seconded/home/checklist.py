@@ -56,17 +56,21 @@ def _has_recalled(actor: Actor) -> bool:
     )
 
 
-def _invite(actor: Actor, is_published: bool) -> Step:
-    has_company = (
+def has_company(actor: Actor) -> bool:
+    return (
         Member.objects.active().exclude(pk=actor.member.pk).exists()
         or Invitation.objects.having(InvitationStatus.SENDING, InvitationStatus.OPEN).exists()
     )
-    works_alone = not has_company and Collection.objects.filter(rule_data__signoffs=1).exists()
+
+
+def _invite(actor: Actor, is_published: bool) -> Step:
+    is_alone = not has_company(actor)
+    works_alone = is_alone and Collection.objects.filter(rule_data__signoffs=1).exists()
     return Step(
         name="invite",
         title=_("You work alone, so your own sign-off is enough") if works_alone else _("Invite someone"),
         why=_("A lesson reaches the team when two people sign it off. Working alone, you can make one enough."),
-        is_done=has_company or works_alone or is_published,
+        is_done=not is_alone or works_alone or is_published,
         action=_("Invite a reviewer"),
         path=page_path(actor, "invitations"),
     )

@@ -4,11 +4,11 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from governance.actors import Actor
-from governance.views.base import console_view, go_to
+from governance.actors import Actor, require_admin
+from governance.views.base import console_view, edits_team_data, go_to
 from knowledge.actions.collections import change_collection, collection_called
 from knowledge.rules import PRESETS, Preset
-from seconded.home.checklist import checklist_for
+from seconded.home.checklist import checklist_for, has_company
 from seconded.home.needs import Kind, needs_of
 
 
@@ -27,7 +27,12 @@ def overview(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 @require_POST
 @console_view
+@edits_team_data
 def work_alone(request: HttpRequest, actor: Actor) -> HttpResponse:
+    require_admin(actor)
+    if has_company(actor):
+        messages.warning(request, _("Someone has joined or been invited meanwhile, so the rule stays as it is."))
+        return go_to(actor, "overview")
     change_collection(actor=actor, collection=collection_called(actor, "general"), rule=PRESETS[Preset.SINGLE])
     messages.success(request, _("One sign-off now publishes in the general collection. Change that under Collections."))
     return go_to(actor, "overview")

@@ -14,7 +14,7 @@ from governance import limits
 from governance.actions import workspaces
 from governance.actions.schedules import change_schedule
 from governance.actors import Actor
-from governance.forms import ConsoleForm, ContextField
+from governance.forms import ContextField, EditForm
 from governance.models import Every, Schedule, Scheduled, UpkeepPolicy
 from governance.sweeping import policy as upkeep
 from reviews.actions.policy import MAX_FAILURE_LIMIT, MAX_REVIEW_DAYS, change_review_policy
@@ -24,7 +24,7 @@ from reviews.models import ReviewPolicy
 BOUNDS = workspaces.BOUNDS | upkeep.BOUNDS | ask.BOUNDS
 
 
-class Section(ConsoleForm):
+class Section(EditForm):
     """Its fields are named as the workspace's settings and the upkeep policy's are."""
 
     name: ClassVar[str]
@@ -32,11 +32,11 @@ class Section(ConsoleForm):
     intro: ClassVar[StrOrPromise] = ""
 
     def __init__(self, data: Any, actor: Actor) -> None:
-        super().__init__(data, initial=self.current(actor))
+        super().__init__(data, current=self.settings(actor))
         for name in self.fields.keys() & BOUNDS:
             self.fields[name].widget.attrs.update(zip(("min", "max"), BOUNDS[name], strict=True))
 
-    def current(self, actor: Actor) -> dict[str, Any]:
+    def settings(self, actor: Actor) -> dict[str, Any]:
         return vars(UpkeepPolicy.objects.get()) | vars(actor.workspace)
 
     def save(self, actor: Actor) -> None:
@@ -85,11 +85,11 @@ class Review(Section):
         help_text=_("Nothing is published while one of these is open. Reviewers choose for each doubt of their own."),
     )
 
-    def current(self, actor: Actor) -> dict[str, Any]:
+    def settings(self, actor: Actor) -> dict[str, Any]:
         return vars(ReviewPolicy.objects.get())
 
     def save(self, actor: Actor) -> None:
-        change_review_policy(actor=actor, **self.cleaned_data)
+        change_review_policy(actor=actor, **self.changes)
 
 
 class Fading(Section):
@@ -148,7 +148,7 @@ class Schedules(Section):
                 f"{name}-at": forms.TimeField(label=_("Time"), widget=clock),
             }
 
-    def current(self, actor: Actor) -> dict[str, Any]:
+    def settings(self, actor: Actor) -> dict[str, Any]:
         return {f"{each.name}-{part}": value for each in Schedule.objects.all() for part, value in vars(each).items()}
 
     def rows(self) -> list[tuple[StrOrPromise, StrOrPromise, list[forms.BoundField]]]:
@@ -177,9 +177,6 @@ class Aliases(Section):
         help_text=_("One to a line. With production=prod, a condition on env=prod also holds where env=production."),
     )
 
-    def save(self, actor: Actor) -> None:
-        workspaces.change_workspace(actor=actor, **self.cleaned_data)
-
 
 class Quotas(Section):
     name, heading = "quotas", _("Rate limits and quotas")
@@ -194,7 +191,7 @@ class Quotas(Section):
         _("Writes a day, in all"), _("For all keys and the console, from the workspace's midnight.")
     )
 
-    def current(self, actor: Actor) -> dict[str, Any]:
+    def settings(self, actor: Actor) -> dict[str, Any]:
         return limits.in_force(actor.workspace)
 
 
@@ -209,11 +206,11 @@ class Ask(Section):
     daily_tokens = number(_("Tokens a day"), _("For the whole workspace. Leave it empty for no cap."), required=False)
     max_steps = number(_("Most steps for one question"), _("It then stops, and shows the best passages that it has."))
 
-    def current(self, actor: Actor) -> dict[str, Any]:
+    def settings(self, actor: Actor) -> dict[str, Any]:
         return vars(AskPolicy.current())
 
     def save(self, actor: Actor) -> None:
-        ask.change_ask_policy(actor=actor, **self.cleaned_data)
+        ask.change_ask_policy(actor=actor, **self.changes)
 
 
 SECTIONS = (Review, Fading, Retention, Schedules, Aliases, Quotas, Ask)

@@ -8,19 +8,21 @@ from governance.forms import refusals_on
 from governance.links import page_path
 from governance.models import Scope
 from governance.tenancy import workspace_scope
-from governance.views.base import console_view, page_of
+from governance.views.base import console_view, edits_team_data, page_of
 from knowledge.models import Collection
 from seconded.policy.forms import SECTIONS
 
 
 @console_view
+@edits_team_data
 def policy(request: HttpRequest, actor: Actor) -> HttpResponse:
     actor.require(Scope.ADMIN)
     sections = [each(request.POST if request.POST.get("section") == each.name else None, actor) for each in SECTIONS]
     for section in sections:
         if section.is_valid():
             with refusals_on(section), workspace_scope(actor.workspace.pk):
-                section.save(actor)
+                if section.changes:
+                    section.save(actor)
                 messages.success(request, _("Saved."), extra_tags=section.name)
                 return redirect(f"{page_path(actor, 'policy')}#{section.name}")
     collections = page_of(request, Collection.objects.visible_to(actor).order_by("name"))

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from governance.merges import merge_list, merge_set, merge_text
+from seconded_client.merges import merge_list, merge_set, merge_text
 
 # What was shown, mine, theirs, and what they come to.
 GO_TOGETHER = {

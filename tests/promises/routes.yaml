@@ -64,7 +64,7 @@ rest:
     GET /sweeps/rules:
     GET POST /snapshots:
     GET /schedules:
-    PATCH /schedules/sweep: {every: week}
+    GET PATCH /schedules/sweep: {every: week}
     GET POST /webhooks: {url: "https://hooks.invalid/new"}
     GET /audit:
     POST /audit/export:
@@ -304,6 +304,8 @@ console:
     GET /promotions/$draft/checked:
     POST /promotions/$draft/submit: {revision: 1}
     POST /promotions/$promotion/sign-off: {revision: 1}
+    POST /promotions/$promotion/assign: {assignee: $owner}
+    GET /promotions/$promotion/cleared:
     POST /suggestions: {memory: $memory}
     GET POST /knowledge/$entry/change: {<<: *typed, collection: vault, base_version: 2}
     POST /knowledge/$disabled/enable:

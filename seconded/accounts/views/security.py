@@ -4,6 +4,7 @@ from typing import Any, cast
 
 from allauth.account.decorators import reauthentication_required
 from allauth.mfa.models import Authenticator
+from allauth.mfa.recovery_codes.views import GenerateRecoveryCodesView
 from allauth.mfa.totp.views import ActivateTOTPView
 from allauth.socialaccount.models import SocialAccount
 from django.conf import settings
@@ -18,6 +19,7 @@ from governance.errors import Conflict
 from governance.models import User
 from seconded.accounts import arrivals, emails
 from seconded.accounts.forms import FirstCodeForm
+from seconded.accounts.repeats import with_token
 from seconded.accounts.throttling import count_attempt
 
 
@@ -36,7 +38,18 @@ def security(request: HttpRequest) -> HttpResponse:
     return render(request, "accounts/security.html", context)
 
 
-class TurnOnTwoFactor(ActivateTOTPView):  # type: ignore[misc]
+class _LeadsToCodes:
+    request: HttpRequest
+
+    def get_success_url(self) -> str:
+        return with_token(self.request, super().get_success_url())  # type: ignore[misc]
+
+
+class NewRecoveryCodes(_LeadsToCodes, GenerateRecoveryCodesView):  # type: ignore[misc]
+    template_name = "accounts/new_recovery_codes.html"
+
+
+class TurnOnTwoFactor(_LeadsToCodes, ActivateTOTPView):  # type: ignore[misc]
     template_name = "accounts/two_factor_on.html"
     form_class = FirstCodeForm
 

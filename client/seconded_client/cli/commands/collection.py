@@ -86,7 +86,7 @@ def edit(run: Invocation, slug: str, **changes: Any) -> None:
     """Change the settings that are given."""
     options.require_changes(changes)
     path = f"/collections/{slug}"
-    _answer(run, run.client.patch(path, rules.with_whole_rule(run.client, changes, run.client.get(path)["rule"])))
+    _answer(run, run.client.amend(path, lambda now: rules.with_whole_rule(run.client, changes, now["rule"])))
 
 
 @collection.command()

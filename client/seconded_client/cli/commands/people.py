@@ -89,13 +89,14 @@ def edit_team(
 ) -> None:
     """Rename one, or change who is in it. For admins."""
     path = f"/teams/{team_id(run.client, called)}"
-    if add or remove:
-        members = {each["id"] for each in run.client.get(path)["members"]}
-        changes["members"] = sorted(
-            members.union(member_ids(run.client, add)).difference(member_ids(run.client, remove))
-        )
-    options.require_changes(changes)
-    run.answer(run.client.patch(path, changes), _team)
+    options.require_changes({"members": True} if add or remove else changes)
+    joining, leaving = set(member_ids(run.client, add)), set(member_ids(run.client, remove))
+
+    def change(team: Json) -> Json:
+        members = sorted(joining.union(each["id"] for each in team["members"]) - leaving)
+        return changes | {"members": members} if add or remove else changes
+
+    run.answer(run.client.amend(path, change), _team)
 
 
 @team.command("delete")

@@ -1,5 +1,7 @@
 """The workspace's synonyms, which are one list in its settings."""
 
+from collections.abc import Callable
+
 import click
 
 from seconded_client.cli import layout
@@ -26,7 +28,17 @@ def list_synonyms(run: Invocation) -> None:
 @phrases_given
 def add(run: Invocation, phrases: tuple[str, ...]) -> None:
     """Make these a group, or add them to the one group that has any of them. For admins."""
-    groups: Groups = run.client.get("/workspace")["synonyms"]
+    _amend(run, lambda groups: _with(groups, phrases))
+
+
+@synonym.command()
+@phrases_given
+def remove(run: Invocation, phrases: tuple[str, ...]) -> None:
+    """Take these out of their groups. A group that is left with one phrase goes too. For admins."""
+    _amend(run, lambda groups: _without(groups, phrases))
+
+
+def _with(groups: Groups, phrases: tuple[str, ...]) -> Groups:
     wanted = set(map(_folded, phrases)) - {""}
     touched = [group for group in groups if wanted & set(map(_folded, group))]
     if len(touched) > 1:
@@ -39,28 +51,24 @@ def add(run: Invocation, phrases: tuple[str, ...]) -> None:
         raise click.UsageError("A new group needs two different phrases. Quote each one that has a space.")
     else:
         groups.append(list(phrases))
-    _save(run, groups)
+    return groups
 
 
-@synonym.command()
-@phrases_given
-def remove(run: Invocation, phrases: tuple[str, ...]) -> None:
-    """Take these out of their groups. A group that is left with one phrase goes too. For admins."""
-    groups: Groups = run.client.get("/workspace")["synonyms"]
+def _without(groups: Groups, phrases: tuple[str, ...]) -> Groups:
     known = {_folded(phrase) for group in groups for phrase in group}
     if unknown := [phrase for phrase in phrases if _folded(phrase) not in known]:
         raise Failure(f"No group has “{unknown[0]}”.")
     unwanted = set(map(_folded, phrases))
     left = ([phrase for phrase in group if _folded(phrase) not in unwanted] for group in groups)
-    _save(run, [group for group in left if len(group) > 1])
+    return [group for group in left if len(group) > 1]
 
 
 def _folded(phrase: str) -> str:
     return " ".join(phrase.casefold().split())
 
 
-def _save(run: Invocation, groups: Groups) -> None:
-    _answer(run, run.client.patch("/workspace", {"synonyms": groups})["synonyms"])
+def _amend(run: Invocation, change: Callable[[Groups], Groups]) -> None:
+    _answer(run, run.client.amend("/workspace", lambda now: {"synonyms": change(now["synonyms"])})["synonyms"])
 
 
 def _answer(run: Invocation, groups: Groups) -> None:

@@ -53,14 +53,13 @@ def show(run: Invocation) -> None:
 def edit(run: Invocation, **changes: Any) -> None:
     """Change the settings that are given. For admins."""
     options.require_changes(changes)
-    if "aliases" in changes:
-        aliases = run.client.get("/workspace")["aliases"] | changes["aliases"]
-        changes["aliases"] = {word: value for word, value in aliases.items() if value}
     if "blocking_kinds" in changes:
         changes["blocking_kinds"] = [kind for kind in changes["blocking_kinds"] if options.nullable(kind)]
     policy = {name: changes.pop(name) for name in POLICY if name in changes}
     # The policy goes last: browser-only cannot be undone from here, so it must not outlive a refused command.
-    if changes:
+    if "aliases" in changes:
+        run.client.amend("/workspace", lambda now: changes | {"aliases": _aliases(now["aliases"], changes["aliases"])})
+    elif changes:
         run.client.patch("/workspace", changes)
     if policy:
         run.client.patch("/review-policy", policy)
@@ -91,6 +90,10 @@ def reopen(run: Invocation) -> None:
     """Call off its deletion. For admins."""
     run.client.post("/workspace/reopen")
     _answer(run)
+
+
+def _aliases(saved: dict[str, str], given: dict[str, str]) -> dict[str, str]:
+    return {word: value for word, value in (saved | given).items() if value}
 
 
 def _answer(run: Invocation) -> None:

@@ -12,9 +12,13 @@ from seconded_client.cli.invocation import Group, Invocation
 from seconded_client.cli.lookup import complete, id_of, ids_of, path_of
 from seconded_client.cli.waiting import require_settled, wait_for
 from seconded_client.client import Client
+from seconded_client.errors import ApiError
+from seconded_client.merges import Merge, Merged, merge_list, merge_set, merge_text, merge_value
 from seconded_client.shapes import Json
 
 verbs = Group()
+
+_MERGES: dict[str, Merge] = {"body": merge_text, "tags": merge_set, "applies_when": merge_list, "not_when": merge_list}
 
 draft_fields = options.together(
     click.option("--collection", metavar="SLUG"),
@@ -80,7 +84,7 @@ def edit(run: Invocation, prefix: str, patience: int, rebase: bool, revision: in
         raise Failure("The editor saved nothing, so nothing was changed.")
     else:
         with editor.kept_on_failure(typed, promotion["id"]):
-            edited = _change(run.client, promotion, front_matter.parse(typed))
+            edited = _change_or_merge(run, promotion, front_matter.parse(typed))
     _once_drafted(run, edited, patience)
 
 
@@ -149,6 +153,26 @@ def _change(client: Client, promotion: Json, fields: Json) -> Json:
         changes["excerpts"] = {complete(key, sources, "source"): text for key, text in changes["excerpts"].items()}
     changes = trials.with_team_ids(client, changes)
     return client.patch(f"/promotions/{promotion['id']}", {"revision": promotion["revision"], **changes})
+
+
+def _change_or_merge(run: Invocation, promotion: Json, typed: Json) -> Json:
+    """A colleague may have saved a revision while the editor was open."""
+    try:
+        return _change(run.client, promotion, typed)
+    except ApiError as error:
+        if error.code != "stale_revision" or typed.get("revision", promotion["revision"]) != promotion["revision"]:
+            raise
+        now = trials.with_team_names(run.client, run.client.get(f"/promotions/{promotion['id']}"))
+        merged = {name: _merged(name, promotion[name], value, now[name]) for name, value in typed.items()}
+        if clashes := [name for name, value in merged.items() if value.is_clash]:
+            raise Failure(f"{error.detail} It changes what you changed too: {', '.join(clashes)}.") from None
+    run.tell(f"Merged with revision {now['revision']}, which was saved meanwhile.")
+    return _change(run.client, now, {name: value.mine for name, value in merged.items()})
+
+
+def _merged(name: str, shown: Any, mine: Any, theirs: Any) -> Merged[Any]:
+    whole = merge_value(shown, mine, theirs)
+    return _MERGES[name](shown, mine, theirs) if whole.is_clash and name in _MERGES else whole
 
 
 def _once_drafted(run: Invocation, promotion: Json, patience: int) -> Json:

@@ -32,33 +32,41 @@ class Merged(NamedTuple, Generic[T]):
 
 
 Merge = Callable[[Any, Any, Any], Merged[Any]]
+Key = Callable[[Any], Hashable]
 
 
 def agreed(value: T) -> Merged[T]:
     return Merged(value, value)
 
 
+def side_by_side(parts: Sequence[Merged[T]]) -> Merged[list[T]]:
+    return Merged([part.mine for part in parts], [part.theirs for part in parts])
+
+
+def _itself(item: Any) -> Any:
+    return item
+
+
 def merge_value(shown: T, mine: T, theirs: T) -> Merged[T]:
     return agreed(theirs) if mine == shown else agreed(mine) if theirs == shown else Merged(mine, theirs)
 
 
-def merge_set(
-    shown: Sequence[T], mine: Sequence[T], theirs: Sequence[T], key: Callable[[T], Hashable] = lambda item: item
-) -> Merged[list[T]]:
+def merge_set(shown: Sequence[T], mine: Sequence[T], theirs: Sequence[T], key: Key = _itself) -> Merged[list[T]]:
     """Items come and go by themselves. Two with one key, such as `env=test` and `env=prod`, are the same item."""
-    return _merge_slots(*({key(item): item for item in side} for side in (shown, mine, theirs)), merge_value)
+    old, new, other = ({key(item): item for item in side} for side in (shown, mine, theirs))
+    return _merge_slots(old, new, other, merge_value)
 
 
 def merge_list(
-    shown: Sequence[T], mine: Sequence[T], theirs: Sequence[T], merge_item: Merge = merge_value
+    shown: Sequence[T], mine: Sequence[T], theirs: Sequence[T], merge_item: Merge = merge_value, key: Key = _itself
 ) -> Merged[list[T]]:
     """For items that people reword: a new one in the place of one that has gone is that one, changed."""
 
     def slots(side: Sequence[T]) -> dict[Hashable, T]:
-        origins = dict(_rewordings(shown, side))
-        return {origins.get(item, item): item for item in side}
+        origins = dict(_rewordings(list(map(key, shown)), list(map(key, side))))
+        return {origins.get(key(item), key(item)): item for item in side}
 
-    return _merge_slots({item: item for item in shown}, slots(mine), slots(theirs), merge_item)
+    return _merge_slots(slots(shown), slots(mine), slots(theirs), merge_item)
 
 
 def merge_text(shown: str, mine: str, theirs: str) -> Merged[str]:
@@ -82,17 +90,13 @@ def _merge_slots(
 
     is_reordered = [slot for slot in mine if slot in shown] != [slot for slot in shown if slot in mine]
     order = _interleaved(list(mine), list(theirs)) if is_reordered else _interleaved(list(theirs), list(mine))
-    both = _side_by_side([merged(slot) for slot in order])
+    both = side_by_side([merged(slot) for slot in order])
     return both.map(lambda items: [item for item in dict.fromkeys(items) if item is not None])
-
-
-def _side_by_side(parts: Sequence[Merged[T]]) -> Merged[list[T]]:
-    return Merged([part.mine for part in parts], [part.theirs for part in parts])
 
 
 def _interleaved(first: list[T], second: list[T]) -> list[T]:
     """The first in its order, and each of the second's own items before the shared one that it came before."""
-    shared, waiting = set(first), []
+    shared, waiting = set(first), list[T]()
     before: dict[T, list[T]] = {}
     for item in second:
         if item in shared:
@@ -179,7 +183,7 @@ def _merge_units(shown: str, mine: str, theirs: str, *, unit: re.Pattern[str]) -
         mine, theirs = (_applied(old, start, end, [c for c in group if c.is_mine is side]) for side in (True, False))
         pieces += [agreed("".join(old[done:start])), _merge_stretch("".join(old[start:end]), mine, theirs, unit=unit)]
         done = end
-    return _side_by_side([*pieces, agreed("".join(old[done:]))]).map("".join)
+    return side_by_side([*pieces, agreed("".join(old[done:]))]).map("".join)
 
 
 def _collide(first: _Change, second: _Change, old: Sequence[str], unit: re.Pattern[str]) -> bool:
@@ -219,8 +223,8 @@ def _merge_stretch(shown: str, mine: str, theirs: str, *, unit: re.Pattern[str])
     whole = merge_value(shown, mine, theirs)
     if not whole.is_clash:
         return whole
-    was, *sides = ({each.strip() for each in unit.findall(text)} - {""} for text in (shown, mine, theirs))
-    for text, has, other in ((mine, *sides), (theirs, *sides[::-1])):
+    was, in_mine, in_theirs = ({each.strip() for each in unit.findall(text)} - {""} for text in (shown, mine, theirs))
+    for text, has, other in ((mine, in_mine, in_theirs), (theirs, in_theirs, in_mine)):
         if was < other and other - was <= has:  # The other side only added, and this one added the same.
             return agreed(text)
     return _merge_units(shown, mine, theirs, unit=_CLAUSES) if unit is _LINES and shown and mine and theirs else whole
