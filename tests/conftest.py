@@ -27,6 +27,8 @@ GROUPS = {
     "browser": lambda item: item.nodeid.startswith("tests/browser/"),
     "pages": lambda item: item.nodeid.startswith("tests/pages/"),
     "matrix": lambda item: item.nodeid.startswith("tests/promises/test_matrix.py"),
+    "forms": lambda item: item.nodeid.startswith("tests/forms/test_every_form.py"),
+    "patches": lambda item: item.nodeid.startswith("tests/governance/test_if_match.py::TestEveryRoute"),
     "schema": lambda item: item.nodeid.startswith("tests/promises/test_schema.py"),
     "external": lambda item: item.nodeid.startswith("tests/server/test_external_servers.py"),
     "machine": lambda item: item.nodeid.startswith("tests/promises/test_machine.py"),

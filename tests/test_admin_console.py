@@ -10,6 +10,7 @@ from django.test.utils import CaptureQueriesContext
 from governance.forms import pickers
 from governance.views import base
 from tests.cast import Caller, join
+from tests.forms.tabs import Tab, saved
 from tests.test_console import HOSTILE, text_of
 
 pytestmark = pytest.mark.usefixtures("no_embedder")
@@ -20,7 +21,7 @@ ADMIN_PAGES = ["members", "teams", "all-keys", "policy", "workspace", "workspace
 def save(browser, page, section, **changes):
     """Submits one section of the policy page as a browser would, with all of its fields."""
     [form] = [each for each in browser.get(page).context["sections"] if each.name == section]
-    return browser.post(page, {"section": section} | {field.name: field.value() for field in form} | changes)
+    return saved(browser, page, {"section": section} | {field.name: field.value() for field in form} | changes)
 
 
 def test_they_are_for_admins(cast, admin, reviewer, author):
@@ -35,7 +36,7 @@ def test_they_are_for_admins(cast, admin, reviewer, author):
 def test_a_member_is_renamed_suspended_removed_and_taken_back(cast, admin, author):
     browser, page = admin.browser(), cast.page(f"members/{author.id}")
 
-    browser.post(page, {"name": HOSTILE[:60], "role": "reviewer"})
+    saved(browser, page, {"name": HOSTILE[:60], "role": "reviewer"})
     assert author.get("/me")["member"]["role"] == "reviewer"
     for each in ("members", "teams", "all-keys", f"members/{author.id}", f"members/{author.id}/remove"):
         assert not re.search("<script>|<img src=x", text_of(browser.get(cast.page(each))))
@@ -47,12 +48,12 @@ def test_a_member_is_renamed_suspended_removed_and_taken_back(cast, admin, autho
 
     browser.post(f"{page}/remove", {"successor": admin.id})
     assert "memories kept until" in text_of(browser.get(cast.page("members?removed=1")))
-    browser.post(page, {"name": "author", "role": "member"})
+    Tab(admin, page).press("Take them back")
     assert admin.get(f"/members/{author.id}")["removed_at"] is None
 
 
 def test_the_last_admin_is_told_why_they_cannot_step_down(cast, admin):
-    refused = admin.browser().post(cast.page(f"members/{admin.id}"), {"name": "Typed with care", "role": "member"})
+    refused = saved(admin.browser(), cast.page(f"members/{admin.id}"), {"name": "Typed with care", "role": "member"})
 
     assert "This is the last admin" in str(refused.context["form"].errors)
     assert "Typed with care" in text_of(refused)
@@ -63,7 +64,7 @@ def test_a_team_is_made_changed_and_deleted(cast, admin, author, reviewer):
 
     browser.post(cast.page("teams"), {"name": "DBA", "members": [author.id]})
     page = cast.page(f"teams/{admin.all('/teams')[0]['id']}")
-    browser.post(page, {"name": "数据库", "members": [reviewer.id]})
+    saved(browser, page, {"name": "数据库", "members": [reviewer.id]})
 
     [team] = admin.all("/teams")
     assert (team["name"], [each["id"] for each in team["members"]]) == ("数据库", [reviewer.id])
@@ -188,7 +189,7 @@ def test_times_are_the_viewers_and_last_days_the_workspaces(cast, author, time_m
     browser.cookies["seconded_zone"] = "America%2FNew_York"
     assert "March 1, 2031, 6:30 p.m." in text_of(browser.get(page))
 
-    browser.post(cast.page("preferences"), {"time_zone": "Pacific/Honolulu"})
+    saved(browser, cast.page("preferences"), {"time_zone": "Pacific/Honolulu"})
     assert "March 1, 2031, 1:30 p.m." in text_of(browser.get(page))
     assert "until June 30, 2031" in text_of(browser.get(cast.page("keys")))
 

@@ -15,6 +15,7 @@ from recall.models import Receipt
 from reviews.models import Promotion, Source
 from seconded.demo import demo_workspace
 from tests.cast import run_jobs
+from tests.forms.tabs import saved
 
 LISTS = [
     "promotions",
@@ -112,7 +113,7 @@ def test_a_memory_is_written_edited_promoted_and_erased(cast, author):
     browser = author.browser()
     typed = {"text": "Use Redis.\r\nIt is quick.", "kind": "fact", "context": "env＝test， mysql=8.0", "tags": "a，b"}
     page = browser.post(cast.page("memories/new"), typed)["Location"]
-    browser.post(f"{page}/edit", typed | {"applies_when": "env=test\r\nmysql>=8.0"})
+    saved(browser, f"{page}/edit", typed | {"applies_when": "env=test\r\nmysql>=8.0"})
     [memory] = author.all("/memories")
     assert (memory["context"], memory["tags"]) == ({"env": "test", "mysql": "8.0"}, ["a", "b"])
     assert memory["applies_when"] == ["env=test", "mysql>=8.0"]
@@ -152,38 +153,24 @@ def test_a_disabled_sign_off_says_why(cast, admin, author):
     assert "its rule wants independent reviewers" in html
 
 
-def test_a_stale_change_is_rebased_beside_what_happened_meanwhile(cast, author):
-    entry = cast.publish("pool size 20", title="Pool")
-    change = author.propose(entry=entry, base_version=1, body="pool size 80")
-    cast.publish("pool size 50", title="Pool", entry=entry, base_version=1)
-    browser, page = author.browser(), cast.page(f"promotions/{change['id']}/edit")
-
-    form = browser.get(page)
-    assert "<del>20</del><ins>50</ins>" in text_of(form)
-    browser.post(page, {name: value for name, value in form.context["form"].initial.items() if value})
-
-    assert author.read(change)["base_version"] == 2
-
-
 def test_a_manager_edits_every_field_of_the_rule_and_the_template(cast, admin, reviewer):
     team = admin.post("/teams", name="DBA")
     page = cast.page("collections/general")
     typed = {"name": "General", "term_days": 30, "signoffs": 3, "team": team["id"], "places": 2}
-    typed |= {"sections-TOTAL_FORMS": 2, "sections-INITIAL_FORMS": 0}
     typed |= {"sections-0-heading": "Why", "sections-0-aliases": "原因", "sections-0-required": "on"}
     assert reviewer.browser().post(page, typed).status_code == 403
 
-    admin.browser().post(page, typed)
+    saved(admin.browser(), page, typed)
 
-    saved = admin.get("/collections/general")
-    assert saved["rule"] == {
+    general = admin.get("/collections/general")
+    assert general["rule"] == {
         "preset": None,
         "signoffs": 3,
         "contributors_count": False,
         "team": team["id"],
         "places": 2,
     }
-    assert saved["template"] == [{"heading": "Why", "required": True, "aliases": ["原因"], "cues": []}]
+    assert general["template"] == [{"heading": "Why", "required": True, "aliases": ["原因"], "cues": []}]
 
 
 def test_an_admin_makes_a_collection_and_sets_policy_and_auto_publishing(cast, admin):
@@ -192,9 +179,11 @@ def test_an_admin_makes_a_collection_and_sets_policy_and_auto_publishing(cast, a
     auto = {"auto-mode": "on", "auto-threshold": 0.8, "auto-sample_percent": 50}
 
     browser.post(cast.page("collections"), {"name": "Tips", "slug": "tips", "rule": "single", "template": "profile"})
-    browser.post(cast.page("policy"), {"section": "review", "browser_only": "on", "blocking_kinds": ["secret"]} | days)
-    refused = browser.post(cast.page("collections/tips/auto-publishing"), auto)
-    browser.post(cast.page("collections/tips/auto-publishing"), auto | {"auto-is_low_risk": "on"})
+    saved(
+        browser, cast.page("policy"), {"section": "review", "browser_only": "on", "blocking_kinds": ["secret"]} | days
+    )
+    refused = saved(browser, cast.page("collections/tips/auto-publishing"), auto)
+    saved(browser, cast.page("collections/tips/auto-publishing"), auto | {"auto-is_low_risk": "on"})
 
     assert "only for a collection marked low-risk" in text_of(refused)
     assert admin.get("/collections/tips")["template"][0]["heading"] == "System"

@@ -4,7 +4,7 @@ from typing import Any
 
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
+from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -12,7 +12,7 @@ from assistant.actions import tools
 from assistant.actions.policy import change_ask_policy
 from assistant.models import AskPolicy, Method, Risk, Tool
 from assistant.spending import spent_today
-from governance.api.base import ApiViewSet
+from governance.api.base import ApiViewSet, RetrieveMixin
 from governance.api.fields import Input, Text
 from governance.models import Role, Scope
 
@@ -50,7 +50,7 @@ class NewTool(ToolChange):
     schema = serializers.JSONField(help_text="A JSON Schema for its arguments.")
 
 
-class ToolViewSet(ListModelMixin, RetrieveModelMixin, ApiViewSet[Tool]):
+class ToolViewSet(ListModelMixin, RetrieveMixin, ApiViewSet[Tool]):
     """For admins."""
 
     queryset = Tool.objects.all()

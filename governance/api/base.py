@@ -160,6 +160,12 @@ class ApiViewSet(GenericViewSet[M], Generic[M]):
         return idempotency.once(actor=self.actor, key=key, request=request, create=create)
 
 
+class RetrieveMixin:
+    # In place of the framework's, which would go round `show` and so give no ETag.
+    def retrieve(self: Any, request: Request, **path: str) -> Response:
+        return cast(Response, self.show(self.get_object()))
+
+
 def whole_list(shape: type[Serializer[Any]], rows: Iterable[Any]) -> Response:
     """A list that cannot grow long, in the same form as a paged one."""
     return Response({"results": shape(list(rows), many=True).data, "next": None})

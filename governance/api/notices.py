@@ -5,12 +5,12 @@ from typing import Any
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
-from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
+from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from governance.actions import webhooks
-from governance.api.base import ApiViewSet
+from governance.api.base import ApiViewSet, RetrieveMixin
 from governance.api.fields import Input, Text
 from governance.api.jobs import JobSerializer, accepted
 from governance.idempotency import Made
@@ -125,7 +125,7 @@ class WebhookChange(_Kinds):
     active = serializers.BooleanField(source="is_active", required=False)
 
 
-class WebhookViewSet(ListModelMixin, RetrieveModelMixin, ApiViewSet[Webhook]):
+class WebhookViewSet(ListModelMixin, RetrieveMixin, ApiViewSet[Webhook]):
     """For admins."""
 
     queryset = Webhook.objects.all()

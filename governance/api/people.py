@@ -5,14 +5,14 @@ from typing import Any
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
-from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
+from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from governance.actions.leaving import remove_member
 from governance.actions.members import add_member, change_member, change_team, create_team, delete_team
 from governance.admission import urgent
-from governance.api.base import ApiViewSet
+from governance.api.base import ApiViewSet, RetrieveMixin
 from governance.api.fields import Input, Named, Text
 from governance.models import Member, Role, Team
 
@@ -47,7 +47,7 @@ class Removal(Input):
     successor = serializers.UUIDField(required=False, help_text="Takes over their entries and reviews.")
 
 
-class MemberViewSet(RetrieveModelMixin, ApiViewSet[Member]):
+class MemberViewSet(RetrieveMixin, ApiViewSet[Member]):
     queryset = Member.objects.all()
     serializer_class = MemberSerializer
     change_shape = MemberChange
@@ -95,7 +95,7 @@ class NewTeam(TeamChange):
     name = Text(required=True)
 
 
-class TeamViewSet(ListModelMixin, RetrieveModelMixin, ApiViewSet[Team]):
+class TeamViewSet(ListModelMixin, RetrieveMixin, ApiViewSet[Team]):
     queryset = Team.objects.prefetch_related("members")
     serializer_class = TeamSerializer
     change_shape = TeamChange

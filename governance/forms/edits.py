@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from django import forms
 from django.core import signing
+from django.forms.widgets import ChoiceWidget
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
 from django_stubs_ext import StrOrPromise
@@ -57,7 +58,7 @@ class EditedField(forms.BoundField):
         if isinstance(widget, forms.CheckboxInput):
             return bool(value)
         value = widget.format_value(value)
-        return self._tidy(value[0] if hasattr(widget, "choices") and not self._is_ticks else value)
+        return self._tidy(value[0] if isinstance(widget, ChoiceWidget) and not self._is_ticks else value)
 
     def typed(self, untouched: Sent) -> Sent:
         place = self.form.data, self.form.files, self.html_name

@@ -90,7 +90,7 @@ class RowField(forms.TypedChoiceField):
     def __init__(self, rows: Iterable[tuple[Model, str]], empty_label: object = "—", **kwargs: Any) -> None:
         labelled = {str(row.pk): (row, label) for row, label in rows}
         choices = [("", empty_label), *((pk, label) for pk, (_row, label) in labelled.items())]
-        super().__init__(choices=choices, coerce=lambda pk: labelled[pk][0], empty_value=None, **kwargs)
+        super().__init__(choices=choices, coerce=lambda pk: labelled[str(pk)][0], empty_value=None, **kwargs)
 
 
 class LastDayField(forms.DateField):

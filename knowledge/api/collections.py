@@ -6,12 +6,12 @@ from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.decorators import action
-from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
+from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from governance.admission import urgent
-from governance.api.base import ApiViewSet
+from governance.api.base import ApiViewSet, RetrieveMixin
 from governance.api.fields import Input, Lines, Named, Text
 from governance.grants import Grant, grants_on
 from governance.models import Member, Right, Team
@@ -141,7 +141,7 @@ class GrantRoutes(ApiViewSet[Any]):
         return self.get_paginated_response(MemberAccess(access.explain(members, [target]), many=True).data)
 
 
-class CollectionViewSet(ListModelMixin, RetrieveModelMixin, GrantRoutes):
+class CollectionViewSet(ListModelMixin, RetrieveMixin, GrantRoutes):
     queryset = Collection.objects.all()
     serializer_class = CollectionSerializer
     change_shape = CollectionChange

@@ -3,6 +3,7 @@
 import json
 
 from tests.assistant.stage import QUESTION, TICKET_TOOL, ask, work
+from tests.forms.tabs import Tab, saved
 from tests.test_console import HOSTILE, text_of
 
 
@@ -10,7 +11,8 @@ def test_a_double_click_asks_once_and_the_page_polls_until_there_is_an_answer(ca
     browser = author.browser()
     model.answers("Read the **logs** [1].")
 
-    first, again = (browser.post(cast.page("ask"), {"question": QUESTION, "token": "t"})["Location"] for _ in "12")
+    form = Tab(author, cast.page("ask")).form("Ask", {"question": QUESTION})
+    first, again = (form.send()["Location"] for _ in "12")
     progress = f"{first.partition('#')[0]}/progress?seen=working-0"
 
     assert first == again
@@ -84,10 +86,10 @@ def test_an_admin_adds_edits_and_deletes_a_tool_and_never_sees_its_secret_again(
     page = cast.page(f"tools/{admin.all('/tools')[0]['id']}")
     assert "marker-plum" not in text_of(browser.get(page)) + text_of(browser.get(cast.page("tools")))
     for changes, has_secret in [({"risk": "automatic"}, True), ({"drop_secret": "on"}, False)]:
-        assert browser.post(page, typed | {"secret": ""} | changes).status_code == 302
+        assert saved(browser, page, typed | {"secret": ""} | changes).status_code == 302
         assert admin.all("/tools")[0]["has_secret"] == has_secret
 
-    browser.post(cast.page("policy"), {"section": "ask", "daily_tokens": 5000, "max_steps": 4})
+    saved(browser, cast.page("policy"), {"section": "ask", "daily_tokens": 5000, "max_steps": 4})
     assert admin.get("/ask-policy")["daily_tokens"] == 5000
     assert [reviewer.browser().get(each).status_code for each in (page, cast.page("tools"))] == [403, 403]
     browser.post(f"{page}/delete")

@@ -16,6 +16,7 @@ from knowledge import access
 from knowledge.actions.collections import grant
 from knowledge.models import Collection, Entry
 from tests.cast import join
+from tests.forms.tabs import saved
 
 
 def strongest(target, member):
@@ -188,9 +189,9 @@ def test_a_grant_is_given_changed_and_taken_away_on_its_page(cast, admin, author
     browser, page, team = admin.browser(), cast.page(f"{path}/grants"), admin.post("/teams", name="<i>DBA")["id"]
     assert page in browser.get(cast.page(path)).text
 
-    browser.post(page, {"grantee": author.id, "right": "review"})
-    browser.post(page, {"grantee": team, "right": "view"})
-    browser.post(page, {"grantee": author.id, "right": "manage"})
+    saved(browser, page, {"grantee": author.id, "right": "review"})
+    saved(browser, page, {"grantee": team, "right": "view"})
+    saved(browser, page, {"grantee": author.id, "right": "manage"})
     assert granted(admin, f"/{path}") == {"author": "manage", "<i>DBA": "view"}
     assert html.escape("<i>DBA") in browser.get(page).text
 

@@ -12,6 +12,7 @@ from knowledge.topics import guess_topic, topic_called
 from search.models import Passage
 from search.ranking import Match
 from tests.cast import Role, join, tables_holding
+from tests.forms.tabs import Tab, saved
 
 pytestmark = pytest.mark.usefixtures("no_embedder")
 
@@ -113,7 +114,7 @@ def test_an_entry_that_the_reader_cannot_see_is_neither_shown_nor_lost(cast, adm
         assert entry not in html
         assert "Orders" not in html
 
-    browser.post(cast.page("topics/lag"), {"name": "Lag", "profile": ""})
+    saved(browser, cast.page("topics/lag"), {"name": "Lag", "examples": "", "tags": "", "profile": ""})
     assert admin.get("/topics/lag") == lag | {"name": "Lag", "examples": [], "tags": [], "profile": entry}
 
 
@@ -133,7 +134,7 @@ def test_a_topic_outlives_a_purged_entry(cast, admin, reviewer, lag):
 
     assert tables_holding("quince") == []
     assert "It is not being served." in text_of(browser.get(cast.page("topics/lag")))
-    assert browser.post(cast.page("topics/lag"), {"name": "Lag", "procedure": entry}).status_code == 302
+    assert saved(browser, cast.page("topics/lag"), {"name": "Lag", "procedure": entry}).status_code == 302
     assert admin.patch("/topics/lag", procedure=entry)["name"] == "Lag"
     assert admin.patch("/topics/lag", procedure=None)["procedure"] is None
     admin.patch("/topics/lag", procedure=entry, expect=400)
@@ -146,7 +147,7 @@ def test_the_console_makes_and_deletes_a_topic_and_keeps_what_was_refused(cast, 
 
     assert "慢查询" in text_of(browser.post(page, typed | {"slug": "Not a slug"}))
     browser.post(page, typed)
-    browser.post(cast.page("synonyms"), {"synonyms": "<i>x, y"})
+    saved(browser, page, {"synonyms": "<i>x, y"}, to=cast.page("synonyms"))
 
     assert admin.get("/topics/slow")["examples"] == ["<i>one", "慢查询"]
     for html in map(text_of, (reader.get(page), browser.get(f"{page}/slow"))):
@@ -188,11 +189,11 @@ def test_bad_synonyms_are_refused_with_the_cause(admin):
 
 
 def test_saving_a_stale_page_of_synonyms_keeps_what_changed_meanwhile(cast, admin):
-    admin.patch("/workspace", synonyms=[["a", "b"], ["c", "d"], ["new", "fresh"]])
-    browser, shown = admin.browser(), "a, b\r\nc, d\r\nold, gone"
+    admin.patch("/workspace", synonyms=[["a", "b"], ["c", "d"], ["old", "gone"]])
+    tab = Tab(admin, cast.page("topics"))
+    assert "Group 3: “lonely”" in tab.press("Save synonyms", {"synonyms": "a, b\n\nlonely"}).text
+    admin.patch("/workspace", synonyms=[["a", "b", "theirs"], ["c", "d"], ["new", "fresh"]])
 
-    refused = browser.post(cast.page("synonyms"), {"shown": shown, "synonyms": "a, b\r\n\r\nlonely"})
-    browser.post(cast.page("synonyms"), {"shown": shown, "synonyms": "a, b\r\nold, gone\r\n锁，lock、"})
+    tab.press("Save synonyms", {"synonyms": "a, b, mine\nold, gone\n锁，lock、"})
 
-    assert "Group 3: “lonely”" in text_of(refused)
-    assert admin.get("/workspace")["synonyms"] == [["a", "b"], ["锁", "lock"], ["new", "fresh"]]
+    assert admin.get("/workspace")["synonyms"] == [["a", "b", "theirs", "mine"], ["new", "fresh"], ["锁", "lock"]]

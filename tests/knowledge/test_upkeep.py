@@ -3,6 +3,7 @@
 import pytest
 
 from tests.cast import run_jobs
+from tests.forms.tabs import saved
 
 
 @pytest.fixture
@@ -185,7 +186,7 @@ def test_the_console_hands_over_marks_a_conflict_disables_and_purges(cast, entry
         ("purge", {}),
     ]:
         assert browser.get(cast.page(f"knowledge/{entry}/{page}")).status_code == 200
-        assert browser.post(cast.page(f"knowledge/{entry}/{page}"), typed).status_code == 302
+        assert saved(browser, cast.page(f"knowledge/{entry}/{page}"), typed).status_code == 302
     browser.post(cast.page(f"knowledge/{other}/disable"))
     browser.post(cast.page(f"knowledge/{other}/enable"))
 

@@ -22,10 +22,10 @@ def through_the_demo(tour, settings):
     workspace = demo_workspace()
     with workspace_scope(workspace.pk):
         members = {member.user.email: member for member in Member.objects.select_related("user", "workspace")}
-    admin, operator = (Caller(members[f"{role}@demo.example"]) for role in ("admin", "operator"))
+    admin, reviewer, operator = (Caller(members[f"{role}@demo.example"]) for role in ("admin", "reviewer", "operator"))
 
     asking(tour, admin, operator)
-    working(tour, admin, operator)
+    working(tour, admin, reviewer, operator)
     getting_in(tour, admin, operator.member.user, settings)
     for person in (operator, admin):
         tour.follow_links(tour.browser(person.member.user), "/w/demo/home")
@@ -48,7 +48,7 @@ def asking(tour, admin, operator):
     operator.post(f"/ask/{gap['id']}/gap")
 
 
-def working(tour, admin, operator):
+def working(tour, admin, reviewer, operator):
     browser, login = tour.browser(operator.member.user), start()
     notes = SimpleUploadedFile("notes.md", b"# Replicas\n\nThe reporting replica lags at night.")
     admin.post("/teams", name="On call", members=[operator.id])
@@ -59,6 +59,11 @@ def working(tour, admin, operator):
     tour.keep(browser.get(login["path"]))
     tour.keep(browser.post(login["path"], {"workspace": operator.id, "code": login["code"]}, follow=True))
     tour.keep(browser.get("/w/demo/members"), status=403)
+    tour.keep(browser.post("/w/demo/teams", {"name": "Typed by someone who may not"}), status=403)
+    tour.keep(tour.browser(admin.member.user).post("/w/demo/workspace", {"name": "From a page that clashes"}))
+    signed = admin.do("sign-off", operator.propose(body="Drain a node before it restarts."), comment="Tried it.")
+    reviewer.do("request-changes", signed, comment="Which nodes?")
+    tour.keep(tour.browser(admin.member.user).get(f"/w/demo/promotions/{signed['id']}/cleared"))
     forger = Client(enforce_csrf_checks=True, headers={"Accept-Language": tour.language})
     tour.keep(forger.post("/sign-in"), status=403)
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from http.cookies import SimpleCookie
 
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -10,6 +10,7 @@ from django.db import connection
 from django.test import Client
 
 from governance.tenancy import workspace_scope
+from tests.forms.tabs import shown_for
 from tests.promises.classes import ANY, IDLE, IN_A_BROWSER, OK, READERS
 from tests.promises.furnished import rolled_back
 
@@ -52,10 +53,20 @@ class Matrix:
 
     def ask(self, call, caller, watching=True):
         with rolled_back():
+            call = self._with_what_was_shown(call, caller)
+        with rolled_back():
             response = self._send(call, caller)
             text = f"{response.headers} {response.getvalue().decode()}".lower()
             changed = self.tables.changed() if watching else self.tables.let_be()
         return Answer(_status(call, response, text), text, changed, "_post" in vars(response.wsgi_request))
+
+    def _with_what_was_shown(self, call, caller):
+        if call.method != "POST" or "shown" not in call.body:
+            return call
+        ids = self.furnished.ids_for(caller)
+        page = replace(call, target=call.body["shown"] or call.target).path(ids)
+        self.client.cookies = SimpleCookie(self.cookies.get(caller))
+        return replace(call, body=call.body | {"shown": shown_for(self.client, page, call.data(ids))})
 
     def _send(self, call, caller):
         ids, holder = self.furnished.ids_for(caller), self.furnished.callers.get(caller)

@@ -1,5 +1,6 @@
 # Every way in, under the class that says who may use it. matrix.py says what each class promises to each caller.
 # A line is the methods, an address, and a body with which a rightful caller gets through. $names are in furnished.py.
+# A form that edits has `shown`, for what its page showed: the page at the same address, unless it names another.
 
 rest:
   anyone:
@@ -48,7 +49,7 @@ rest:
     POST /notices/read:
     POST /keys: {agent: new}
     GET /home:
-    PATCH /notices/settings: {emails: digest}
+    PATCH /notices/settings: {emails: never}
   admins:
     PATCH /workspace: {name: Pottery}
     POST /workspaces: {name: Annex}
@@ -226,20 +227,20 @@ console:
     GET /sessions:
     POST /sessions/capture: {paused: 1}
     GET POST /inbox: {read: 1}
-    GET POST /preferences: {language: en}
+    GET POST /preferences: {language: en, shown: null}
     GET POST /keys: {agent: new, scopes: recall}
   admins:
     GET POST /invitations: {emails: new@guests.example, role: member, by: link}
     POST /home/work-alone:
     GET /health:
     GET /health/queue/unassigned:
-    GET POST /policy: {section: aliases, aliases: live=prod}
+    GET POST /policy: {section: aliases, aliases: live=prod, shown: null}
     GET /tools:
     GET POST /tools/new: &tool
       {name: look, description: Look., url: "https://tools.invalid/look", schema: '{"type": "object"}',
        method: GET, timeout: 5, risk: confirm, role: member}
     POST /topics: {slug: glazing, name: Glazing}
-    POST /synonyms: {synonyms: "oven, furnace"}
+    POST /synonyms: {synonyms: "oven, furnace", shown: /topics}
     POST /collections: {name: Glazes, slug: glazes, rule: single, template: none}
     GET POST /upkeep/sweeps:
     GET POST /upkeep/snapshots:
@@ -248,23 +249,23 @@ console:
     GET /all-keys:
     GET /members:
     GET POST /teams: {name: Night shift}
-    GET POST /workspace: &workspace {name: Pottery, time_zone: UTC, language: en}
-    GET POST /workspace/new: *workspace
+    GET POST /workspace/new: &workspace {name: Pottery, time_zone: UTC, language: en}
+    GET POST /workspace: {<<: *workspace, shown: null}
     GET POST /workspace/close: {confirm: $own_workspace}
     POST /workspace/reopen:
     GET /audit:
     POST /audit/export:
     GET /audit/verify:
   its admins:
-    GET POST /tools/$tool: *tool
-    GET POST /topics/firing: {slug: firing, name: Fire}
+    GET POST /tools/$tool: {<<: *tool, url: "https://tools.invalid/", shown: null}
+    GET POST /topics/firing: {slug: firing, name: Fire, shown: null}
     POST /topics/firing/delete:
-    GET POST /members/$owner: {name: Owner, role: admin}
+    GET POST /members/$owner: {name: Owner, role: admin, shown: null}
     POST /members/$owner/suspend:
     GET POST /members/$reviewer/remove: {successor: $owner}
-    GET POST /teams/$team: {name: Day shift}
+    GET POST /teams/$team: {name: Day shift, shown: null}
     POST /teams/$team/delete:
-    GET POST /collections/proven/auto-publishing: {auto-mode: "off", auto-threshold: 0.9, auto-sample_percent: 10}
+    GET POST /collections/proven/auto-publishing: {auto-threshold: 0.8, auto-sample_percent: 20, shown: null}
     GET /members/$reviewer/access:
     GET /members/$reviewer/access/entries:
     GET POST /knowledge/$retracted/purge:
@@ -278,9 +279,8 @@ console:
     POST /upkeep/webhooks/$webhook: {button: delete}
     GET /jobs/$sweep:
   owner and admins:
-    GET POST /collections/vault:
-      {name: Vault, term_days: 90, signoffs: 1, places: 0, sections-TOTAL_FORMS: 0, sections-INITIAL_FORMS: 0}
-    GET POST /collections/vault/grants: {grantee: $team, right: view}
+    GET POST /collections/vault: {name: Vault, term_days: 90, signoffs: 1, places: 0, shown: null}
+    GET POST /collections/vault/grants: {grantee: $team, right: view, shown: null}
     GET /collections/vault/access:
     GET /collections/vault/granted-entries:
     GET POST /collections/vault/restriction: {lift: 1}
@@ -299,25 +299,25 @@ console:
     POST /ask/$run/erase:
     GET POST /promotions/from-memories?memory=$memory: {collection: general, $memory_hex: kiln listens}
     GET /promotions/$promotion:
-    GET POST /promotions/$draft/edit: {<<: *typed, revision: 1}
+    GET POST /promotions/$draft/edit: {<<: *typed, shown: null}
     GET /promotions/$draft/wait:
     GET /promotions/$draft/checked:
     POST /promotions/$draft/submit: {revision: 1}
     POST /promotions/$promotion/sign-off: {revision: 1}
-    POST /promotions/$promotion/assign: {assignee: $owner}
+    POST /promotions/$promotion/assign: {assignee: $owner, shown: /promotions/$promotion}
     GET /promotions/$promotion/cleared:
     POST /suggestions: {memory: $memory}
-    GET POST /knowledge/$entry/change: {<<: *typed, collection: vault, base_version: 2}
+    GET POST /knowledge/$entry/change: {<<: *typed, collection: vault, shown: null}
     POST /knowledge/$disabled/enable:
     GET /knowledge/$entry:
     GET /knowledge/$entry/versions/1:
     GET /knowledge/$entry/exposure:
     GET POST /knowledge/$entry/retract: {reason: Wrong.}
     POST /knowledge/$entry/disable:
-    GET POST /knowledge/$entry/hand-over: {owner: $reviewer}
+    GET POST /knowledge/$entry/hand-over: {owner: $reviewer, shown: null}
     GET POST /knowledge/$entry/conflict: {other: $shared}
     GET /knowledge/$entry/outcomes:
-    GET POST /knowledge/$entry/grants: {grantee: $team, right: view}
+    GET POST /knowledge/$entry/grants: {grantee: $team, right: view, shown: null}
     GET /knowledge/$entry/access:
     GET POST /conflicts/$conflict: {button: keep_both, comment: Both hold.}
     POST /outcomes/$outcome/accept:
@@ -325,7 +325,7 @@ console:
     GET /receipts/$receipt:
     GET POST /receipts/$receipt/report/$entry: {result: helped}
     GET /memories/$memory:
-    GET POST /memories/$memory/edit: *memory
+    GET POST /memories/$memory/edit: {<<: *memory, shown: null}
     POST /memories/$memory/keep:
     POST /memories/$memory/audience: {open: 1}
     POST /memories/$memory/unflag:

@@ -85,7 +85,10 @@ def test_every_route_and_tool_is_classified(matrix):
     assert set(TOOLS) == {call.target for call in CALLS if call.door == "mcp"}, "Add it to routes.yaml."
 
 
-def test_a_method_that_is_not_classified_does_nothing(matrix):
+def test_a_method_that_is_not_classified_does_nothing(matrix, monkeypatch):
+    # These read every form, which would hide whether the view does.
+    monkeypatch.setattr("governance.views.repeats.token_of", lambda request: "")
+    monkeypatch.setattr("seconded.middleware.keep_typed_text", lambda request, response: None)
     others = []
     for first, *rest in calls_by_route(matrix).values():
         methods = METHODS if IS_WHOLE or first.target in ("/home", "/recall") else likely_methods(matrix, first)

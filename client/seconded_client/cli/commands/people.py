@@ -89,7 +89,8 @@ def edit_team(
 ) -> None:
     """Rename one, or change who is in it. For admins."""
     path = f"/teams/{team_id(run.client, called)}"
-    options.require_changes({"members": True} if add or remove else changes)
+    if not (add or remove):
+        options.require_changes(changes)
     joining, leaving = set(member_ids(run.client, add)), set(member_ids(run.client, remove))
 
     def change(team: Json) -> Json:

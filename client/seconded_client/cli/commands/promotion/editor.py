@@ -4,6 +4,7 @@ import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 
 import click
 
@@ -18,14 +19,20 @@ def typed_over(text: str) -> str | None:
     return None if typed is None else typed.decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n")
 
 
+@dataclass
+class Kept:
+    text: str
+
+
 @contextmanager
-def kept_on_failure(typed: str, promotion_id: str) -> Iterator[None]:
+def kept_on_failure(typed: str, promotion_id: str) -> Iterator[Kept]:
+    kept = Kept(typed)
     try:
-        yield
+        yield kept
     except BaseException:
         handle, path = tempfile.mkstemp(prefix=f"seconded-{layout.short(promotion_id)}-", suffix=".md")
         with os.fdopen(handle, "wb") as file:
-            file.write(typed.encode(errors="surrogateescape"))
+            file.write(kept.text.encode(errors="surrogateescape"))
         terminal.note(
             f"What you typed is kept in {path}. "
             f"Mend it, then run: seconded promotion edit {layout.short(promotion_id)} --file {path}"

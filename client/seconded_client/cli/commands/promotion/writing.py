@@ -83,8 +83,8 @@ def edit(run: Invocation, prefix: str, patience: int, rebase: bool, revision: in
     elif (typed := editor.typed_over(front_matter.compose(promotion | base | named, missed))) is None:
         raise Failure("The editor saved nothing, so nothing was changed.")
     else:
-        with editor.kept_on_failure(typed, promotion["id"]):
-            edited = _change_or_merge(run, promotion, front_matter.parse(typed))
+        with editor.kept_on_failure(typed, promotion["id"]) as kept:
+            edited = _change_or_merge(run, promotion, kept)
     _once_drafted(run, edited, patience)
 
 
@@ -155,24 +155,34 @@ def _change(client: Client, promotion: Json, fields: Json) -> Json:
     return client.patch(f"/promotions/{promotion['id']}", {"revision": promotion["revision"], **changes})
 
 
-def _change_or_merge(run: Invocation, promotion: Json, typed: Json) -> Json:
+def _change_or_merge(run: Invocation, promotion: Json, kept: editor.Kept) -> Json:
     """A colleague may have saved a revision while the editor was open."""
+    typed = front_matter.parse(kept.text)
     try:
         return _change(run.client, promotion, typed)
     except ApiError as error:
         if error.code != "stale_revision" or typed.get("revision", promotion["revision"]) != promotion["revision"]:
             raise
-        now = trials.with_team_names(run.client, run.client.get(f"/promotions/{promotion['id']}"))
-        merged = {name: _merged(name, promotion[name], value, now[name]) for name, value in typed.items()}
-        if clashes := [name for name, value in merged.items() if value.is_clash]:
-            raise Failure(f"{error.detail} It changes what you changed too: {', '.join(clashes)}.") from None
-    run.tell(f"Merged with revision {now['revision']}, which was saved meanwhile.")
-    return _change(run.client, now, {name: value.mine for name, value in merged.items()})
+    now = trials.with_team_names(run.client, run.client.get(f"/promotions/{promotion['id']}"))
+    merged = {name: _merged(name, promotion[name], value, now[name]) for name, value in typed.items()}
+    mine, theirs = ({name: value[side] for name, value in merged.items()} for side in (0, 1))
+    if mine == theirs:
+        run.tell(f"Merged with revision {now['revision']}, which was saved meanwhile.")
+        return _change(run.client, now, mine)
+    sides = (front_matter.compose(side).splitlines() for side in (mine, theirs))
+    clash = "\n".join(unified_diff(next(sides), next(sides), "yours", f"revision {now['revision']}", n=0, lineterm=""))
+    # With its old revision, so that it is not taken until someone has said which to keep.
+    kept.text = front_matter.compose(mine | {"revision": promotion["revision"]}, clash)
+    raise Failure(
+        f"Revision {now['revision']} was saved meanwhile, and changes what you changed:\n{clash}\n"
+        f"Its other changes are merged into yours. Settle these, and add --revision {now['revision']}."
+    )
 
 
 def _merged(name: str, shown: Any, mine: Any, theirs: Any) -> Merged[Any]:
     whole = merge_value(shown, mine, theirs)
-    return _MERGES[name](shown, mine, theirs) if whole.is_clash and name in _MERGES else whole
+    has_parts = name in _MERGES and type(mine) is type(theirs)
+    return _MERGES[name](shown, mine, theirs) if whole.is_clash and has_parts else whole
 
 
 def _once_drafted(run: Invocation, promotion: Json, patience: int) -> Json:
