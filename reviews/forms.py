@@ -147,8 +147,12 @@ class RevisionForm(ConsoleForm):
     revision = forms.IntegerField(widget=forms.HiddenInput)
 
 
-class DecisionForm(RevisionForm):
+class CommentForm(ConsoleForm):
     comment = TextField(label=_("Comment"), required=False)
+
+
+class DecisionForm(RevisionForm, CommentForm):
+    pass
 
 
 class TicksField(forms.Field):

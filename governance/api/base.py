@@ -75,7 +75,10 @@ class ApiViewSet(GenericViewSet[M], Generic[M]):
         if self.read_scope and request.method in SAFE_METHODS:
             self.actor.require(self.read_scope)
         if request.method == "PATCH" and self._is_editable and "If-Match" in request.headers:
-            locks.lock_private(self.actor.member.pk) if self.is_private_data else locks.lock_team()
+            if self.is_private_data:
+                locks.lock_private(self.actor.member.pk)
+            else:
+                locks.lock_team()
             self._unmet = preconditions.why_unmet(request.headers["If-Match"], self._tag_of(self.get_object()))
 
     @property

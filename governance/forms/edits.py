@@ -50,7 +50,10 @@ class EditedField(forms.BoundField):
         return f"{self.html_name}-keep"
 
     def build_widget_attrs(self, attrs: Any, widget: Any = None) -> Any:
-        return super().build_widget_attrs(attrs | {"data-merged": self.name in self.form.merged}, widget)
+        """After Back, a browser would put old text into a new page, where it would pass for a change."""
+        is_edited = self.form.current is not None and "autocomplete" not in self.field.widget.attrs
+        more = {"data-merged": self.name in self.form.merged and self.html_name, "autocomplete": is_edited and "off"}
+        return super().build_widget_attrs(attrs | {name: value for name, value in more.items() if value}, widget)
 
     def as_sent(self, value: Any) -> Sent:
         """What a browser would send for this value, if nobody touched it."""
@@ -186,7 +189,7 @@ class EditForm(ConsoleForm):
         if clashes := [name for name, value in self.merged.items() if value.is_clash]:
             self.add_error(None, _("This was changed while you were editing it, so nothing has been saved yet."))
         for name in clashes:
-            self.add_error(name, _("Choose which to keep, or write one that has both."))
+            self.add_error(name, _("Choose which to keep, or edit it."))
         if self.is_bound and self._premise and self._carried.get("premise") not in (None, self._premise[0]):
             self.add_error(None, self._premise[1])
 

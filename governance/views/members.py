@@ -11,9 +11,12 @@ from governance.actions import leaving
 from governance.actions.members import add_member, change_member, is_last_admin, present_member
 from governance.actors import Actor
 from governance.admission import urgent
+from governance.errors import Conflict
 from governance.forms import refusals_on
+from governance.forms.access import GivingBackForm
 from governance.forms.members import MemberFilterForm, MemberForm, RemovalForm
 from governance.models import Key, Member, Scope, Team
+from governance.verbs import Verb
 from governance.views.base import console_view, edits_team_data, go_to, page_of, posted
 
 
@@ -45,6 +48,7 @@ def member_page(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     if request.method == "POST" and not is_taking_back:
         present_member(member)  # Not on the form, where the button that takes them back would stand in place of Save.
     form = MemberForm(posted(request), current=vars(member))
+    form.assume(member.removed_at, otherwise=_("They have been removed or taken back since you opened this page."))
     if form.is_valid():
         with refusals_on(form):
             if is_taking_back:
@@ -56,6 +60,7 @@ def member_page(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     context = {
         "member": member,
         "form": form,
+        "reinstating": GivingBackForm(None, member, Verb.MEMBER_CHANGED),
         "is_last_admin": is_last_admin(member),
         "teams": member.teams.order_by("name"),
         "page": page_of(
@@ -68,8 +73,13 @@ def member_page(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
 @require_POST
 @console_view
 @urgent
+@edits_team_data
 def suspend(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     member = Member.objects.visible_to(actor).find(pk)
+    if "reinstate" in request.POST and (
+        errors := GivingBackForm(request.POST, member, Verb.MEMBER_CHANGED).non_field_errors()
+    ):
+        raise Conflict(str(errors[0]))
     member = change_member(actor=actor, member=member, is_active="reinstate" in request.POST)
     message = _("%(name)s is back, and their keys work again.") if member.is_active else _("%(name)s is suspended.")
     messages.success(request, message % {"name": member.name})

@@ -9,7 +9,7 @@ import secrets
 from base64 import urlsafe_b64encode
 from collections.abc import Callable
 from contextlib import nullcontext
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from time import time
 from typing import Any, Self
 
@@ -124,9 +124,10 @@ def answer_once(
             if not isinstance(response, HttpResponse) or is_refusal(response):
                 return response
             idempotency.note(actor, sending.digest, response.status_code)
-        answer = Answer.of(response)
-        answer.messages = _waiting_messages(request)
-        sending.keep(answer, REDIRECT_SECONDS if "Location" in response else PAGE_SECONDS)
+        if "Location" in response:
+            sending.keep(replace(Answer.of(response), messages=_waiting_messages(request)), REDIRECT_SECONDS)
+        else:
+            sending.keep(Answer.of(response), PAGE_SECONDS)
     return response
 
 

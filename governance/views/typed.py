@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
-from bs4 import BeautifulSoup, Tag
+from bs4 import BeautifulSoup
 from django import forms
 from django.conf import settings
 from django.core.exceptions import SuspiciousOperation
@@ -101,12 +101,11 @@ def _is_secret(name: str, field: forms.Field | None) -> bool:
 
 
 def _is_in_its_field(page: BeautifulSoup, typed: Typed) -> bool:
-    def holds_it(control: Tag) -> bool:
-        text = control.get_text() if control.name == "textarea" else str(control.get("value", ""))
-        return control.has_attr("data-merged") or printable(text).strip() == typed.text
-
-    controls = page.find_all(["input", "textarea"], attrs={"name": typed.name})
-    return any(holds_it(each) for each in controls if isinstance(each, Tag))
+    """A field that was merged holds it with a colleague's changes, perhaps in several inputs."""
+    if any(f"{typed.name}-".startswith(f"{each['data-merged']}-") for each in page.select("[data-merged]")):
+        return True
+    controls = (each for each in page.select("input, textarea") if each.get("name") == typed.name)
+    return any(printable(str(each.get("value") or each.get_text())).strip() == typed.text for each in controls)
 
 
 def _to_send_again(request: HttpRequest) -> list[tuple[str, str]]:

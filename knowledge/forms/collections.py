@@ -59,7 +59,10 @@ class SectionsWidget(forms.Widget):
 
     def get_context(self, name: str, value: Any, attrs: dict[str, Any] | None) -> dict[str, Any]:
         rows = [Row(*row) for row in value] + [Row()] * min(self.EMPTY_ROWS, MAX_SECTIONS - len(value))
-        return {"rows": [SectionForm(initial=row._asdict(), prefix=f"{name}-{at}") for at, row in enumerate(rows)]}
+        drawn = [SectionForm(initial=row._asdict(), prefix=f"{name}-{at}") for at, row in enumerate(rows)]
+        for field in (field for row in drawn for field in row.fields.values()):
+            field.widget.attrs |= {key: each for key, each in (attrs or {}).items() if key != "id"}
+        return {"rows": drawn}
 
     def value_from_datadict(self, data: Any, files: Any, name: str) -> tuple[Row, ...]:
         """A row whose heading was emptied is removed."""

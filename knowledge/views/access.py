@@ -12,6 +12,7 @@ from governance.actors import Actor
 from governance.admin_forms import MemberFilterForm
 from governance.admission import urgent
 from governance.forms import refusals_on
+from governance.forms.access import GivingBackForm
 from governance.grants import grantees_of, grants_on
 from governance.models import Member, Right, Team
 from governance.views.base import console_view, edits_team_data, go_to, page_of, posted
@@ -26,6 +27,7 @@ from knowledge.actions.collections import (
 )
 from knowledge.forms.access import GrantForm, RestrictForm
 from knowledge.models import Collection, Entry
+from knowledge.verbs import Verb
 
 
 @console_view
@@ -71,13 +73,16 @@ def granted_entries(request: HttpRequest, actor: Actor, slug: str) -> HttpRespon
 
 @console_view
 @urgent
+@edits_team_data
 def restriction(request: HttpRequest, actor: Actor, slug: str) -> HttpResponse:
     """The button says which way, so that a page left open cannot undo what a colleague did meanwhile."""
-    collection, form = collection_called(actor, slug), RestrictForm(posted(request))
+    collection = collection_called(actor, slug)
+    is_lifting = "lift" in request.POST if request.method == "POST" else collection.is_restricted
+    form = GivingBackForm(posted(request), collection, Verb.RESTRICTED) if is_lifting else RestrictForm(posted(request))
     affected = access.relying_on_role(actor, collection)
     if form.is_valid():
         with refusals_on(form):
-            if "lift" in request.POST:
+            if is_lifting:
                 change_collection(actor=actor, collection=collection, is_restricted=False)
                 messages.success(request, _("Roles give their rights here again."))
             else:

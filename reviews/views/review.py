@@ -78,7 +78,7 @@ BUTTONS: dict[str, tuple[type[ConsoleForm], Callable[..., Promotion]]] = {
     "trim": (forms.TrimForm, _trim),
     "widen": (forms.RevisionForm, partial(edit.edit_draft, trial=None)),
     "extend": (forms.ExtendForm, _extend_trial),
-    "comment": (forms.DecisionForm, discuss.comment_on),
+    "comment": (forms.CommentForm, discuss.comment_on),
     "doubt": (forms.DoubtForm, _doubt),
     "resolve": (forms.ResolveForm, discuss.resolve_doubt),
     "reproduce": (forms.ReproductionForm, discuss.confirm_reproduction),
@@ -147,7 +147,8 @@ def press(request: HttpRequest, actor: Actor, pk: UUID, button: str) -> HttpResp
         errors.append(str(STATEMENT_GONE))
     name = "remark" if button in ("comment", "doubt") else button.replace("-", "_")
     typed = {name: request.POST, "statements": request.POST.getlist("statements"), "gone": gone}
-    pressed_on = form.cleaned_data.get("revision")
+    bound_to = forms.RevisionForm(request.POST)
+    pressed_on = bound_to.cleaned_data["revision"] if bound_to.is_valid() else None
     return _page(request, actor, promotion, status=400, pressed_on=pressed_on, errors=errors, typed=typed)
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from seconded_client import Client
 from seconded_client.cli.commands.promotion import front_matter
 from tests.client.shell import words
 
@@ -129,3 +130,46 @@ def test_a_trial_is_amended_one_term_at_a_time_and_then_widened(admin, agent, au
     assert "once a pack has served it" in agent("knowledge", "show", entry).stdout
     publish(submitted("--entry", entry, "--no-trial"))
     assert author.json("knowledge", "show", entry)["status"] == "active"
+
+
+def while_a_colleague_saves(shell, colleague, promotion, body, old, new):
+    """The same shell, with an editor that is still open when the colleague saves."""
+    save = "from seconded_client import Client; url, key, path, body = sys.argv[4:]"
+    save += "; Client(url, key).patch(path, {'revision': 1, 'body': body, 'not_when': ['env=prod']})"
+    theirs = [colleague.url, colleague.key, f"/promotions/{promotion}", body]
+    script = f"import sys; sys.argv.insert(3, sys.argv.pop()); {REPLACE}; {save}"
+    return shell.given(EDITOR=shlex.join([sys.executable, "-c", script, old, new, *theirs]))
+
+
+def test_what_a_colleague_saved_while_the_editor_was_open_is_merged(author, reviewer, submitted):
+    promotion = submitted(body="Stop it.\n\nSize 20.")
+    shell = while_a_colleague_saves(author, reviewer, promotion, "Stop it.\n\nSize 50.", "Stop", "Drain")
+
+    merged = shell.json("promotion", "edit", promotion)
+
+    assert (merged["revision"], merged["body"], merged["not_when"]) == (3, "Drain it.\n\nSize 50.", ["env=prod"])
+
+
+def test_a_clash_with_it_is_shown_and_the_kept_file_has_the_rest_of_both(author, reviewer, submitted):
+    promotion = submitted(body="Stop it.\n\nSize 20.")
+    shell = while_a_colleague_saves(author, reviewer, promotion, "Drain it.\n\nSize 50.", "Size 20", "Size 80")
+
+    result = shell("promotion", "edit", promotion, exits=1)
+    assert "-Size 80. +Size 50." in words(result.stderr)
+    again = ["promotion", "edit", promotion, "--file", kept_file(result)]
+    assert "Read revision 2" in author.error(*again)
+
+    settled = author.json(*again, "--revision", 2)
+    assert (settled["body"], settled["not_when"]) == ("Drain it.\n\nSize 80.", ["env=prod"])
+
+
+def test_a_list_that_changes_between_reading_and_writing_is_read_again(admin):
+    with Client(admin.url, admin.key) as client:
+        interruptions = [("lag", "delay")]
+
+        def add_a_group(workspace):
+            if interruptions:
+                admin("synonym", "add", *interruptions.pop())
+            return {"synonyms": [*workspace["synonyms"], ["pg", "postgres"]]}
+
+        assert client.amend("/workspace", add_a_group)["synonyms"] == [["lag", "delay"], ["pg", "postgres"]]

@@ -143,6 +143,7 @@ def test_a_section_that_one_removed_and_the_other_changed_is_asked_about(cast, a
 
     tab.press("Save", {"sections-0-heading": ""}).press("Save")
     assert tab.words(".clash > div > p") == ["(nothing)", "Why · Required"]
+    assert tab.words("#typed") == []
 
     tab.press("Save", {"sections-keep": "mine"})
     assert [each["heading"] for each in admin.get("/collections/general")["template"]] == ["How"]
@@ -179,6 +180,28 @@ def test_restricting_from_a_stale_page_does_not_let_oneself_back_in(cast, admin)
     tab.press("Restrict it")
 
     assert admin.all("/collections/general/grants") == []
+
+
+def test_what_was_given_back_and_taken_again_is_not_given_back_by_a_page_from_before(cast, admin, author, colleague):
+    def take_away():
+        admin.patch(f"/members/{author.id}", is_active=False)
+        admin.post(f"/members/{colleague.id}/remove")
+        admin.patch("/collections/general", restricted=True)
+
+    take_away()
+    pages = {
+        "Reinstate": f"members/{author.id}",
+        "Take them back": f"members/{colleague.id}",
+        "Lift the restriction": "collections/general/restriction",
+    }
+    stale = {button: Tab(admin, cast.page(page)) for button, page in pages.items()}
+    for button, tab in stale.items():
+        tab.beside().press(button)
+    take_away()
+
+    assert all("since you opened" in tab.press(button).text for button, tab in stale.items())
+    assert [admin.get(f"/members/{each.id}")["is_active"] for each in (author, colleague)] == [False, False]
+    assert admin.get("/collections/general")["restricted"]
 
 
 def test_working_alone_does_not_loosen_the_rule_once_there_is_company(cast, admin):

@@ -73,6 +73,13 @@ def test_three_clicks_at_once_make_one_workspace(committed):
     assert len(memberships_of(committed.admin.member.user)) == 2
 
 
+def test_a_double_click_on_leaving_ends_where_the_first_click_did(cast, admin, colleague):
+    tab = Tab(colleague, cast.page(f"members/{colleague.id}/remove"))
+    form = tab.forms[0].typing({"successor": admin.id})
+
+    assert [form.send()["Location"] for _ in "12"] == ["/", "/"]
+
+
 def test_nobody_else_gets_the_answer(cast, author, colleague):
     form = Tab(author, cast.page("keys")).form("Make its key", {"agent": "reader"})
     theirs = Tab(colleague, cast.page("keys")).form("Make its key", {"agent": "reader", "once": form.fields["once"]})

@@ -14,6 +14,13 @@ for (const button of document.querySelectorAll("[data-copy]")) {
   });
 }
 
+// Back may bring typed text back if it also brings back what that was typed over. It restores only changed text fields.
+for (const shown of document.querySelectorAll("[name=shown]")) {
+  const texts = shown.form.querySelectorAll(".field > :is(textarea, [type=text])[autocomplete=off]");
+  if (texts.length) Object.assign(shown, { hidden: true, type: "text", value: `${shown.value} ` });
+  for (const text of texts) text.removeAttribute("autocomplete");
+}
+
 document.querySelector("form[data-submit-on-load]")?.requestSubmit();
 
 document.addEventListener("change", ({ target }) => {
