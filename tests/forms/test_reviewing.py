@@ -1,7 +1,12 @@
 """The review page, when a colleague gets there first."""
 
-import pytest
+from importlib import import_module
 
+import pytest
+from django.db import connection
+
+from governance.tenancy import person_scope
+from reviews.models import Comment
 from tests.cast import tables_holding
 from tests.forms.tabs import Tab
 
@@ -181,3 +186,14 @@ def test_erasure_reaches_a_comment_that_was_kept(admin, reviewer, waiting):
     reviewer.delete(f"/memories/{memory['id']}")
 
     assert tables_holding("quince") == []
+
+
+def test_an_upgrade_brings_back_the_comments_of_sign_offs_that_edits_had_cleared(cast, admin, reviewer, waiting):
+    edited = admin.edit(reviewer.do("sign-off", waiting, comment="Cleared."), title="Restarting")
+    reviewer.do("sign-off", edited, comment="Standing.")
+    Comment.objects.filter(kind="signed").delete()
+
+    with person_scope(admin.member.user_id), connection.cursor() as cursor:
+        cursor.execute(import_module("reviews.migrations.0004_signers_comments").KEEP_COMMENTS)
+
+    assert [each["text"] for each in admin.read(waiting)["comments"] if each["kind"] == "signed"] == ["Cleared."]
