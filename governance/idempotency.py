@@ -40,7 +40,10 @@ def once(*, actor: Actor, key: str, request: str, create: Callable[[], Made]) ->
 
 @contextmanager
 def alone(digest: str) -> Iterator[None]:
-    """Like `locks.lock_request`, for a request that takes several transactions, or is in no workspace."""
+    """Like `locks.lock_request`, for a request that takes several transactions, or is in no workspace.
+
+    The lock is the connection's, so the block must keep that: wait for a turn before it, and never within it.
+    """
     number = locks.number_of(f"request/{digest}")
     try:
         with transaction.atomic(), connection.cursor() as cursor:

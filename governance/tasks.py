@@ -6,16 +6,17 @@ from celery import shared_task
 from django.utils import timezone
 
 from governance import jobs, scheduling
-from governance.actions import closing
+from governance.actions import audit, closing
 from governance.actors import SystemActor
 from governance.models import Job, Workspace
 from governance.notices import email, webhooks
 from governance.snapshotting import actions as snapshotting
+from governance.snapshotting import catch_up
 from governance.sweeping import running, undoing
 from governance.tenancy import workspace_scope
 
 # These register their jobs as they load.
-__all__ = ["closing", "email", "running", "snapshotting", "undoing", "webhooks"]
+__all__ = ["audit", "closing", "email", "running", "snapshotting", "undoing", "webhooks"]
 
 logger = logging.getLogger(__name__)
 
@@ -44,3 +45,8 @@ def tick() -> None:
                 scheduling.start_what_is_due(SystemActor(workspace, "scheduler"))
         except Exception:  # One workspace's trouble must not stop the others' schedules.
             logger.exception("The schedules of %s could not be read.", workspace.pk)
+
+
+@shared_task
+def read_unread_ledgers() -> None:
+    catch_up.catch_up_if_behind()

@@ -1,18 +1,18 @@
 from collections.abc import Iterator, Set
 from uuid import UUID
 
-from governance import audit
 from governance.actors import Actor
-from governance.events import MemberRemoved, WorkspaceCreated, announce, handles
-from governance.models import Right
+from governance.events import MemberRemoved, RightsChanged, WorkspaceCreated, handles
+from governance.succession import finds_stranded
+from knowledge import succession
 from knowledge.actions.collections import create_collection
-from knowledge.actions.entries import steward_of
-from knowledge.events import EntryHandedOver
 from knowledge.models import Conflict, Entry, Retraction, Version
-from knowledge.verbs import Verb
-from memory.erasing import Eraser
-from memory.events import MemoryErased
 from memory.inheriting import Original, finds_originals
+from memory.quote_search import may_be_typed_in
+
+finds_stranded(succession.stranded_entries)
+handles(MemberRemoved)(succession.hand_over_their_entries)
+handles(RightsChanged)(succession.hand_over_what_was_left)
 
 
 @handles(WorkspaceCreated)
@@ -20,22 +20,9 @@ def add_general_collection(event: WorkspaceCreated) -> None:
     create_collection(actor=event.actor, slug="general", name="General")
 
 
-@handles(MemberRemoved)
-def hand_over_their_entries(event: MemberRemoved) -> None:
-    """One that the successor cannot change goes to whoever manages it: inheriting gives nobody a right."""
-    for entry in Entry.objects.filter(owner=event.member).select_related("collection", "owner"):
-        entry.owner = event.successor if entry.allows(event.successor, Right.PROPOSE) else steward_of(entry)
-        entry.save()
-        audit.record(event.actor, Verb.HANDED_OVER, entry, owner=entry.owner_id)
-        announce(EntryHandedOver(event.actor, entry))
-
-
-@handles(MemoryErased)
-def erase_from_what_its_owner_typed(event: MemoryErased) -> None:
-    eraser, owner = Eraser(event.wordings), event.memory.owner_id
-    eraser.blank_quotes(Conflict.objects.filter(marked_by=owner), "note")
-    eraser.blank_quotes(Conflict.objects.filter(settled_by=owner), "comment")
-    eraser.blank_quotes(Retraction.objects.filter(member=owner, created_at__gte=event.memory.created_at), "reason")
+may_be_typed_in(Conflict.objects.all(), "marked_by", "note", even_earlier=True)
+may_be_typed_in(Conflict.objects.all(), "settled_by", "comment", even_earlier=True)
+may_be_typed_in(Retraction.objects.all(), "member", "reason")
 
 
 @finds_originals

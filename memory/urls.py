@@ -1,11 +1,12 @@
 from django.urls import path
 
-from memory.views import memories, sessions, tidying
+from memory.views import memories, restored, sessions, tidying
 
 urlpatterns = [
     path("memories", memories.memories, name="memories"),
     path("memories/new", memories.new_memory, name="new-memory"),
     path("memories/forget", memories.forget, name="forget-memories"),
+    path("memories/restored", restored.restored, name="restored-memories"),
     path("memories/statistics", memories.statistics, name="memory-statistics"),
     path("memories/<uuid:pk>", memories.memory_page, name="memory"),
     path("memories/<uuid:pk>/edit", memories.edit, name="edit-memory"),
@@ -16,6 +17,8 @@ urlpatterns = [
     path("memories/<uuid:pk>/pin", memories.pin, name="pin-memory"),
     path("memories/<uuid:pk>/archive", tidying.set_archived, name="archive-memory"),
     path("memories/tidying", tidying.tidying, name="tidying"),
+    path("memories/due", tidying.due, name="due-memories"),
+    path("memories/keep", tidying.keep, name="keep-memories"),
     path("pairs/<uuid:pk>", tidying.decide, name="decide-pair"),
     path("sessions", sessions.sessions, name="sessions"),
     path("sessions/capture", sessions.capture, name="capture"),

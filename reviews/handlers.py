@@ -1,10 +1,14 @@
+from django.utils.translation import gettext as _
+
 from governance import locks
+from governance.actions.jobs import NothingToRetry
 from governance.actors import AnyActor, SystemActor
-from governance.events import MemberErased, MemberRemoved, RightsChanged, WorkspaceCreated, handles
+from governance.events import JobRetried, MemberErased, MemberRemoved, RightsChanged, WorkspaceCreated, handles
+from governance.succession import finds_stranded
 from knowledge.events import EntryDisabled, EntryExpired, EntryHandedOver, EntryPurged, EntryRetracted, TemplateChanged
 from knowledge.models import Entry
 from knowledge.models import Status as EntryStatus
-from memory.events import MemoriesFlagged, MemoryErased, RemarksErased, WordsKept
+from memory.events import MemoriesErased, MemoriesFlagged, RemarksErased, WordsKept
 from recall.events import FailureReported
 from recall.models import Outcome
 from recall.record import track_record
@@ -13,17 +17,19 @@ from reviews.actions.publish import publish_if_ready
 from reviews.actions.re_review import close_re_review, open_re_review, re_review_of, reroute
 from reviews.checking.run import check, check_sections
 from reviews.checking.waiting import keep_indexed
+from reviews.drafting import pipeline
 from reviews.erasure import erase_from_promotions, erase_remarks_from_sources
 from reviews.events import LeftReview, Rechecked
-from reviews.leaving import erase_their_drafts, hand_over_their_reviews
+from reviews.leaving import erase_their_drafts, hand_over_their_reviews, stranded_reviews
 from reviews.models import CommentKind, Doubt, Promotion, ReReview, ReviewPolicy, SignOff, Source, Status
 from reviews.purging import purge_from_promotions
 from reviews.signers import clear_signoffs
 
-handles(MemoryErased)(erase_from_promotions)
+handles(MemoriesErased)(erase_from_promotions)
 handles(RemarksErased)(erase_remarks_from_sources)
 handles(WordsKept)(add_later_words)
 handles(EntryPurged)(purge_from_promotions)
+finds_stranded(stranded_reviews)
 handles(MemberRemoved)(hand_over_their_reviews)
 handles(MemberErased)(erase_their_drafts)
 
@@ -123,3 +129,10 @@ def catch_up_with_rights(event: RightsChanged) -> None:
     for pk in in_review.filter(current__in=SignOff.objects.values("revision")).values_list("pk", flat=True):
         # Read afresh: publishing one may have superseded the next, or left it needing a rebase.
         publish_if_ready(actor=event.actor, promotion=Promotion.objects.get(pk=pk))
+
+
+@handles(JobRetried)
+def require_a_promotion_to_draft(event: JobRetried) -> None:
+    undrafted = Promotion.objects.filter(status__in=(Status.DRAFTING, Status.FAILED))
+    if event.job.kind == pipeline.JOB_KIND and not undrafted.filter(pk=event.job.arguments["promotion"]).exists():
+        raise NothingToRetry(_("This promotion no longer waits for a draft."))

@@ -12,7 +12,7 @@ import django_stubs_ext
 from django.conf import global_settings
 
 from search.language_model import LanguageModel
-from seconded import logs, outside
+from seconded import logs, outside, redis_urls
 from seconded.accounts.settings import ALLAUTH_APPS, ALLAUTH_MIDDLEWARE, sign_in_settings
 from seconded.instance import Instance
 
@@ -38,12 +38,14 @@ SECONDED_ADMINS_MAKE_WORKSPACES = outside.switch(os.environ, "SECONDED_ADMINS_MA
 SECONDED_LIMIT_CAPS = outside.limit_caps(os.environ)
 SECONDED_METRICS_TOKEN = outside.secret(os.environ, "SECONDED_METRICS_TOKEN", length=16)
 SECONDED_PROXIES = outside.number(os.environ, "SECONDED_PROXIES")
-SECONDED_REDIS_URL = _instance.redis_url.replace("redis+socket://", "unix://")
+SECONDED_REDIS_URL = redis_urls.for_redis_py(_instance.redis_url)
 SECONDED_REDIS_TIMEOUT = 0.5  # A hook waits a second and a half for its pack.
 SECONDED_SENDS_EMAIL = False
 SECONDED_WEB_THREADS = outside.web_threads(os.environ)
 # How long a request waits for its turn to write, and then for each lock, before it is answered “busy”.
 SECONDED_TURN_SECONDS, SECONDED_LOCK_SECONDS = 10, 5
+# How long a request works on an import's preview before it leaves that to a job.
+SECONDED_PREVIEW_SECONDS = 4
 globals().update(outside.email_settings(os.environ))
 
 _public = urlsplit(SECONDED_PUBLIC_URL)
@@ -211,7 +213,7 @@ SPECTACULAR_SETTINGS = {
 
 # Celery
 
-CELERY_BROKER_URL = _instance.redis_url
+CELERY_BROKER_URL, CELERY_BROKER_USE_SSL = redis_urls.for_kombu(_instance.redis_url)
 # A request that cannot reach Redis gives up at once, and the scheduler finds the work later.
 CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 1, "socket_timeout": 2}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
@@ -224,7 +226,7 @@ CELERY_BEAT_SCHEDULE = {
     # As if long overdue, or a new scheduler would begin by waiting.
     task: {"task": task, "schedule": 30, "options": {"expires": 30}, "last_run_at": datetime(2000, 1, 1, tzinfo=UTC)}
     for task in [
-        *("governance.tasks.tick", "governance.tasks.resume_jobs"),
+        *("governance.tasks.tick", "governance.tasks.resume_jobs", "governance.tasks.read_unread_ledgers"),
         *("search.tasks.resume_embedding", "search.tasks.resume_entailment"),
     ]
 }

@@ -6,10 +6,11 @@ from django.utils.translation import gettext as _
 from governance import audit, jobs, outbound
 from governance.actors import Actor, atomic_action
 from governance.encryption import encrypt
-from governance.errors import Conflict, Invalid
-from governance.models import Dispatch, Job, NoticeKind, Scope, Webhook, WebhookFormat
+from governance.errors import Invalid
+from governance.models import Job, NoticeKind, Scope, Webhook, WebhookFormat
 from governance.notices import formats
-from governance.notices.webhooks import JOB_KIND, save_settings
+from governance.notices.webhooks import JOB_KIND, require_active, save_settings
+from governance.snapshotting import ledger
 from governance.verbs import Verb
 
 MAX_WEBHOOKS = 20
@@ -50,6 +51,8 @@ def change_webhook(
     *, actor: Actor, webhook: Webhook, is_active: bool | None = None, kinds: Sequence[NoticeKind] | None = None
 ) -> Webhook:
     webhook = _managed(actor, webhook)
+    if is_active not in (None, webhook.is_active):
+        ledger.note("webhook_active", webhook=webhook.pk, is_active=is_active)
     webhook.is_active = webhook.is_active if is_active is None else is_active
     webhook.kinds = webhook.kinds if kinds is None else sorted(set(kinds))
     save_settings(actor, webhook)
@@ -60,6 +63,7 @@ def change_webhook(
 def delete_webhook(*, actor: Actor, webhook: Webhook) -> None:
     webhook = _managed(actor, webhook)
     audit.record(actor, Verb.WEBHOOK_DELETED, webhook)
+    ledger.note("webhook_active", webhook=webhook.pk, is_active=False)
     webhook.delete()
 
 
@@ -67,10 +71,7 @@ def delete_webhook(*, actor: Actor, webhook: Webhook) -> None:
 def send_test(*, actor: Actor, webhook: Webhook) -> Job:
     """It is tried once, so that whoever is waiting learns the answer."""
     webhook = _managed(actor, webhook)
-    if not webhook.is_active:
-        raise Conflict(_("This webhook is turned off."), code="turned_off")
-    about = {"target_type": Webhook._meta.label_lower, "target_id": webhook.pk, "path": "upkeep/webhooks"}
-    Dispatch.objects.create(webhook=webhook, kind=NoticeKind.TEST, **about)
+    require_active(webhook)
     return jobs.start_once(actor, JOB_KIND, webhook=str(webhook.pk), test=True)
 
 

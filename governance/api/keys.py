@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from governance.actions.keys import MAX_OVERLAP_HOURS, IssuedKey, create_key, revoke_key, rotate_key, stop_agent
-from governance.admission import urgent
+from governance.admission import only_reads, urgent
 from governance.api.base import ApiViewSet
 from governance.api.fields import Input, Named, Text, TimeOrDate
 from governance.models import Agent, Key, Scope
@@ -64,6 +64,12 @@ class Rotation(Input):
     )
 
 
+class KeyDigests(Input):
+    digests = serializers.ListField(
+        child=serializers.RegexField(r"^[0-9a-f]{64}$"), max_length=100, help_text="The SHA-256 of each key, in hex."
+    )
+
+
 class KeyViewSet(ListModelMixin, RetrieveModelMixin, ApiViewSet[Key]):
     queryset = Key.objects.all()
     serializer_class = KeySerializer
@@ -81,6 +87,15 @@ class KeyViewSet(ListModelMixin, RetrieveModelMixin, ApiViewSet[Key]):
     def rotate(self, request: Request, **path: str) -> Response:
         """Replace one of the caller's own keys, or their agent's, by one with the same scopes and length of life."""
         return self._show_once(lambda: rotate_key(actor=self.actor, key=self.get_object(), **self.body(Rotation)))
+
+    @extend_schema(request=KeyDigests, responses=KeyDigests)
+    @action(detail=False, methods=["post"])
+    @only_reads
+    def match(self, request: Request) -> Response:
+        """Which of these keys, in force or not, were made for the caller: the same person, and the same agent."""
+        own = self.get_queryset().filter(member=self.actor.member, agent=self.actor.agent)
+        matching = own.filter(digest__in=self.body(KeyDigests)["digests"])
+        return Response({"digests": list(matching.values_list("digest", flat=True))})
 
     @urgent
     def destroy(self, request: Request, **path: str) -> Response:

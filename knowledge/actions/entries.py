@@ -7,6 +7,7 @@ from governance.actors import Actor, AnyActor, SystemActor, atomic_action
 from governance.errors import Forbidden, Invalid
 from governance.events import announce
 from governance.models import Member, Right, Scope
+from governance.snapshotting import ledger
 from knowledge.actions.collections import require_manager
 from knowledge.events import EntryDisabled, EntryExpired, EntryHandedOver
 from knowledge.models import Entry, Status
@@ -43,6 +44,7 @@ def disable_entry(*, actor: Actor, entry: Entry) -> Entry:
 def disable(actor: AnyActor, entry: Entry) -> None:
     take_out_of_service(entry, Status.DISABLED)
     audit.record(actor, Verb.DISABLED, entry, version=entry.current.number)
+    ledger.note("entry_disabled", entry=entry.pk)
     announce(EntryDisabled(actor, entry))
 
 
@@ -67,13 +69,14 @@ def hand_over(*, actor: Actor, entry: Entry, owner: Member) -> Entry:
 
 def steward_of(entry: Entry) -> Member:
     """Whom a re-review goes to: the owner, or if they have left or lost the right, whoever manages the entry."""
-    if entry.allows(entry.owner, Right.PROPOSE):
-        return entry.owner
-    able = (
-        Member.objects.active().filter(entry.holders_of(right)).order_by("created_at")
-        for right in (Right.MANAGE, Right.REVIEW)
-    )
-    return next(filter(None, (members.first() for members in able)), entry.owner)
+    return entry.owner if entry.allows(entry.owner, Right.PROPOSE) else first_in_charge_of(entry) or entry.owner
+
+
+def first_in_charge_of(entry: Entry) -> Member | None:
+    """Apart from its owner: the longest-standing of its managers, or else of its reviewers."""
+    others = Member.objects.active().exclude(pk=entry.owner_id).order_by("created_at")
+    able = (others.filter(entry.holders_of(right)).first() for right in (Right.MANAGE, Right.REVIEW))
+    return next(filter(None, able), None)
 
 
 def take_out_of_service(entry: Entry, status: Status) -> None:

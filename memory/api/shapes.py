@@ -6,8 +6,9 @@ from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from governance.api.fields import Context, Named
+from governance.api.jobs import JobSerializer
 from memory.actions.erase import MAX_AT_ONCE
-from memory.models import EarlierWording, Memory, Sighting, Status
+from memory.models import EarlierWording, Memory, Sighting, Status, SweepWarning
 from memory.statistics import Statistics
 
 
@@ -89,6 +90,20 @@ class EarlierWordingSerializer(serializers.ModelSerializer[EarlierWording]):
         fields = ["text", "quote", "applies_when", "not_when", "replaced_at"]
 
 
+class DueMemory(serializers.ModelSerializer[SweepWarning]):
+    id = serializers.UUIDField(source="memory_id", help_text="The memory's.")
+    title = serializers.CharField(source="memory.title")
+    deleted = serializers.BooleanField(source="is_of_deletion", help_text="It is to be deleted, and not archived.")
+
+    class Meta:
+        model = SweepWarning
+        fields = ["id", "title", "deleted", "cause", "not_before"]
+
+
+class Kept(serializers.Serializer[Any]):
+    kept = serializers.IntegerField()
+
+
 class MemoryBatch(serializers.Serializer[Any]):
     results = WrittenMemory(many=True)
 
@@ -97,6 +112,7 @@ class Forgotten(serializers.Serializer[Any]):
     preview = serializers.BooleanField()
     count = serializers.IntegerField()
     results = MemorySerializer(many=True, help_text=f"In a preview, the newest {MAX_AT_ONCE}.")
+    job = JobSerializer(allow_null=True, help_text="The memories are gone. This takes their words out of older rows.")
 
 
 def _counts() -> serializers.DictField:

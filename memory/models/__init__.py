@@ -1,5 +1,6 @@
 """Memories, the sessions that they are captured from, and the pairs that dedup finds."""
 
+from memory.models.erasures import Erasure, RemarkLink
 from memory.models.memories import (
     EarlierWording,
     Kind,
@@ -16,11 +17,14 @@ from memory.models.memories import (
 )
 from memory.models.pairs import Pair, PairStatus
 from memory.models.sessions import ENDINGS, Derivation, Event, EventType, Pause, Session, Speaker, SpentEvent, State
+from memory.models.warnings import Cause, SweepWarning
 
 __all__ = [
     "ENDINGS",
+    "Cause",
     "Derivation",
     "EarlierWording",
+    "Erasure",
     "Event",
     "EventType",
     "Kind",
@@ -32,6 +36,7 @@ __all__ = [
     "PairStatus",
     "Pause",
     "Provenance",
+    "RemarkLink",
     "Served",
     "Session",
     "Sighting",
@@ -39,6 +44,7 @@ __all__ = [
     "SpentEvent",
     "State",
     "Status",
+    "SweepWarning",
     "Tombstone",
     "audiences_of",
 ]

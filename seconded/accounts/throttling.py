@@ -11,6 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext_lazy as _
 from redis import RedisError
 
+from governance import disk
 from governance.errors import Refusal, TooMany, Unavailable
 from governance.views.base import refusal_page
 
@@ -32,7 +33,7 @@ def entrance(view: View) -> View:
         except RedisError as error:
             logger.warning("Redis is not answering (%s), so sign-in attempts are refused.", type(error).__name__)
             message = _("Signing in is paused, because the server cannot reach Redis. Try again in a few minutes.")
-            response = refusal_page(request, Unavailable(message))
+            response = refusal_page(request, disk.DiskFull() if disk.is_cause_of(error) else Unavailable(message))
         except Refusal as refusal:
             response = refusal_page(request, refusal)
         if response.status_code in (TooMany.status, Unavailable.status):

@@ -46,6 +46,7 @@ not drawn:
   /suggestions: No memory has been seen often enough.
   /ask/$run: The conversation is an agent's, in which its owner does not speak.
   /ask/$waiting/stop: No run is at work.
+  /memories/keep: No memory is about to be archived.
   /memories/$memory/keep: The memory does not expire.
   /memories/$memory/unflag: The memory is not flagged.
 

@@ -20,6 +20,7 @@ rest:
     POST /memories/batch: {memories: [{text: Glaze dries overnight.}]}
     POST /memories/forget: {words: kiln, preview: true}
     GET /memories/statistics:
+    GET /memories/due:
     POST /events: {session: s, events: [{role: user, text: Hello}]}
     GET /sessions:
     GET /receipts:
@@ -37,6 +38,7 @@ rest:
     GET /teams:
     GET /agents:
     GET /keys:
+    POST /keys/match: {digests: []}
     GET /changes:
     GET /pairs:
     GET /notices:
@@ -69,7 +71,7 @@ rest:
     GET POST /webhooks: {url: "https://hooks.invalid/new"}
     GET /audit:
     POST /audit/export:
-    GET /audit/verify:
+    GET POST /audit/verify:
     GET POST /invitations: {emails: [new@guests.example], by: link}
     GET /health:
     GET POST /tools: {name: look, description: Look., url: "https://tools.invalid/look", schema: {type: object}}
@@ -187,6 +189,7 @@ rest:
     POST /pairs/$pair/dismiss:
     POST /pairs/$pair/keep: {memory: $memory}
   people, skipping what is not theirs:
+    POST /memories/keep: {ids: [$memory]}
     POST /promotions/sign-off: {promotions: [{id: $promotion, revision: 1}]}
   owner and admins, unseen by agents:
     GET /gaps/$gap:
@@ -222,8 +225,10 @@ console:
     GET /memories:
     GET POST /memories/new: &memory {text: Glaze dries overnight., kind: note}
     GET POST /memories/forget?words=kiln: {words: hiccup}
+    GET /memories/restored:
     GET /memories/statistics:
     GET /memories/tidying:
+    GET /memories/due:
     GET /sessions:
     POST /sessions/capture: {paused: 1}
     GET POST /inbox: {read: 1}
@@ -255,7 +260,7 @@ console:
     POST /workspace/reopen:
     GET /audit:
     POST /audit/export:
-    GET /audit/verify:
+    GET POST /audit/verify:
   its admins:
     GET POST /tools/$tool: {<<: *tool, url: "https://tools.invalid/", shown: null}
     GET POST /topics/firing: {slug: firing, name: Fire, shown: null}
@@ -342,6 +347,7 @@ console:
     POST /changes/$change/undo:
     POST /agents/$agent/stop:
   people, skipping what is not theirs:
+    POST /memories/keep: {memory: $memory}
     POST /promotions/sign-off: {promotion: $promotion@1}
   its admins, seen by the owner:
     POST /promotions/$unproven/waive: {revision: 1, comment: One is enough.}

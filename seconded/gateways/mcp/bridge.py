@@ -14,6 +14,7 @@ from mcp import types
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.types import Message, Scope
 
+from governance import disk
 from governance.actors import Actor
 from governance.errors import Refusal, TryLater
 from governance.tenancy import workspace_scope
@@ -38,9 +39,11 @@ def answer(request: HttpRequest, actor: Actor) -> HttpResponse:
             if isinstance(error, TryLater):
                 put_off.append(error)
             return refusal(printable(error.detail))
-        except Exception:
+        except Exception as error:
             # Left to the SDK, the exception's own words could reach the caller.
             logger.exception("The MCP tool %s failed.", tool)
+            if disk.is_cause_of(error):
+                return refusal(disk.DiskFull().detail)
             return refusal(_("Something went wrong on the server. Its log has the details."))
         return types.CallToolResult(content=[types.TextContent(text=said.text)], structured_content=said.data)
 
