@@ -1,8 +1,10 @@
 """What admins set for Ask: its HTTP tools and its limits."""
 
+from typing import Any
+
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
-from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
+from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -10,7 +12,7 @@ from assistant.actions import tools
 from assistant.actions.policy import change_ask_policy
 from assistant.models import AskPolicy, Method, Risk, Tool
 from assistant.spending import spent_today
-from governance.api.base import ApiViewSet
+from governance.api.base import ApiViewSet, RetrieveMixin
 from governance.api.fields import Input, Text
 from governance.models import Role, Scope
 
@@ -48,12 +50,15 @@ class NewTool(ToolChange):
     schema = serializers.JSONField(help_text="A JSON Schema for its arguments.")
 
 
-class ToolViewSet(ListModelMixin, RetrieveModelMixin, ApiViewSet[Tool]):
+class ToolViewSet(ListModelMixin, RetrieveMixin, ApiViewSet[Tool]):
     """For admins."""
 
     queryset = Tool.objects.all()
     serializer_class = ToolSerializer
     read_scope = Scope.ADMIN
+
+    def edited(self, row: Tool) -> dict[str, Any]:
+        return {"tool": row.pk, "revision": row.revision}
 
     @extend_schema(request=NewTool, responses={201: ToolSerializer})
     def create(self, request: Request) -> Response:
@@ -90,11 +95,15 @@ class AskPolicyChange(Input):
 
 class AskPolicyViewSet(ApiViewSet[AskPolicy]):
     serializer_class = AskPolicySerializer
+    change_shape = AskPolicyChange
     read_scope = Scope.ADMIN
+
+    def get_object(self) -> AskPolicy:
+        return AskPolicy.current()
 
     def retrieve(self, request: Request) -> Response:
         """Ask's limits, and the tokens that it has used today."""
-        return self.show(AskPolicy.current())
+        return self.show(self.get_object())
 
     @extend_schema(request=AskPolicyChange)
     def partial_update(self, request: Request) -> Response:

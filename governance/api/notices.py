@@ -5,17 +5,17 @@ from typing import Any
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
-from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
+from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from governance.actions import webhooks
-from governance.api.base import ApiViewSet
+from governance.api.base import ApiViewSet, RetrieveMixin
 from governance.api.fields import Input, Text
 from governance.api.jobs import JobSerializer, accepted
 from governance.idempotency import Made
 from governance.links import url_within
-from governance.models import Emails, Notice, NoticeKind, Scope, Webhook, WebhookFormat
+from governance.models import Emails, Member, Notice, NoticeKind, Scope, Webhook, WebhookFormat
 from governance.models.notices import WEBHOOK_KINDS
 from governance.notices import inbox, links
 from governance.titles import titles_of
@@ -76,12 +76,18 @@ class NoticeViewSet(ApiViewSet[Notice]):
         """Mark notices as read. They are then not emailed."""
         return Response({"read": inbox.mark_read(actor=self.actor, **self.body(Reading))})
 
-    @extend_schema(responses=NoticeSettings)
+
+class NoticeSettingsViewSet(ApiViewSet[Member]):
+    serializer_class = change_shape = NoticeSettings
+    read_scope = Scope.RECALL
+
+    def get_object(self) -> Member:
+        return Member.objects.get(pk=self.actor.member.pk)
+
     def preferences(self, request: Request) -> Response:
         """When the member gets email."""
-        return Response({"emails": self.actor.member.emails})
+        return self.show(self.get_object())
 
-    @extend_schema(request=NoticeSettings, responses=NoticeSettings)
     def change_preferences(self, request: Request) -> Response:
         """Change when. Never by an agent."""
         inbox.choose_emails(actor=self.actor, **self.body(NoticeSettings))
@@ -123,11 +129,12 @@ class WebhookChange(_Kinds):
     active = serializers.BooleanField(source="is_active", required=False)
 
 
-class WebhookViewSet(ListModelMixin, RetrieveModelMixin, ApiViewSet[Webhook]):
+class WebhookViewSet(ListModelMixin, RetrieveMixin, ApiViewSet[Webhook]):
     """For admins."""
 
     queryset = Webhook.objects.all()
     serializer_class = WebhookSerializer
+    change_shape = WebhookChange
     read_scope = Scope.ADMIN
 
     @extend_schema(request=NewWebhook, responses={201: CreatedWebhook})

@@ -7,7 +7,7 @@ from uuid import UUID
 from django.apps import apps
 
 from governance.actors import Actor
-from governance.models import Member, Notice, Via
+from governance.models import Member, Notice, NoticeKind, Via
 
 INBOX = "inbox"
 
@@ -21,5 +21,8 @@ def paths_of(member: Member, notices: Iterable[Notice]) -> dict[UUID, str]:
     for label, alike in by_type.items():
         rows = apps.get_model(label).objects.filter(pk__in=[notice.target_id for notice in alike])
         seen = set((rows.visible_to(reader) if hasattr(rows, "visible_to") else rows).values_list("pk", flat=True))
-        paths |= {notice.pk: notice.path if notice.target_id in seen else INBOX for notice in alike}
+        for notice in alike:
+            # A signer has a page of their own, for a promotion that has gone back to its proposer.
+            opens = notice.target_id in seen or notice.kind == NoticeKind.SIGNOFF_CLEARED
+            paths[notice.pk] = notice.path if opens else INBOX
     return paths

@@ -7,13 +7,16 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from governance.actions.members import add_member, change_member, is_last_admin
+from governance.actions.members import add_member, change_member, is_last_admin, present_member
 from governance.actors import Actor
 from governance.admission import urgent
+from governance.errors import Conflict
 from governance.forms import refusals_on
+from governance.forms.access import GivingBackForm
 from governance.forms.members import MemberFilterForm, MemberForm
 from governance.models import Key, Member, Scope, Team
-from governance.views.base import console_view, go_to, page_of, posted
+from governance.verbs import Verb
+from governance.views.base import console_view, edits_team_data, go_to, page_of, posted
 
 
 @console_view
@@ -36,13 +39,18 @@ def member_list(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 @console_view
 @urgent
+@edits_team_data
 def member_page(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     actor.require(Scope.ADMIN)
     member = Member.objects.visible_to(actor).find(pk)
-    form = MemberForm(posted(request), initial=vars(member))
+    is_taking_back = "take_back" in request.POST
+    if request.method == "POST" and not is_taking_back:
+        present_member(member)  # Not on the form, where the button that takes them back would stand in place of Save.
+    form = MemberForm(posted(request), current=vars(member))
+    form.assume(member.removed_at, otherwise=_("They have been removed or taken back since you opened this page."))
     if form.is_valid():
         with refusals_on(form):
-            if member.removed_at:
+            if is_taking_back:
                 add_member(actor=actor, email=member.user.email, **form.cleaned_data)
             elif form.changes:
                 member = change_member(actor=actor, member=member, **form.changes)
@@ -51,6 +59,7 @@ def member_page(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     context = {
         "member": member,
         "form": form,
+        "reinstating": GivingBackForm(None, member, Verb.MEMBER_CHANGED),
         "is_last_admin": is_last_admin(member),
         "teams": member.teams.order_by("name"),
         "page": page_of(
@@ -63,8 +72,13 @@ def member_page(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
 @require_POST
 @console_view
 @urgent
+@edits_team_data
 def suspend(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     member = Member.objects.visible_to(actor).find(pk)
+    if "reinstate" in request.POST and (
+        errors := GivingBackForm(request.POST, member, Verb.MEMBER_CHANGED).non_field_errors()
+    ):
+        raise Conflict(str(errors[0]))
     member = change_member(actor=actor, member=member, is_active="reinstate" in request.POST)
     message = _("%(name)s is back, and their keys work again.") if member.is_active else _("%(name)s is suspended.")
     messages.success(request, message % {"name": member.name})
