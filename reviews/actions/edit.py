@@ -120,7 +120,8 @@ def add_later_words(event: WordsKept) -> None:
 def _editable(actor: Actor, promotion: Promotion, revision: int) -> Promotion:
     promotion = reload(actor, promotion)
     # An agent can work on the draft that it opened. Once its owner has submitted it, it is people's business.
-    (require_participant if promotion.status == Status.IN_REVIEW else require_proposer)(actor, promotion)
+    is_peoples = promotion.status == Status.IN_REVIEW or (actor.is_person and not promotion.is_open)
+    (require_participant if is_peoples else require_proposer)(actor, promotion)
     promotion.require_status(Status.DRAFT, Status.IN_REVIEW)
     promotion.require_revision(revision)
     return promotion

@@ -1,6 +1,7 @@
 """Where the tour goes: first to the pages that only a form leads to, and then wherever a link leads."""
 
 from ipaddress import ip_network
+from unittest import mock
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client, override_settings
@@ -10,6 +11,7 @@ from governance.models import Member
 from governance.tenancy import workspace_scope
 from search.language_model import LanguageModel
 from seconded.demo import demo_workspace
+from seconded.imports import limits
 from seconded.operating import one_time_link
 from tests.accounts.steps import PASSWORD, App, link_for, try_password
 from tests.assistant.stage import TICKET, TICKET_TOOL, Script, ask
@@ -56,7 +58,11 @@ def working(tour, admin, reviewer, operator):
     tour.keep(browser.post("/w/demo/recall", {"query": "lock wait", "budget": 2000}))
     tour.keep(browser.post("/w/demo/keys", {"agent": "reader", "scopes": ["recall"]}))
     tour.keep(browser.post("/w/demo/imports", {"file": notes, "to": "memory"}, follow=True))
+    notes.seek(0)
+    with mock.patch.dict(limits.IN_A_REQUEST, items=0):
+        tour.keep(browser.post("/w/demo/imports", {"file": notes, "to": "memory"}, follow=True))
     tour.keep(browser.get("/w/demo/memories/due"))
+    tour.keep(browser.get("/w/demo/memories/restored"))
     tour.keep(browser.get(login["path"]))
     tour.keep(browser.post(login["path"], {"workspace": operator.id, "code": login["code"]}, follow=True))
     tour.keep(browser.get("/w/demo/members"), status=403)

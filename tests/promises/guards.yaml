@@ -81,6 +81,12 @@
     file: search/query.py
     remove: " and corpus_id = c.id"
     test: tests/memory/test_privacy.py::test_other_peoples_memories_do_not_move_a_score
+  revoked:
+    says: A write that is under way does not commit after its key or its member's rights have ended.
+    file: governance/actors.py
+    remove: current_transaction().last_checks.append(partial(require_same_rights, actor))
+    put: pass
+    test: tests/governance/test_isolation.py::test_a_write_that_was_under_way_does_not_commit_after_its_rights_ended
 
 3:
   gate:
@@ -293,6 +299,18 @@
     put: corrections = []
     fails_with: IndexError
     test: tests/recall/test_retraction.py::test_exactly_those_who_had_it_are_listed_corrected_and_then_shown_as_told
+  echo-race:
+    says: An echo that is written while its entry is retracted is flagged too.
+    file: recall/handlers.py
+    remove: _lock_versions({origin.document for origin in event.origins})
+    put: pass
+    test: tests/governance/test_isolation.py::test_an_echo_that_is_written_during_its_retraction_is_flagged
+  edit-race:
+    says: An edit that is under way cannot take a retraction's flag off.
+    file: memory/models/memories.py
+    remove: names - {"id", "flagged_for"}
+    put: names - {"id"}
+    test: tests/governance/test_isolation.py::test_an_edit_does_not_take_off_a_flag_that_came_while_it_was_under_way
 
 7:
   served:
@@ -461,6 +479,12 @@
     file: memory/copies.py
     remove: announce(RemarksErased(actor, owner, whence, memories))
     test: tests/memory/test_said.py::test_erasing_the_session_erases_the_words_but_not_the_doubt_that_they_raised
+  older-quotes:
+    says: A job takes quotes out of the rows that the erasure itself did not read.
+    file: memory/actions/erase.py
+    remove: quote_search.search_all(system, readable)
+    put: "()"
+    test: tests/memory/test_quote_search.py::test_quotes_in_older_rows_go_by_a_job_that_then_forgets_the_words
 
 10:
   recorded:

@@ -69,7 +69,7 @@ def test_a_promotion_that_is_signed_edited_and_erased_while_its_signer_is_suspen
         versions, now = list(Version.objects.all()), Promotion.objects.get(pk=promotion["id"])
         if versions:
             assert [version.body for version in versions] == [promotion["body"]]
-            assert statuses["edit"] in (403, 409)
+            assert statuses["edit"] == 409
             assert SignOff.objects.filter(revision=now.current).count() == 2
             assert "memory.erased" in [record.verb for record in after(records, "entry.published")]
             assert Promotion.objects.filter(re_review="source_erased").exists()
