@@ -27,7 +27,7 @@ from seconded_client.client import Client
 
 WRITERS, COLLEAGUES = 40, 4
 ERASED, CHANGED, QUIET_MEMORIES = 500, 300, 1000
-IDLE_SECONDS, ENTRIES = 25, 80
+IDLE_RECALLS, IDLE_RETRACTIONS, ENTRIES = 200, 15, 80
 # Between the quiet workspace's recalls, its hooks, and the busy one's retractions.
 PAUSES = 0.1, 2, 2.5
 HOOKS_QUESTION, HOOKS_MEMORY = "Which port does kiln listen on?", "The kiln service listens on port 7412."
@@ -49,27 +49,40 @@ class Stage:
     owners_key: str
     entries: Iterator[str]
 
-    def sample(self, is_over: Callable[[], bool], *, pace: float = 1) -> Samples:
-        samples, quiet, owner = Samples(), self.server.caller(self.quiet_key), self.server.caller(self.owners_key)
-        questions = cycle(self.questions)
+    def samplers(self, samples: Samples) -> list[Callable[[], None]]:
+        quiet, owner, questions = (
+            self.server.caller(self.quiet_key),
+            self.server.caller(self.owners_key),
+            cycle(self.questions),
+        )
 
         def retract() -> None:
             if entry := next(self.entries, None):
                 taken = owner.timed("POST", f"/knowledge/{entry}/retract", {"reason": "It was wrong."})
                 samples.retractions.append(taken.milliseconds)
 
+        return [
+            lambda: samples.recalls.append(quiet.recall(next(questions)).milliseconds),
+            lambda: samples.packs.append(self.hook_gets_a_pack()),
+            retract,
+        ]
+
+    def idle(self) -> Samples:
+        """Each by itself, with nothing else going on."""
+        recall, _hook, retract = self.samplers(samples := Samples())
+        for step in [recall] * IDLE_RECALLS + [retract] * IDLE_RETRACTIONS:
+            step()
+            time.sleep(PAUSES[0])
+        return samples
+
+    def until(self, is_over: Callable[[], bool]) -> Samples:
         def repeat(step: Callable[[], None], pause: float) -> None:
             while not is_over():
                 step()
                 time.sleep(pause)
 
-        steps = [
-            lambda: samples.recalls.append(quiet.recall(next(questions)).milliseconds),
-            lambda: samples.packs.append(self.hook_gets_a_pack()),
-            retract,
-        ]
-        with ThreadPoolExecutor(len(steps)) as pool:
-            list(pool.map(repeat, steps, [*PAUSES[:2], PAUSES[2] / pace]))
+        with ThreadPoolExecutor(len(PAUSES)) as pool:
+            list(pool.map(repeat, self.samplers(samples := Samples()), PAUSES))
         return samples
 
     def hook_gets_a_pack(self) -> bool:
@@ -168,8 +181,7 @@ def main(data: Path, rows: int) -> None:
         wait_for("the jobs", lambda: all(job["finished_at"] for job in owner.get("/jobs?limit=200")["results"]))
         questions = [question.text for question in locomo.questions]
         stage = Stage(server, folder, questions, quiet_key, owners_key, iter(entries))
-        until = time.monotonic() + IDLE_SECONDS
-        idle = stage.sample(lambda: time.monotonic() > until, pace=2)
+        idle = stage.idle()
 
         say(f"Importing {rows} memories")
         import_rows(server, owners_key, texts, rows, batch="first")
@@ -193,7 +205,7 @@ def main(data: Path, rows: int) -> None:
             answers = writers.submit(write_until, folder / "stop", server.port, keys, texts)
             try:
                 working = {name: pool.submit(timed, work) for name, work in bulk.items()}
-                busy = stage.sample(lambda: all(each.done() for each in working.values()))
+                busy = stage.until(lambda: all(each.done() for each in working.values()))
             finally:
                 (folder / "stop").touch()
         is_intact = owner.get("/audit/verify")["intact"]

@@ -19,9 +19,9 @@ begin
     for workspace in select id from governance_workspace loop
         perform set_config('app.workspace', workspace::text, true);
         insert into memory_remarklink (workspace_id, whence, memory_id)
-        select distinct workspace_id, md5(key || ':' || value)::uuid, id
-        from memory_memory, jsonb_array_elements(said) remark, jsonb_each_text(remark)
-        where key <> 'text' and value <> '';
+        select distinct workspace_id, md5(part.key || ':' || part.value)::uuid, id
+        from memory_memory, jsonb_array_elements(said) remark, jsonb_each_text(remark) part
+        where part.key <> 'text' and part.value <> '';
     end loop;
     perform set_config('app.workspace', '', true);
 end $$

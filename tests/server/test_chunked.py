@@ -63,7 +63,7 @@ def test_an_upload_may_be_larger_than_other_requests(ways, monkeypatch):
     monkeypatch.setattr(ways, "frame", lambda body: in_pieces(body, MEGABYTE))
 
     assert "Glaze dries" in ways.upload(b"Glaze dries overnight.").json()["items"][0]["text"]
-    assert "10 MB" in ways.upload(b"x" * 17 * MEGABYTE).text
+    assert ways.upload(b"x" * 17 * MEGABYTE).status_code == 202
 
 
 @pytest.mark.parametrize(

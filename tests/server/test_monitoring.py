@@ -91,7 +91,7 @@ def test_a_job_that_crashes_is_logged_under_its_id_without_its_words(cast, admin
     def work(job):
         raise KeyError("marker-plum")
 
-    monkeypatch.setitem(jobs.kinds, "sweep", jobs.JobKind(work, "", is_private=False, lane=None, tries=1))
+    monkeypatch.setitem(jobs.kinds, "sweep", jobs.JobKind(work, "", is_private=False, lane=jobs.QUICK, tries=1))
     job = cast.job("/sweeps", status="failed", preview=True)
 
     queued, crash, tried = [line for line in log() if line.get("job") == job["id"]]
