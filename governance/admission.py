@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from enum import Enum
-from threading import Event, Lock
-from time import sleep
-from typing import NamedTuple, TypeVar
+from threading import Condition, Event
+from time import monotonic, sleep
+from typing import Any, NamedTuple, TypeVar
 
 from django.conf import settings
 from django.db import connection
@@ -39,6 +39,8 @@ class Urgency(Enum):
 # Of the process's threads, for the writes of all workspaces together.
 _MOST_WAITING = 3 / 4
 _PAUSE_BETWEEN_STEPS = 0.05
+# The most that one write is slowed for the sake of other workspaces' reads.
+_COURTESY_SECONDS = 0.06
 
 
 @dataclass(eq=False)
@@ -47,9 +49,10 @@ class _Ticket:
     workspace: object = None
     caller: object = field(default_factory=object)
     admitted: Event = field(default_factory=Event)
+    courtesy: float = _COURTESY_SECONDS
 
 
-_guard = Lock()
+_guard = Condition()
 _running: list[_Ticket] = []
 _waiting: list[_Ticket] = []
 _ticket: ContextVar[_Ticket] = ContextVar("ticket")
@@ -61,7 +64,7 @@ def request_turn() -> Iterator[None]:
     token = _ticket.set(ticket := _Ticket(Urgency.READ))
     try:
         _enter(ticket, seconds=None)
-        with impatient(settings.SECONDED_LOCK_SECONDS):
+        with impatient(settings.SECONDED_LOCK_SECONDS), connection.execute_wrapper(_after_neighbours):
             yield
     finally:
         _leave(_ticket.get())
@@ -71,6 +74,7 @@ def request_turn() -> Iterator[None]:
 def await_turn(urgency: Urgency, *, workspace: object, caller: object) -> None:
     """Make this request a write, and wait for its turn. One caller's writes run one at a time, in order."""
     if urgency is Urgency.READ:
+        _ticket.get().workspace = workspace
         return
     _leave(_ticket.get())
     _ticket.set(ticket := _Ticket(urgency, workspace, caller))
@@ -113,6 +117,24 @@ def urgency_of(view: object, method: str | None) -> Urgency:
     return Urgency.READ if method in ("GET", "HEAD") else getattr(view, "urgency", Urgency.WRITE)
 
 
+def _after_neighbours(execute: Callable[..., Any], *statement: Any) -> Any:
+    """Threads share one interpreter. So while a workspace's writes are queueing, they pause for others' reads."""
+    ticket = _ticket.get(None)
+    if ticket and ticket.urgency is Urgency.WRITE and ticket.courtesy > 0:
+        with _guard:
+            started = monotonic()
+            _guard.wait_for(lambda: not _is_in_the_way(ticket.workspace), ticket.courtesy)
+            ticket.courtesy -= monotonic() - started
+    return execute(*statement)
+
+
+def _is_in_the_way(workspace: object) -> bool:
+    is_read_elsewhere = any(
+        each.urgency is Urgency.READ and each.workspace not in (None, workspace) for each in _running
+    )
+    return is_read_elsewhere and any(each.workspace == workspace for each in _waiting)
+
+
 def _enter(ticket: _Ticket, *, seconds: float | None) -> None:
     with _guard:
         _waiting.append(ticket)
@@ -129,6 +151,7 @@ def _leave(ticket: _Ticket) -> None:
             if ticket in tickets:
                 tickets.remove(ticket)
         _admit()
+        _guard.notify_all()
 
 
 def _admit() -> None:

@@ -1,7 +1,8 @@
 import os
 import sys
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from pathlib import Path
 from typing import Any
 
 from celery import Celery, signals
@@ -10,6 +11,8 @@ from governance import tracing
 from seconded import pulse
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "seconded.settings")
+
+NICENESS = 10
 
 _search_path = sys.path.copy()
 app = Celery("seconded")
@@ -27,6 +30,15 @@ _running = threading.local()
 @signals.setup_logging.connect
 def _keep_our_logging(**signal: Any) -> None:
     """With a receiver here, Celery adds no handlers of its own."""
+
+
+@signals.worker_init.connect
+def _yield_to_requests(**signal: Any) -> None:
+    """On a machine that also serves requests, nobody should wait for a recall because a job is busy."""
+    os.nice(NICENESS)
+    if os.getsid(0) == os.getpid():  # Linux may share time between sessions first, and `up` gives each part its own.
+        with suppress(OSError):
+            Path("/proc/self/autogroup").write_text(str(NICENESS))
 
 
 @signals.task_prerun.connect

@@ -1,5 +1,6 @@
 import gc
 import os
+import sys
 import threading
 from importlib import import_module
 
@@ -9,6 +10,9 @@ from django.core.wsgi import get_wsgi_application
 from seconded.chunked import with_lengths
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "seconded.settings")
+
+# A recall gives up the interpreter at each of its queries. By default a busy write could keep it for 5 ms each time.
+sys.setswitchinterval(0.0005)
 
 application = with_lengths(get_wsgi_application())
 
