@@ -1,5 +1,5 @@
-from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from functools import partial, wraps
 from typing import Any, Concatenate, ParamSpec, cast
 
@@ -52,7 +52,8 @@ def console_view(view: View[P]) -> Callable[..., HttpResponseBase]:
         _choose_language(request, actor)
         with zones.viewing(actor.workspace, zones.viewers_zone(request, member.user, actor.workspace)):
             try:
-                response = _in_its_turn(view, request, actor, kwargs)
+                with _unsaid_if_undone(request):
+                    response = _in_its_turn(view, request, actor, kwargs)
             except Refusal as refusal:
                 return refusal_page(request, refusal)
         if actor.workspace.delete_at:
@@ -60,6 +61,16 @@ def console_view(view: View[P]) -> Callable[..., HttpResponseBase]:
         return response
 
     return page
+
+
+@contextmanager
+def _unsaid_if_undone(request: HttpRequest) -> Iterator[None]:
+    """A transaction can be refused as it ends, after its view has said “Saved”."""
+    try:
+        yield
+    except Exception:
+        list(messages.get_messages(request))  # Reading them discards them.
+        raise
 
 
 def _in_its_turn(view: Any, request: HttpRequest, actor: Actor, path: dict[str, Any]) -> HttpResponseBase:

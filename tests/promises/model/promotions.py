@@ -40,7 +40,8 @@ class Promotions:
 
     def edit(self, who, name, revision, text):
         promotion = self._seen(who, name)
-        require(not who.agent if promotion.status == "in_review" else who.member == promotion.proposer.member, 403)
+        is_peoples = promotion.status == "in_review" or not (who.agent or promotion.is_open)
+        require(not who.agent if is_peoples else who.member == promotion.proposer.member, 403)
         require(promotion.is_open and revision == promotion.revision, 409)
         self.reached["sign-offs cleared"] += bool(promotion.signers)
         promotion.lesson, promotion.signers = promotion.lesson._replace(text=text), set()
