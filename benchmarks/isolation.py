@@ -13,6 +13,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import count, cycle
 from pathlib import Path
 
@@ -26,7 +27,7 @@ from benchmarks.recall.server import Server, scratch_folder
 from seconded_client.client import Client
 
 WRITERS, COLLEAGUES = 40, 4
-ERASED, CHANGED, QUIET_MEMORIES = 500, 300, 1000
+ERASED, CHANGED, QUIET_MEMORIES, SINGLY_ERASED = 500, 300, 1000, 9
 IDLE_RECALLS, IDLE_RETRACTIONS, ENTRIES = 200, 15, 80
 # Between the quiet workspace's recalls, its hooks, and the busy one's retractions.
 PAUSES = 0.1, 2, 2.5
@@ -156,6 +157,12 @@ def publish(author: Caller, reviewer: Caller, reader: Caller) -> list[str]:
     return entries
 
 
+def erase_one(caller: Caller, texts: Sequence[str]) -> float:
+    """The median of several, in milliseconds."""
+    ids = caller.remember([{"text": f"{text} (to be erased)"} for text in texts[-SINGLY_ERASED:]])
+    return statistics.median(timed(partial(caller.delete, f"/memories/{each}")) * 1000 for each in ids)
+
+
 def timed(work: Callable[[], object]) -> float:
     started = time.perf_counter()
     work()
@@ -185,6 +192,7 @@ def main(data: Path, rows: int) -> None:
 
         say(f"Importing {rows} memories")
         import_rows(server, owners_key, texts, rows, batch="first")
+        erasing = erase_one(owner, texts), erase_one(quiet, texts)
         snapshot = owner.finish(owner.post("/snapshots"))["snapshot"]
         for memory in owner.get(f"/memories?limit={CHANGED}")["results"]:
             owner.timed("PATCH", f"/memories/{memory['id']}", {"text": f"Since changed: {memory['text']}"})
@@ -230,6 +238,7 @@ def main(data: Path, rows: int) -> None:
             target=("at most", 10),
         ),
         Figure(f"  the slowest of {len(busy.retractions)}", max(busy.retractions) / usual, target=("at most", 10)),
+        Figure(f"erasing one of {rows}, over one of {QUIET_MEMORIES} ({erasing[1]:.0f} ms)", erasing[0] / erasing[1]),
         *(Figure(name, each.result(), "s") for name, each in working.items()),
         Figure("the writers' requests that were stored", answered.pop("stored", 0)),
         Figure("  answered “busy”", answered.pop("busy", 0)),

@@ -42,13 +42,16 @@ class Caller:
         self._used_at = time.monotonic()
         if response.status >= 300:
             raise Failure(f"{method} {path}: {response.status} {raw[:300].decode(errors='replace')}")
-        return Timed(json.loads(raw), (time.perf_counter() - started) * 1000)
+        return Timed(json.loads(raw or "null"), (time.perf_counter() - started) * 1000)
 
     def get(self, path: str) -> Any:
         return self.timed("GET", path).answer
 
     def post(self, path: str, **body: Any) -> Any:
         return self.timed("POST", path, body).answer
+
+    def delete(self, path: str) -> None:
+        self.timed("DELETE", path)
 
     def recall(self, query: str, **options: Any) -> Timed:
         return self.timed("POST", "/recall", {"query": query, "budget": BUDGET, **options})

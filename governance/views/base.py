@@ -69,7 +69,8 @@ def _unsaid_if_undone(request: HttpRequest) -> Iterator[None]:
     try:
         yield
     except Exception:
-        list(messages.get_messages(request))  # Reading them discards them.
+        if request.method == "POST":
+            list(messages.get_messages(request))  # Reading them discards them.
         raise
 
 

@@ -170,7 +170,8 @@ def test_a_write_that_cannot_get_its_lock_is_busy_on_every_way_in_and_changes_no
 
     assert {(each.status_code, each["Retry-After"]) for each in (rest, mcp, mem0)} == {(503, "1")}
     assert rest.json()["code"] == mcp.json()["error"]["data"]["code"] == "busy"
-    assert ("The workspace is busy" in page.text, "Remembered" in page.text) == (True, False)
+    assert "The workspace is busy" in page.text
+    assert "Remembered." not in page.text + browser.get(cast.page("memories")).text
     assert cast.author.all("/memories") == []
     cast.agent.remember(SOUND)
 

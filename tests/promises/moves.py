@@ -301,7 +301,9 @@ class Moves:
     @move(1)
     def remove(self):
         name = self.pick(ROLES)
-        self.ask(self.an_admin(), self.model.remove, name)("POST", f"/members/{self.ids[name]}/remove")
+        # In a restricted collection an admin may be asked for a successor, and the model does not know who owns what.
+        who = Who(name) if self.model.restricted else self.an_admin()
+        self.ask(who, self.model.remove, name)("POST", f"/members/{self.ids[name]}/remove")
 
     @move(1)
     def revoke_a_key(self):
