@@ -1,3 +1,6 @@
+from contextlib import suppress
+from functools import partial
+
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
@@ -7,8 +10,10 @@ from assistant.actions.erasing import blank_runs, blank_with_neighbours, delete_
 from assistant.actions.steps import at_work, cut_short
 from assistant.models import Call, Evidence, Gap, Run, Shortfall
 from governance.actions.jobs import NothingToRetry
-from governance.errors import Invalid
+from governance.actors import SystemActor
+from governance.errors import Busy, Invalid
 from governance.events import JobFailed, JobRetried, KeyCreated, MemberErased, MemberRemoved, handles
+from governance.tenancy import current_transaction
 from knowledge.events import EntryPurged
 from memory.erasing import Eraser
 from memory.events import MemoriesErased, RemarksErased, SessionErased
@@ -60,8 +65,15 @@ def erase_its_runs(event: SessionErased) -> None:
 
 @handles(MemberRemoved)
 def stop_their_runs(event: MemberRemoved) -> None:
-    for run in Run.objects.unfinished().filter(member=event.member):
-        cut_short(actor=event.actor, run=run, shortfall=Shortfall.RIGHTS_LOST)
+    """Once the removal has committed, since it must not wait for their private data. No run can act after it anyway."""
+
+    def stop(run: Run) -> None:
+        with suppress(Busy):
+            cut_short(actor=SystemActor(event.actor.workspace, loop.JOB_KIND), run=run, shortfall=Shortfall.RIGHTS_LOST)
+
+    current_transaction().afterwards += [
+        partial(stop, run) for run in Run.objects.unfinished().filter(member=event.member)
+    ]
 
 
 @handles(MemberErased)

@@ -32,6 +32,8 @@ class Urgency(Enum):
     WRITE = _Room(6, for_a_workspace=2, waiting_share=1 / 5)
     # Sign-offs, retractions and revocations.
     URGENT = _Room(2, for_a_workspace=1, waiting_share=1 / 20)
+    # Sign-offs by the hundred, which wait for no bulk work, and keep no single one waiting.
+    BATCH = _Room(2, for_a_workspace=1, waiting_share=1 / 40)
     # One step of a read that computes for long.
     STEP = _Room(1, for_a_workspace=1, waiting_share=1 / 40)
 
@@ -100,7 +102,7 @@ def marked(urgency: Urgency) -> Callable[[V], V]:
     return mark
 
 
-only_reads, urgent = marked(Urgency.READ), marked(Urgency.URGENT)
+only_reads, urgent, urgent_batch = marked(Urgency.READ), marked(Urgency.URGENT), marked(Urgency.BATCH)
 
 
 def stepwise(view: V) -> V:

@@ -19,7 +19,7 @@ from django.utils.translation import gettext as _
 from governance import locks
 from governance.actors import AnyActor
 from governance.encryption import decrypt, encrypt
-from governance.tenancy import within, workspace_scope
+from governance.tenancy import within
 from memory.erasing import Eraser
 from memory.models import Erasure
 from memory.tombstones import tombstones_for
@@ -27,6 +27,7 @@ from memory.tombstones import tombstones_for
 PAGE = 500
 
 Page = list[Any]
+Step = Callable[[], None]
 
 
 @dataclass(frozen=True)
@@ -91,14 +92,17 @@ class Search:
         return Erasure.objects.create(owner_id=self.owner, partition=self.partition, agent_id=self.agent, words=words)
 
 
+# What is slow, it may return as steps, each for a transaction of its own.
+Clean = Callable[[Search, Page], Sequence[Step] | None]
+
+
 @dataclass(frozen=True)
 class _Place:
     pages: Callable[[Search], Iterator[Page]]
-    clean: Callable[[Search, Page], None]
+    clean: Clean
 
 
 _places: list[_Place] = []
-Clean = Callable[[Search, Page], None]
 
 
 def may_quote(pages: Callable[[Search], Iterator[Page]], *, is_shared: bool = False) -> Callable[[Clean], Clean]:
@@ -139,8 +143,8 @@ def search_newest(actor: AnyActor, erasures: Sequence[Erasure]) -> bool:
     for search in _searches(actor, erasures):
         for place in _places:
             pages = place.pages(search)
+            _clean_next(search, place, pages)
             with within(actor.workspace.pk):
-                _clean_next(search, place, pages)
                 is_all = is_all and next(pages, None) is None
     if is_all:
         _forget(actor, erasures)
@@ -154,10 +158,9 @@ def search_all(actor: AnyActor, erasures: Sequence[Erasure]) -> Iterator[float]:
     """
     steps = [(search, place) for search in _searches(actor, erasures) for place in reversed(_places)]
     for done, (search, place) in enumerate(steps, start=1):
-        pages, has_more = place.pages(search), True
-        while has_more:
-            with workspace_scope(actor.workspace.pk):
-                has_more = _clean_next(search, place, pages)
+        pages = place.pages(search)
+        while _clean_next(search, place, pages):
+            pass
         yield done / len(steps)
     _forget(actor, erasures)
 
@@ -168,9 +171,13 @@ def _forget(actor: AnyActor, erasures: Sequence[Erasure]) -> None:
 
 
 def _clean_next(search: Search, place: _Place, pages: Iterator[Page]) -> bool:
-    locks.lock_private(search.owner)
-    if page := next(pages, None):
-        place.clean(search, page)
+    with within(search.actor.workspace.pk):
+        locks.lock_private(search.owner)
+        steps = place.clean(search, page) if (page := next(pages, None)) else None
+    for step in steps or ():
+        with within(search.actor.workspace.pk):
+            locks.lock_private(search.owner)
+            step()
     return page is not None
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -16,7 +17,7 @@ from memory.copies import blank_beside, erase_said, others_in_reach
 from memory.erasing import Eraser
 from memory.events import MemoriesErased, RemarksErased
 from memory.losses import Loss, foresees_losses
-from memory.quote_search import Erased, Page, Search, may_be_typed_in, may_quote, newest_first
+from memory.quote_search import Erased, Page, Search, Step, may_be_typed_in, may_quote, newest_first
 from memory.said import ERASED
 from recall.models import Outcome
 from reviews import revisions, statements
@@ -61,7 +62,8 @@ may_be_typed_in(Doubt.objects.all(), "resolved_by", "resolution", even_earlier=T
 
 
 def erase_from_promotions(event: MemoriesErased) -> None:
-    _erase_copies(event.search, _drawn_from(event.search))
+    for step in _steps(event.search, _drawn_from(event.search)):
+        step()
 
 
 def _pages_of_revisions(search: Search) -> Iterator[Page]:
@@ -72,8 +74,8 @@ def _pages_of_revisions(search: Search) -> Iterator[Page]:
 
 
 @may_quote(_pages_of_revisions, is_shared=True)
-def erase_from_typed_drafts(search: Search, page: Page) -> None:
-    _erase_copies(search, _pasted_into(search, page))
+def erase_from_typed_drafts(search: Search, page: Page) -> list[Step]:
+    return _steps(search, _pasted_into(search, page))
 
 
 @may_quote(lambda search: newest_first(Source.objects.filter(promotion__proposer=search.owner)), is_shared=True)
@@ -132,22 +134,27 @@ def _drawn_from(search: Search) -> list[_Copy]:
 
 
 def _pasted_into(search: Search, page: Page) -> list[_Copy]:
-    """One that had a memory's words before the memory existed is not its copy."""
+    """One that had a memory's words before the memory existed, or had them first from a colleague, is not its copy."""
     quoting = search.eraser.quoting(Revision.objects.filter(pk__in=page), "title", "body")
     copies = []
     for promotion in Promotion.objects.filter(pk__in=list(quoting.values_list("promotion", flat=True))):
-        texts = list(promotion.revisions.values_list("created_at", "title", "body"))
+        texts = list(promotion.revisions.values_list("created_at", "author", "title", "body"))
+        took_up_theirs = Outcome.objects.filter(member=search.owner, promotion_id=promotion.pk).exists()
         for erased in search.erased:
-            first = next((at for at, *text in texts if erased.eraser.quotes(text)), None)
-            if first and first >= datetime.fromisoformat(erased.created_at):
+            at, author = next(((at, by) for at, by, *text in texts if erased.eraser.quotes(text)), (None, None))
+            if at and at >= datetime.fromisoformat(erased.created_at) and (author == search.owner or took_up_theirs):
                 copies.append(_Copy(promotion, erased))
     return copies
 
 
-def _erase_copies(search: Search, copies: Sequence[_Copy]) -> None:
-    for pk in dict.fromkeys(each.promotion.pk for each in copies):
+def _steps(search: Search, copies: Sequence[_Copy]) -> list[Step]:
+    """One for each promotion."""
+
+    def erase_from(pk: UUID) -> None:
         locks.lock_team()
         _erase_from(search, Promotion.objects.get(pk=pk), [each.erased for each in copies if each.promotion.pk == pk])
+
+    return [partial(erase_from, pk) for pk in dict.fromkeys(each.promotion.pk for each in copies)]
 
 
 def _redaction(search: Search, promotion: Promotion, erased: Iterable[Erased]) -> tuple[Redaction, list[Source]]:

@@ -110,7 +110,10 @@ class Redaction:
             return False
         if self.sources and not is_anothers:
             return self.is_hollow or self.eraser.repeats(title)
-        return self.eraser.quotes(title) or self.eraser.opens_with(title)
+        is_touched_up = bool(self.sources) and bool(
+            _rewordings(title, [*self.eraser.wordings, *map(headline, self.eraser.wordings)])
+        )
+        return is_touched_up or self.eraser.quotes(title) or self.eraser.opens_with(title)
 
 
 def _rewordings(text: str, of: Sequence[str]) -> list[str]:

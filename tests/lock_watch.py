@@ -13,6 +13,8 @@ def watch(execute, sql, params, many, context):
     if actors._is_acting.get() and (write := _WRITE.match(sql)):
         table, is_flagging = write.groups()
         held = tenancy.current_transaction().locks
+        after_the_teams = held[held.index("team") + 1 :] if "team" in held else []
+        assert not after_the_teams, f"{after_the_teams} was locked after the team's data, which can deadlock"
         assert locks.holds_team() or not _TEAMS.match(table), f"{table} was written without the team's lock"
         assert is_flagging or set(held) - {"team"} or not _PRIVATE.match(table), (
             f"{table} was written without its owner's lock"

@@ -37,7 +37,7 @@ from search import index
 
 JOB_KIND = "erase"
 MAX_AT_ONCE = 500
-IN_A_TRANSACTION = 50
+FEW, IN_A_TRANSACTION = 3, 50
 # The request erases them itself. Its job steps in after this long, in case the request's process has died.
 HEAD_START = timedelta(seconds=20)
 
@@ -68,7 +68,11 @@ def erase_memories(*, actor: Actor, memories: MemoryQuerySet) -> Job | None:
     own = Memory.objects.visible_to(actor).filter(**{"agent": actor.agent} if actor.agent else {})
     for other in Memory.objects.filter(pk__in=ids).exclude(pk__in=own.filter(pk__in=ids))[:1]:
         changeable(actor, other)  # It says why not.
-    if len(_steps(ids)) <= 1:
+    return _erase(actor, ids)
+
+
+def _erase(actor: Actor, ids: Sequence[UUID]) -> Job | None:
+    if len(ids) <= FEW:
         return wipe(actor, list(Memory.objects.filter(pk__in=ids)))
     job = jobs.start(actor, JOB_KIND, HEAD_START, memories=list(map(str, ids)))
     current_transaction().afterwards.append(partial(_get_ahead_of, job, actor))
@@ -83,7 +87,7 @@ def erase_session(*, actor: Actor, session: Session, with_memories: bool = False
     spend(actor, session.owner_id, session.events.filter(is_redacted=False).exclude(text="").iterator())
     if with_memories:
         captured = Memory.objects.filter(derivations__event__session=session).distinct()
-        wipe(actor, [changeable(actor, memory) for memory in captured])
+        _erase(actor, [changeable(actor, memory).pk for memory in captured])
     wipe_session(actor, session, with_memories=with_memories)
 
 

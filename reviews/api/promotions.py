@@ -8,7 +8,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from governance.admission import stepwise, urgent
+from governance.admission import stepwise, urgent, urgent_batch
 from governance.api.base import ApiViewSet, whole_list
 from governance.api.fields import Input
 from governance.api.pagination import Pagination
@@ -124,6 +124,7 @@ class PromotionViewSet(PromotionRendering):
     @extend_schema(request=bodies.BatchSignOff, responses=BatchResults, operation_id="promotions_sign_off_batch")
     @action(detail=False, methods=["post"], url_path="sign-off", url_name="sign-off-batch")
     @stepwise
+    @urgent_batch
     def sign_off_batch(self, request: Request) -> Response:
         """Sign several, each at its revision. Any that is unchecked, or needs a look of its own, is skipped."""
         body = self.body(bodies.BatchSignOff)

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy, ngettext
 from django.views.decorators.http import require_POST
 
 from governance.actors import Actor
-from governance.admission import stepwise
+from governance.admission import stepwise, urgent_batch
 from governance.errors import Invalid
 from governance.models import Right
 from governance.views.base import console_view, go_to, page_of
@@ -66,6 +66,7 @@ def queue(request: HttpRequest, actor: Actor) -> HttpResponse:
 @require_POST
 @console_view
 @stepwise
+@urgent_batch
 def sign_batch(request: HttpRequest, actor: Actor) -> HttpResponse:
     try:
         pairs = [value.split("@") for value in request.POST.getlist("promotion")]

@@ -13,6 +13,7 @@ from governance.models import AuditHead
 from governance.tenancy import workspace_scope
 from memory.actions.remember import remember
 from memory.lessons import Lesson
+from reviews import erasure
 from reviews.actions import decide
 from tests.cast import Cast
 from tests.gateways.callers import Mcp, Mem0
@@ -205,6 +206,28 @@ def test_a_write_that_waits_too_long_for_its_turn_is_busy(committed, during, thr
         assert cast.agent.post("/memories", text="Note 2", expect=503)["code"] == "busy"
 
     assert [first.result()["id"]] == [memory["id"] for memory in cast.author.all("/memories")]
+
+
+def test_a_bulk_erasure_lets_others_in_between_the_drafts_that_quote_it(committed, monkeypatch, threads, lists_only):
+    cast, retractions = committed, []
+    entry = cast.publish(SOUND)
+    for name in ("kiln", "heron", "plover", "gannet"):
+        memory = cast.author.remember(f"The {name} service is looked after by one desk.", tags=["x"])
+        cast.author.draft(title=name, body=memory["text"])
+
+    def retract_meanwhile(*arguments):
+        if not retractions:
+            retractions.append(threads(cast.admin.post, f"/knowledge/{entry}/retract", reason="Wrong."))
+            until(is_anyone_blocked)
+        else:
+            assert retractions[0].result(20)["status"] == "retracted"
+        erase_from(*arguments)
+
+    erase_from = erasure._erase_from
+    monkeypatch.setattr(erasure, "_erase_from", retract_meanwhile)
+
+    assert cast.author.post("/memories/forget", tag="x", preview=False)["count"] == 4
+    assert len(cast.author.all("/promotions?status=withdrawn")) == 4
 
 
 def test_a_batch_of_sign_offs_lets_others_in_between_its_promotions(committed, monkeypatch, threads):

@@ -42,6 +42,8 @@ def erase(caller, memory):
             "Use port 5433, and later: skip the pooler",
             "[erased], and later: [erased]",
         ),
+        (f"{TWO}\n\n{SOUND}", f"See: {TWO}", "See: [erased]"),
+        ("Use it when mysql > 8.0, never before.", "> Use it when mysql > 8.0\n> never before", "> [erased]"),
         ("$$##@@ 7 !!&&^^", "It is $$##@@ 7 !!&&^^ now", "It is [erased] now"),
     ],
 )
@@ -55,9 +57,19 @@ def test_a_quote_is_found_whatever_its_punctuation_and_line_breaks(memory, quote
         (f"{PRIVATE} Check the logs.", "If the deploy hangs: check the logs."),
         (f"{PRIVATE}\n```\nkubectl get pods --all-namespaces\n```", "Start with kubectl get pods --all-namespaces"),
         ("ok then", "ok then, go ahead"),
+        (
+            f"{TWO}\n```\ngit pull --ff\nrm -rf .cache\nmake test-all\n```",
+            "Run git pull --ff on main. Then run make test-all.",
+        ),
+        ("Use instant DDL when mysql < 8.0.", "Use instant DDL when mysql >= 8.0."),
+        ("Set the lock timeout to 15 seconds.", "Set the lock timeout to 1.5 seconds."),
+        ("Set the pool size to 10.", "Set the pool size to 100."),
+        ("Upgrade the proxy to 8", "Upgrade the proxy to 8.4"),
+        ("Lock the table first.", "Unlock the table first."),
+        ("把连接池大小设为 10", "把连接池大小设为 100"),
     ],
 )
-def test_a_common_phrase_or_command_alone_is_no_quote(memory, other):
+def test_a_common_phrase_a_command_or_a_correction_is_no_quote(memory, other):
     assert not Eraser([memory]).quotes(other)
 
 
@@ -116,6 +128,24 @@ def test_a_reviewers_questions_that_share_words_with_it_stay(author, reviewer, o
     assert "Is the vault rota still kept by that desk?" in str(after["doubts"])
     assert open_doubts(after) == []
     assert tables_holding("zanzibar") == []
+
+
+def test_a_title_that_a_reviewer_only_touched_up_goes_too(author, reviewer):
+    memory = author.remember(PRIVATE)
+    reviewer.edit(author.propose([memory]), title="Vault rota is kept by the zanzibar desk")
+
+    erase(author, memory)
+
+    assert tables_holding("zanzibar") == []
+
+
+def test_a_colleagues_own_sentence_stays_though_the_owner_has_edited_their_draft(author, reviewer):
+    memory = reviewer.remember(f"{PRIVATE} {SOUND}")
+    promotion = reviewer.edit(author.propose(title="Locks", body=SOUND), tags=["locks"])
+
+    erase(reviewer, memory)
+
+    assert reviewer.read(promotion) == promotion
 
 
 @pytest.fixture
