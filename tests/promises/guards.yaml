@@ -496,18 +496,8 @@
   transaction:
     says: A change that cannot be recorded is rolled back.
     file: governance/tenancy.py
-    remove: |-
-      _tell_postgres(scope)
-                  yield
-                  if transaction.get_rollback():
-                      forget()
-                  elif not joined:
-                      current.finish()
-    put: |-
-      _tell_postgres(scope)
-                  yield
-              if not joined:
-                  current.finish()
+    remove: current.finish()
+    put: "current.afterwards.append(_enter(scope)(current.finish)) if current.last_writes else current.finish()"
     test: tests/governance/test_audit.py::test_a_change_that_cannot_be_recorded_does_not_happen
   chain:
     says: A record's hash covers the hash before it.
