@@ -17,6 +17,9 @@ from governance.errors import Busy, Conflict
 from governance.models import Reply
 from governance.tenancy import within, workspace_scope
 
+# Stored digests depend on it.
+_SALT = "governance.idempotency"
+
 
 class Made(NamedTuple):
     ids: list[UUID]
@@ -73,4 +76,4 @@ def note(actor: Actor, digest: str, status: int) -> None:
 
 def _digest(text: str) -> str:
     # Keyed, because the request is hashed as it came, secrets and all.
-    return salted_hmac(__name__, text.encode(errors="surrogatepass"), algorithm="sha256").hexdigest()
+    return salted_hmac(_SALT, text.encode(errors="surrogatepass"), algorithm="sha256").hexdigest()

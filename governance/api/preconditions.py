@@ -22,7 +22,7 @@ class Changed(Refusal):
 def tag_of(values: Mapping[str, Any]) -> str:
     """Keyed, since not every reader may see every value."""
     state = json.dumps(values, sort_keys=True, default=_plain)
-    return quote_etag(salted_hmac(__name__, state, algorithm="sha256").hexdigest()[:32])
+    return quote_etag(salted_hmac("seconded.etag", state, algorithm="sha256").hexdigest()[:32])
 
 
 def why_unmet(header: str, tag: str) -> Changed | None:

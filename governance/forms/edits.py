@@ -217,7 +217,7 @@ class EditForm(ConsoleForm):
 
     @property
     def _salt(self) -> str:
-        return f"{__name__}/{type(self).__name__}"
+        return f"seconded.edit/{type(self).__name__}"
 
 
 def _with_tuples(value: Any) -> Any:

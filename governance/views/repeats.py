@@ -19,7 +19,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.utils.crypto import salted_hmac
-from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.http import url_has_allowed_host_and_scheme, urlencode
 from django.utils.translation import gettext as _
 
 from governance import idempotency, redis_server
@@ -47,6 +47,11 @@ def new_token() -> str:
 
 def token_of(request: HttpRequest) -> str:
     return request.POST.get(TOKEN, "") if request.method == "POST" else ""
+
+
+def with_token(request: HttpRequest, path: str) -> str:
+    """For a redirect to a page that is shown once, which both clicks may fetch."""
+    return f"{path}?{urlencode({TOKEN: token})}" if (token := token_of(request)) else path
 
 
 def is_old(token: str) -> bool:
@@ -90,8 +95,8 @@ class Sending:
         fields = sorted(each for each in request.POST.lists() if each[0] != CSRF_TOKEN)
         files = [(name, [_digest_of(file) for file in files]) for name, files in request.FILES.lists()]
         whole = json.dumps([token, str(sender), request.get_full_path(), fields, files])
-        self.digest = salted_hmac(f"{__name__}.name", whole, algorithm="sha256").hexdigest()
-        self._cipher = Fernet(urlsafe_b64encode(salted_hmac(f"{__name__}.key", whole, algorithm="sha256").digest()))
+        self.digest = salted_hmac("seconded.form.name", whole, algorithm="sha256").hexdigest()
+        self._cipher = Fernet(urlsafe_b64encode(salted_hmac("seconded.form.key", whole, algorithm="sha256").digest()))
         self._name = f"seconded:answer:{self.digest}"
 
     def keep(self, answer: Answer, seconds: int) -> None:

@@ -7,8 +7,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from governance.admin_forms import explained
-from governance.forms import ConsoleForm, EditForm
+from governance.forms import ConsoleForm, EditForm, explained
 from governance.forms.edits import EditedField
 from governance.grants import Grant
 from governance.models import Member, Right, Team

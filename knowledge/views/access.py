@@ -9,10 +9,10 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from governance.actors import Actor
-from governance.admin_forms import MemberFilterForm
 from governance.admission import urgent
 from governance.forms import refusals_on
 from governance.forms.access import GivingBackForm
+from governance.forms.members import MemberFilterForm
 from governance.grants import grantees_of, grants_on
 from governance.models import Member, Right, Team
 from governance.views.base import console_view, edits_team_data, go_to, page_of, posted

@@ -8,7 +8,6 @@ from collections.abc import Callable, Mapping
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
-from django.utils.http import urlencode
 
 from governance import idempotency
 from governance.errors import Busy
@@ -40,11 +39,6 @@ def answered_once(get_response: View) -> View:
             return error_page(request, busy.status, busy.code, busy.detail)
 
     return respond
-
-
-def with_token(request: HttpRequest, path: str) -> str:
-    """For a redirect to a page that is shown once, which both clicks may fetch."""
-    return f"{path}?{urlencode({TOKEN: token})}" if (token := token_of(request)) else path
 
 
 def _token_of(request: HttpRequest) -> str:

@@ -17,9 +17,9 @@ from django.views.decorators.http import require_POST
 
 from governance.errors import Conflict
 from governance.models import User
+from governance.views.repeats import with_token
 from seconded.accounts import arrivals, emails
 from seconded.accounts.forms import FirstCodeForm
-from seconded.accounts.repeats import with_token
 from seconded.accounts.throttling import count_attempt
 
 
