@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from assistant.models import CallStatus
-from assistant.scene import Scene
-from governance.text import printable
+from assistant.run_state import Scene
+from governance.inputs.text import printable
 from seconded_client.masking import mask
 
 _CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`", re.DOTALL)

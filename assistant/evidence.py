@@ -9,9 +9,9 @@ from governance.actors import Actor
 from knowledge import help as builtin
 from knowledge.models import Entry
 from memory.models import Memory
-from recall.describing import article_item, joined
-from recall.items import Extract, Item
-from recall.judging import Here, unranked
+from recall.pack.conditions import Here, unranked
+from recall.pack.item_builders import article_item, joined
+from recall.pack.items import Extract, Item
 from search.passages import cut
 
 Items = dict[int, Item]

@@ -5,19 +5,19 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from assistant import loop
-from assistant.acting import AGENT_NAME
-from assistant.actions.erasing import blank_runs, blank_with_neighbours, delete_runs, quoting
+from assistant.actions.erase import blank_runs, blank_with_neighbours, delete_runs, quoting
 from assistant.actions.steps import at_work, cut_short
 from assistant.models import Call, Evidence, Gap, Run, Shortfall
+from assistant.run_actor import AGENT_NAME
 from governance.actions.jobs import NothingToRetry
 from governance.actors import SystemActor
 from governance.errors import Busy, Invalid
 from governance.events import JobFailed, JobRetried, KeyCreated, MemberErased, MemberRemoved, handles
 from governance.tenancy import current_transaction
 from knowledge.events import EntryPurged
-from memory.erasing import Eraser
+from memory.erasure.quote_search import Page, Search, may_be_typed_in, may_quote, newest_first
+from memory.erasure.redaction import Eraser
 from memory.events import MemoriesErased, RemarksErased, SessionErased
-from memory.quote_search import Page, Search, may_be_typed_in, may_quote, newest_first
 
 RUNS_AT_ONCE = 100
 

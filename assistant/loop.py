@@ -14,27 +14,28 @@ from django.conf import settings
 from django.utils import translation
 from django.utils.translation import gettext_lazy as _
 
-from assistant import prompting
-from assistant.acting import actor_of
+from assistant import model_calls
 from assistant.actions import steps
 from assistant.drafts import Draft, clean, faults_in, is_groundless
 from assistant.models import Call, CallStatus, Shortfall, Step, StepKind, Tool
-from assistant.scene import Scene
-from assistant.spending import spend
+from assistant.run_actor import actor_of
+from assistant.run_state import Scene
+from assistant.token_budget import spend
 from assistant.tools import http
 from assistant.tools.builtin import BUILTINS, pack_for
 from assistant.tools.results import CallResult
-from governance import job_lanes, jobs
+from governance import jobs
 from governance.actors import SystemActor
 from governance.errors import Refusal, Unauthorised
+from governance.jobs import lanes
 from governance.models import Job
 from governance.tenancy import workspace_scope
-from search.language_model import Failure, LanguageModel, ModelError, Reply
+from inference.language_model import Failure, LanguageModel, ModelError, Reply
 
 JOB_KIND = "ask"
 
 
-@jobs.job_kind(JOB_KIND, _("Answering a question"), private=True, lane=job_lanes.QUESTIONS)
+@jobs.job_kind(JOB_KIND, _("Answering a question"), private=True, lane=lanes.QUESTIONS)
 def work(job: Job) -> dict[str, Any]:
     while scene := _look(job):
         with suppress(steps.Overtaken, Unauthorised), translation.override(scene.run.language):
@@ -97,7 +98,7 @@ def _make(scene: Scene, call: Call) -> None:
 def _decide(scene: Scene, model: LanguageModel) -> Draft | None:
     """Ask the model for one step, and record it. Returns the answer, if that is what it gave."""
     actor, run = scene.actor, scene.run
-    reply, step = _consult(scene, lambda: prompting.ask_for_step(model, scene))
+    reply, step = _consult(scene, lambda: model_calls.ask_for_step(model, scene))
     if isinstance(reply, ModelError):
         steps.note_step(actor=actor, run=run, step=step)
         if reply.failure != Failure.MALFORMED or scene.steps[-1].kind == StepKind.FAULT:
@@ -130,7 +131,7 @@ def _criticise(job: Job, draft: Draft, model: LanguageModel) -> None:
 
 
 def _doubts(scene: Scene, draft: Draft, model: LanguageModel) -> list[str] | None:
-    reply, step = _consult(scene, lambda: prompting.ask_critic(model, scene, draft))
+    reply, step = _consult(scene, lambda: model_calls.ask_critic(model, scene, draft))
     doubts = None
     if isinstance(reply, Reply):
         doubts = [" ".join(clean(each["why"]).split()) or each["kind"] for each in reply.content["objections"]]

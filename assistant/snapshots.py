@@ -1,13 +1,13 @@
 from collections.abc import Sequence
 
-from assistant.actions.erasing import wipe_conversation
+from assistant.actions.erase import wipe_conversation
 from assistant.actions.steps import cut_short
 from assistant.models import AskPolicy, Call, CallStatus, Evidence, Gap, Run, Shortfall, Spending, Step, Tool
 from assistant.verbs import Verb
 from governance import audit
 from governance.actors import SystemActor
-from governance.snapshotting import ledger, tables
-from governance.snapshotting.loading import rebuilds
+from governance.snapshots import ledger, tables
+from governance.snapshots.restore_whole import rebuilds
 
 tables.keep(AskPolicy, Spending, Run, Evidence, Step, Call, Gap)
 # Only this instance can decrypt their secrets, and a rehearsed restore must not open a real ticket.

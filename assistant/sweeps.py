@@ -4,8 +4,8 @@ from django.utils.translation import gettext_lazy as _
 
 from assistant.models import Call, Gap, Run, Step
 from governance.models import Workspace
-from governance.sweeping.remasking import holds_text
-from governance.sweeping.rules import days_ago, retention_rule
+from governance.sweeps.rules import days_ago, retention_rule
+from governance.sweeps.secrets import holds_text
 from governance.tenancy import current_workspace_id
 
 

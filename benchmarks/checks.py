@@ -8,19 +8,19 @@ from uuid import uuid4
 
 from django.conf import settings
 
-from governance.text import headline
-from reviews.checking.case import Case, SourceText
-from reviews.checking.citations import attribute
-from reviews.checking.run import Examination, cosine_between
-from search import embedding
-from search.embedding.model import ENTAILMENT_MODEL, model_folder
-from search.entailment import Entailer
+from governance.inputs.text import headline
+from inference.entailment import Entailer
+from inference.model_files.catalogue import ENTAILMENT_MODEL, model_folder
+from inference.model_files.prepare import prepare
+from reviews.checks.citations import attribute
+from reviews.checks.inputs import Case, SourceText
+from reviews.checks.run import Examination, cosine_between
 
 
 @cache
 def entailer() -> Entailer:
-    embedding.prepare(settings.SECONDED_MODELS, print)
-    embedding.prepare(settings.SECONDED_MODELS, print, ENTAILMENT_MODEL)
+    prepare(settings.SECONDED_MODELS, print)
+    prepare(settings.SECONDED_MODELS, print, ENTAILMENT_MODEL)
     return Entailer(model_folder(settings.SECONDED_MODELS, ENTAILMENT_MODEL))
 
 

@@ -17,9 +17,9 @@ def judgements() -> dict[str, tuple[str, Callable[[Case], bool], Callable[[Case]
     """By file: what is looked for, whether a case has it, and whether it is found."""
     from benchmarks.checks import doubts_on, entailer  # noqa: PLC0415
     from language.one_offs import is_one_off  # noqa: PLC0415
-    from memory.said import words_of  # noqa: PLC0415
-    from reviews.checking.case import Neighbour  # noqa: PLC0415
-    from search.similarity import could_follow_from  # noqa: PLC0415
+    from memory.remarks import words_of  # noqa: PLC0415
+    from reviews.checks.inputs import Neighbour  # noqa: PLC0415
+    from search.similarity.same_matter import could_follow_from  # noqa: PLC0415
 
     def warning(case: Case) -> list[str]:
         said = [words_of(turn["text"]) for turn in case["turns"] if turn["role"] == "user"]

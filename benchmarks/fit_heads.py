@@ -1,7 +1,7 @@
 """Fit what reads the entailment model's layers, on the model-labelled examples in `data/fitting`.
 
-python -m benchmarks.fit_heads heads             writes search/entailment/heads.npz
-python -m benchmarks.fit_heads conflicts DATA    prints the weights for search/conflicts.py
+python -m benchmarks.fit_heads heads             writes inference/entailment/heads.npz
+python -m benchmarks.fit_heads conflicts DATA    prints the weights for search/similarity/conflicts.py
 """
 
 import argparse
@@ -14,13 +14,13 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.examples import DATA, rows, set_up_django
+from inference.entailment import Entailer, Pair, heads
+from inference.entailment.heads import Floats
+from inference.model_files.catalogue import ENTAILMENT_MODEL, model_folder
+from inference.model_files.prepare import prepare
 from language.sentences import joined
-from memory.said import beyond
-from search import embedding
-from search.conflicts import Signs, question_about, signs_of
-from search.embedding.model import ENTAILMENT_MODEL, model_folder
-from search.entailment import Entailer, Pair, heads
-from search.entailment.heads import Floats
+from memory.remarks import beyond
+from search.similarity.conflicts import Signs, question_about, signs_of
 from seconded.instance import Instance
 
 LANGUAGES = ("en", "zh")
@@ -158,7 +158,7 @@ def fit_opposition(summaries: Floats, opposed: Floats) -> dict[str, Floats]:
 
 def neighbours_among(texts: Sequence[str]) -> list[Pair]:
     """What a sweep mostly compares: texts that are near each other, and not at odds."""
-    from search.embedders import current_embedder  # noqa: PLC0415
+    from search.embedder_status import current_embedder  # noqa: PLC0415
 
     vectors = current_embedder().embed(texts)
     cosines = vectors @ vectors.T - np.eye(len(texts))
@@ -205,7 +205,7 @@ def main() -> None:
         parser.error("conflicts needs DATA")
     set_up_django()
     models = Instance.from_environment().models
-    embedding.prepare(models, print, ENTAILMENT_MODEL)
+    prepare(models, print, ENTAILMENT_MODEL)
     entailer = Entailer(model_folder(models, ENTAILMENT_MODEL))
     if options.part == "heads":
         fit_heads(entailer)

@@ -13,7 +13,7 @@ import click
 from benchmarks.recall.api import Caller, wait_for
 from benchmarks.recall.report import Failure, Figure, Report, say
 from benchmarks.recall.server import Server, scratch_folder
-from search.entailment.lifetime import IDLE_SECONDS
+from inference.entailment.lifetime import IDLE_SECONDS
 from seconded_client.client import Client
 
 STEPS = ("imported and checked", "and signed off twice", "and embedded")

@@ -10,10 +10,10 @@ from uuid import UUID
 
 from django.utils.translation import gettext as _
 
-from governance import locks
+from governance.db import locks
+from governance.db.prepared import Statement
 from governance.errors import Conflict, Forbidden, Unauthorised
 from governance.models import Agent, Member, Role, Scope, Via, Workspace
-from governance.statements import Statement
 from governance.tenancy import current_transaction, workspace_scope
 
 P = ParamSpec("P")

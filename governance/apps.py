@@ -1,3 +1,5 @@
+from importlib import import_module
+
 from django.apps import AppConfig
 from django.utils.module_loading import autodiscover_modules
 
@@ -9,3 +11,5 @@ class GovernanceConfig(AppConfig):
         # The apps above register their event handlers, jobs, sweep rules and tables as these modules load.
         for room in ("handlers", "tasks", "sweeps", "snapshots"):
             autodiscover_modules(room)
+        import_module("governance.sweeps.own_rules")
+        import_module("governance.snapshots.own_tables")

@@ -11,8 +11,8 @@ from django.db.models import Model, Q, QuerySet
 from django.db.models.expressions import RawSQL
 from guardian.utils import get_group_obj_perms_model, get_user_obj_perms_model
 
+from governance.db.prepared import Statement
 from governance.models import Member, Right, Role, Team
-from governance.statements import Statement
 from governance.tenancy import current_workspace_id
 
 ROLE_RIGHTS = {Role.ADMIN: Right.MANAGE, Role.REVIEWER: Right.REVIEW, Role.MEMBER: Right.PROPOSE}

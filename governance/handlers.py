@@ -4,14 +4,14 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from governance import scheduling
 from governance.actions.jobs import NothingToRetry
+from governance.console.links import page_path
 from governance.events import JobFailed, JobRetried, WorkspaceCreated, handles
-from governance.links import page_path
+from governance.jobs import scheduler
 from governance.models import Job, JobStatus, NoticeKind, Role, UpkeepPolicy
 from governance.notices import email, webhooks
 from governance.notices.inbox import notify
-from governance.sweeping.remasking import patterns_digest
+from governance.sweeps.secrets import patterns_digest
 
 ONE_OUTAGE = timedelta(hours=12)
 
@@ -19,7 +19,7 @@ ONE_OUTAGE = timedelta(hours=12)
 @handles(WorkspaceCreated)
 def add_upkeep(event: WorkspaceCreated) -> None:
     UpkeepPolicy.objects.create(masked_with=patterns_digest())
-    scheduling.add_schedules()
+    scheduler.add_schedules()
 
 
 @handles(JobFailed)

@@ -11,8 +11,8 @@ from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 from psycopg.errors import LockNotAvailable
 
-from governance import locks
 from governance.actors import Actor
+from governance.db import locks
 from governance.errors import Busy, Conflict
 from governance.models import Reply
 from governance.tenancy import within, workspace_scope

@@ -15,8 +15,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from governance.actors import Actor
+from governance.db.prepared import Columns, Statement
 from governance.models import Agent, Key, Member, User, Via, Workspace
-from governance.statements import Columns, Statement
 from governance.tenancy import workspace_scope
 
 LAST_USE_PRECISION = timedelta(minutes=5)

@@ -17,10 +17,10 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django_stubs_ext import StrOrPromise
 
-from governance import redis_server
 from governance.actors import Actor
 from governance.errors import Invalid, TooMany
 from governance.models import Via, Workspace
+from governance.network import redis_server
 
 # For an admin's requests to see and raise the limits, which these must not stand in the way of.
 RESERVE_PER_MINUTE = 60

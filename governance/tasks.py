@@ -5,18 +5,19 @@ from uuid import UUID
 from celery import shared_task
 from django.utils import timezone
 
-from governance import jobs, scheduling
-from governance.actions import audit, closing
+from governance.actions import audit, close_workspace
 from governance.actors import SystemActor
+from governance.jobs import runner, scheduler
 from governance.models import Job, Workspace
 from governance.notices import email, webhooks
-from governance.snapshotting import actions as snapshotting
-from governance.snapshotting import catch_up
-from governance.sweeping import running, undoing
+from governance.snapshots import actions as snapshotting
+from governance.snapshots import ledger_replay
+from governance.sweeps import runner as sweep_runner
+from governance.sweeps import undo
 from governance.tenancy import workspace_scope
 
 # These register their jobs as they load.
-__all__ = ["audit", "closing", "email", "running", "snapshotting", "undoing", "webhooks"]
+__all__ = ["audit", "close_workspace", "email", "snapshotting", "sweep_runner", "undo", "webhooks"]
 
 logger = logging.getLogger(__name__)
 
@@ -25,7 +26,7 @@ PATIENCE = timedelta(seconds=20)
 
 @shared_task
 def run_job(workspace_id: str, job_id: str) -> None:
-    jobs.run(UUID(workspace_id), UUID(job_id))
+    runner.run(UUID(workspace_id), UUID(job_id))
 
 
 @shared_task
@@ -34,7 +35,7 @@ def resume_jobs() -> None:
     for workspace in Workspace.objects.all():
         with workspace_scope(workspace.pk):
             for job in Job.objects.ready().filter(created_at__lt=timezone.now() - PATIENCE).order_by("created_at"):
-                jobs.send(job)
+                runner.send(job)
 
 
 @shared_task
@@ -42,11 +43,11 @@ def tick() -> None:
     for workspace in Workspace.objects.all():
         try:
             with workspace_scope(workspace.pk):
-                scheduling.start_what_is_due(SystemActor(workspace, "scheduler"))
+                scheduler.start_what_is_due(SystemActor(workspace, "scheduler"))
         except Exception:  # One workspace's trouble must not stop the others' schedules.
             logger.exception("The schedules of %s could not be read.", workspace.pk)
 
 
 @shared_task
 def read_unread_ledgers() -> None:
-    catch_up.catch_up_if_behind()
+    ledger_replay.catch_up_if_behind()

@@ -13,8 +13,8 @@ from uuid import UUID
 from django.db import OperationalError, connection, transaction
 from psycopg.errors import DeadlockDetected, LockNotAvailable
 
+from governance.db.transactions import Transaction
 from governance.errors import Busy
-from governance.transactions import Transaction
 
 WORKSPACE_SQL = "nullif(current_setting('app.workspace', true), '')::uuid"
 PERSON_SQL = "nullif(current_setting('app.person', true), '')::uuid"

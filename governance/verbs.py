@@ -1,4 +1,4 @@
-"""What the audit log can say. Each label is a sentence: see `governance.auditing.wording`."""
+"""What the audit log can say. Each label is a sentence: see `governance.audit.templates`."""
 
 from django.db.models import TextChoices
 from django.utils.dates import WEEKDAYS

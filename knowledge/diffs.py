@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from django.utils.translation import gettext as _
 from django_stubs_ext import StrOrPromise
 
-from governance.differences import Span, by_words
+from governance.console.word_diff import Span, by_words
 from knowledge.models import Content
 
 CONTEXT_LINES = 2

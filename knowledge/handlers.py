@@ -7,8 +7,8 @@ from governance.succession import finds_stranded
 from knowledge import succession
 from knowledge.actions.collections import create_collection
 from knowledge.models import Conflict, Entry, Retraction, Version
-from memory.inheriting import Original, finds_originals
-from memory.quote_search import may_be_typed_in
+from memory.erasure.quote_search import may_be_typed_in
+from memory.inherited_conditions import Original, finds_originals
 
 finds_stranded(succession.stranded_entries)
 handles(MemberRemoved)(succession.hand_over_their_entries)

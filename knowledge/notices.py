@@ -6,7 +6,7 @@ from datetime import datetime
 from django.db.models import Q, QuerySet
 
 from governance.actors import AnyActor
-from governance.links import page_path
+from governance.console.links import page_path
 from governance.models import Member, NoticeKind, Right, Role
 from governance.notices.inbox import noticed, notify
 from knowledge.models import Collection, Entry

@@ -9,12 +9,12 @@ from governance.actors import SystemActor
 from governance.events import RightsChanged, announce
 from governance.grants import with_grants
 from governance.models import Member
-from governance.snapshotting import ledger, tables
-from governance.snapshotting.loading import rebuilds
+from governance.snapshots import ledger, tables
+from governance.snapshots.restore_whole import rebuilds
 from knowledge import models
 from knowledge.actions.collections import change_collection, create_collection
 from knowledge.actions.entries import disable
-from knowledge.actions.retraction import remove_text, retract_versions
+from knowledge.actions.retract import remove_text, retract_versions
 from knowledge.actions.topics import documents_of
 from knowledge.models import IN_SERVICE, Collection, Entry, Status, Topic, Version
 from knowledge.models.collections import CollectionMemberGrant, CollectionTeamGrant

@@ -3,8 +3,8 @@ from django.utils.translation import gettext_lazy as _
 
 from governance.actors import SystemActor
 from governance.models import Member, NoticeKind, Right
-from governance.sweeping.remasking import holds_text
-from governance.sweeping.rules import Plan, Rule, days_ago, declare, sweep_rule
+from governance.sweeps.rules import Plan, Rule, days_ago, declare, sweep_rule
+from governance.sweeps.secrets import holds_text
 from knowledge.actions.entries import expire_entry
 from knowledge.models import Conflict, Entry, Retraction
 from knowledge.notices import not_reminded, remind_about

@@ -11,10 +11,10 @@ from django.utils.translation import gettext as _
 
 from governance import conditions
 from governance.conditions import Aliases, Context, Verdict
-from governance.deadlines import as_moment
 from governance.errors import Invalid
+from governance.inputs.dates import as_moment
+from governance.inputs.text import clean_conditions
 from governance.models import Team, Workspace
-from governance.text import clean_conditions
 
 
 @dataclass(frozen=True)

@@ -6,17 +6,18 @@ from uuid import UUID
 
 from django.db.models import Count
 
-from governance import audit, conditions, locks
+from governance import audit, conditions
 from governance.actors import SystemActor, private_action
+from governance.condition_overlap import Terms, can_overlap
 from governance.conditions import Aliases
-from governance.overlap import Terms, can_overlap
-from governance.sweeping.rules import batches_of
+from governance.db import locks
+from governance.sweeps.rules import batches_of
 from governance.tenancy import workspace_scope
+from inference.entailment import Availability, availability
 from memory.models import Memory, MemoryQuerySet, Pair, PairStatus
 from memory.verbs import Verb
-from search.entailment import Availability, availability
-from search.likeness import Likeness
-from search.lookalikes import find_lookalikes, judge_lookalikes
+from search.similarity.likeness import Likeness
+from search.similarity.lookalikes import find_lookalikes, judge_lookalikes
 
 BATCH = 250
 

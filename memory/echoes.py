@@ -12,11 +12,11 @@ from governance import jobs
 from governance.actors import Actor, SystemActor
 from governance.events import announce
 from governance.models import Member
+from inference import entailment
 from language.terms import query_terms
 from memory.events import MemoriesEchoed
 from memory.models import EarlierWording, Memory, Origin, Served, Sighting
-from search import entailment
-from search.similarity import SHARED_TERMS, Comparer, share_in_common
+from search.similarity.same_matter import SHARED_TERMS, Comparer, share_in_common
 
 JOB_KIND = "clear_echoes"
 

@@ -3,18 +3,18 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from governance.events import DomainEvent
-from governance.snapshotting.lookup import Lookup
-from memory.erasing import Eraser
+from governance.snapshots.lookup import Lookup
+from memory.erasure.quote_search import Search
+from memory.erasure.redaction import Eraser
 from memory.models import Memory, Origin, Session
-from memory.quote_search import Search
-from memory.said import Whence
+from memory.remarks import Whence
 
 
 @dataclass(frozen=True)
 class MemoriesErased(DomainEvent):
     """Announced while their rows are still there. Each app must remove the copies that point to them.
 
-    For the copies that only their words give away, see `memory.quote_search`.
+    For the copies that only their words give away, see `memory.erasure.quote_search`.
     """
 
     memories: Sequence[Memory]

@@ -2,16 +2,15 @@ from django.utils.translation import gettext as _
 
 from governance.actions.jobs import NothingToRetry
 from governance.events import JobRetried, MemberErased, handles
-from memory import leaving
-from memory.actions import capture
+from memory.actions import capture, erase_member
 from memory.models import Memory, Served, Session
 
 
 @handles(MemberErased)
 def erase_what_is_left(event: MemberErased) -> None:
     """A sweep has usually taken these already, a few to a transaction."""
-    leaving.wipe_sessions(event.actor, Session.objects.filter(owner=event.member))
-    leaving.wipe_memories(event.actor, Memory.objects.filter(owner=event.member))
+    erase_member.wipe_sessions(event.actor, Session.objects.filter(owner=event.member))
+    erase_member.wipe_memories(event.actor, Memory.objects.filter(owner=event.member))
     Served.objects.filter(owner=event.member).delete()
 
 

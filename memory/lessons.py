@@ -10,9 +10,8 @@ from datetime import date, datetime, timedelta
 from django.utils import timezone
 
 from governance import conditions
-from governance.deadlines import as_moment, as_start
-from governance.models import Workspace
-from governance.text import (
+from governance.inputs.dates import as_moment, as_start
+from governance.inputs.text import (
     clean_conditions,
     clean_context,
     clean_line,
@@ -21,6 +20,7 @@ from governance.text import (
     clean_tags,
     clean_text,
 )
+from governance.models import Workspace
 from language.one_offs import is_one_off
 from memory.models import Kind, Layer, Memory
 from search.index import Document

@@ -7,7 +7,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from governance.actors import Actor
-from memory import fading
+from memory import decay
 from memory.models import Cause, Memory, MemoryQuerySet, Served, Sighting, SweepWarning
 from memory.models.warnings import SweepWarningQuerySet
 
@@ -26,10 +26,10 @@ def due_for(actor: Actor) -> SweepWarningQuerySet:
 
 def still_true(memories: MemoryQuerySet) -> SweepWarningQuerySet:
     """The warnings about one owner's memories that a sweep would still act on, given time."""
-    stale = fading.stale().filter(pk=OuterRef("memory"))
-    archived = fading.long_archived(ahead=DELETION_AHEAD_DAYS).filter(pk=OuterRef("memory"))
-    chosen = (fading.archivable() & memories).filter(warned(Cause.OVER_CAP))
-    over = fading.over_the_caps(chosen, staying=memories.exclude(warned(Cause.STALE)))
+    stale = decay.stale().filter(pk=OuterRef("memory"))
+    archived = decay.long_archived(ahead=DELETION_AHEAD_DAYS).filter(pk=OuterRef("memory"))
+    chosen = (decay.archivable() & memories).filter(warned(Cause.OVER_CAP))
+    over = decay.over_the_caps(chosen, staying=memories.exclude(warned(Cause.STALE)))
     holds = (
         Q(Exists(stale), cause=Cause.STALE)
         | Q(Exists(archived), cause=Cause.LONG_ARCHIVED)

@@ -7,8 +7,8 @@ from uuid import UUID
 
 from django.db.models import Q
 
+from governance.inputs.text import MAX_LINES
 from governance.models import Workspace
-from governance.text import MAX_LINES
 from memory.lessons import place_of
 from memory.models import Memory, Sighting
 

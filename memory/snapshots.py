@@ -9,16 +9,16 @@ from django.utils.translation import gettext_lazy as _
 
 from governance.actors import SystemActor
 from governance.models import Member
-from governance.snapshotting import ledger, tables
-from governance.snapshotting.loading import rebuilds
-from governance.snapshotting.restoring import restores
+from governance.snapshots import ledger, tables
+from governance.snapshots.restore_in_place import restores
+from governance.snapshots.restore_whole import rebuilds
 from memory import lessons, models
 from memory.actions.erase import bury, wipe, wipe_session
 from memory.actions.merge import unmerge
-from memory.copies import erase_remarks, turn_away
+from memory.actions.restore import restore_memories
+from memory.erasure.copies import erase_remarks, turn_away
 from memory.models import Event, Memory, Session
-from memory.restoring import restore_memories
-from memory.said import Whence
+from memory.remarks import Whence
 from search import index
 
 tables.keep(

@@ -10,8 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from governance.actors import AnyActor, SystemActor
 from governance.models import AuditRecord, Workspace
-from governance.sweeping.remasking import holds_text, overwrite
-from governance.sweeping.rules import (
+from governance.sweeps.rules import (
     Chore,
     Filter,
     Plan,
@@ -24,8 +23,10 @@ from governance.sweeping.rules import (
     preparations,
     retention_rule,
 )
+from governance.sweeps.secrets import holds_text, overwrite
 from governance.tenancy import current_workspace_id
-from memory import dedup, fading, leaving, lessons, notice_period
+from memory import decay, dedup, lessons, notice_period
+from memory.actions import erase_member
 from memory.actions.archive import drop, move, unarchive
 from memory.actions.merge import merge, reindex, unmerge
 from memory.actions.sessions import end_session
@@ -94,14 +95,14 @@ def to_archive_for_a_cap(memories: Any, plan: Plan) -> Any:
     staying = Memory.objects.exclude(plan.has(MERGE, ARCHIVE))
     if plan.is_scheduled:
         staying = staying.exclude(notice_period.warned(Cause.STALE))
-    return fading.over_the_caps(once_told(memories, plan, Cause.OVER_CAP), staying=staying, is_moving=plan.has(MOVE))
+    return decay.over_the_caps(once_told(memories, plan, Cause.OVER_CAP), staying=staying, is_moving=plan.has(MOVE))
 
 
 def to_warn_of_for_a_cap(memories: Any, plan: Plan) -> Any:
     among = notice_period.not_just_recalled(untold(memories, plan, *ARCHIVING))
     staying = Memory.objects.exclude(plan.has(MERGE, ARCHIVE, WARN_OF_STALE, CAP))
     staying = staying.exclude(notice_period.warned(*ARCHIVING))
-    return fading.over_the_caps(among, staying=staying, is_moving=plan.has(MOVE))
+    return decay.over_the_caps(among, staying=staying, is_moving=plan.has(MOVE))
 
 
 def undo_archiving(actor: AnyActor, ids: Sequence[UUID]) -> Sequence[Memory]:
@@ -116,7 +117,7 @@ def undo_moving(actor: AnyActor, ids: Sequence[UUID]) -> Sequence[Memory]:
 memory_rule(
     name=MERGE,
     label=_("Merge identical memories"),
-    due=fading.mergeable,
+    due=decay.mergeable,
     choose=twins_among,
     apply=merge_twins,
     undo=lambda actor, ids: unmerge(actor, list(Memory.objects.merged().filter(pk__in=ids))),
@@ -124,17 +125,17 @@ memory_rule(
 memory_rule(
     name=MOVE,
     label=_("Move lasting memories to semantic"),
-    due=fading.well_supported,
+    due=decay.well_supported,
     choose=lambda memories, plan: memories.filter(
-        pk__in=[pk for pk, text in memories.values_list("pk", "text").iterator() if fading.is_lasting(text)]
+        pk__in=[pk for pk, text in memories.values_list("pk", "text").iterator() if decay.is_lasting(text)]
     ),
-    apply=lambda actor, memories: move(actor, [m for m in memories if fading.is_lasting(m.text)], Layer.SEMANTIC),
+    apply=lambda actor, memories: move(actor, [m for m in memories if decay.is_lasting(m.text)], Layer.SEMANTIC),
     undo=undo_moving,
 )
 memory_rule(
     name=ARCHIVE,
     label=_("Archive stale memories"),
-    due=fading.stale,
+    due=decay.stale,
     choose=lambda memories, plan: gaining_nothing(once_told(memories, plan, Cause.STALE), plan),
     apply=archive_and_tell,
     undo=undo_archiving,
@@ -142,7 +143,7 @@ memory_rule(
 memory_rule(
     name=WARN_OF_STALE,
     label=_("Tell owners of stale memories"),
-    due=fading.stale,
+    due=decay.stale,
     choose=lambda memories, plan: gaining_nothing(untold(memories, plan, *ARCHIVING), plan),
     apply=partial(warn, cause=Cause.STALE),
     warns_of=ARCHIVE,
@@ -151,15 +152,15 @@ memory_rule(
 memory_rule(
     name=CAP,
     label=_("Archive memories over a layer's cap"),
-    due=fading.archivable,
+    due=decay.archivable,
     choose=to_archive_for_a_cap,
-    apply=lambda actor, memories: archive_and_tell(actor, fading.still_over_the_caps(memories)),
+    apply=lambda actor, memories: archive_and_tell(actor, decay.still_over_the_caps(memories)),
     undo=undo_archiving,
 )
 memory_rule(
     name="warn_of_over_cap",
     label=_("Tell owners of memories over a layer's cap"),
-    due=fading.archivable,
+    due=decay.archivable,
     choose=to_warn_of_for_a_cap,
     apply=partial(warn, cause=Cause.OVER_CAP),
     warns_of=CAP,
@@ -168,13 +169,13 @@ memory_rule(
 memory_rule(
     name=DROP,
     label=_("Delete long-archived memories"),
-    due=lambda: fading.long_archived().filter(notice_period.run_out(Cause.LONG_ARCHIVED)),
+    due=lambda: decay.long_archived().filter(notice_period.run_out(Cause.LONG_ARCHIVED)),
     apply=drop,
 )
 memory_rule(
     name="warn_of_deletion",
     label=_("Tell owners of archived memories that will be deleted"),
-    due=lambda: fading.long_archived(ahead=notice_period.DELETION_AHEAD_DAYS),
+    due=lambda: decay.long_archived(ahead=notice_period.DELETION_AHEAD_DAYS),
     choose=lambda memories, plan: untold(memories, plan, Cause.LONG_ARCHIVED),
     apply=partial(warn, cause=Cause.LONG_ARCHIVED),
     warns_of=DROP,
@@ -207,8 +208,8 @@ batch_chore(
 batch_chore(
     "erase_removed_members_sessions",
     _("Erase removed members' sessions"),
-    due=leaving.sessions_due,
-    apply=leaving.wipe_sessions,
+    due=erase_member.sessions_due,
+    apply=erase_member.wipe_sessions,
     owner="owner",
     routine=True,
     batch=20,
@@ -216,8 +217,8 @@ batch_chore(
 batch_chore(
     "erase_removed_members_memories",
     _("Erase removed members' memories"),
-    due=leaving.memories_due,
-    apply=leaving.wipe_memories,
+    due=erase_member.memories_due,
+    apply=erase_member.wipe_memories,
     owner="owner",
     routine=True,
     batch=20,
@@ -241,7 +242,7 @@ def mask_memory(actor: SystemActor, memory: Memory, masked: Mapping[str, Any]) -
     vars(memory).update(masked)
     lessons.fingerprint(memory, actor.workspace)
     if memory.merged_into_id is None and (other := memory.duplicate()):
-        free = set(fading.mergeable().filter(pk__in=[memory.pk, other.pk]).values_list("pk", flat=True))
+        free = set(decay.mergeable().filter(pk__in=[memory.pk, other.pk]).values_list("pk", flat=True))
         kept, twin = sorted([other, memory], key=lambda each: (each.status != Status.ACTIVE, each.pk in free))
         merge(actor, twin, into=kept)
     memory.save()

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from memory.views import memories, restored, sessions, tidying
+from memory.views import memories, restored, sessions, tidy_up
 
 urlpatterns = [
     path("memories", memories.memories, name="memories"),
@@ -15,11 +15,11 @@ urlpatterns = [
     path("memories/<uuid:pk>/unflag", memories.unflag, name="unflag-memory"),
     path("memories/<uuid:pk>/erase", memories.erase, name="erase-memory"),
     path("memories/<uuid:pk>/pin", memories.pin, name="pin-memory"),
-    path("memories/<uuid:pk>/archive", tidying.set_archived, name="archive-memory"),
-    path("memories/tidying", tidying.tidying, name="tidying"),
-    path("memories/due", tidying.due, name="due-memories"),
-    path("memories/keep", tidying.keep, name="keep-memories"),
-    path("pairs/<uuid:pk>", tidying.decide, name="decide-pair"),
+    path("memories/<uuid:pk>/archive", tidy_up.set_archived, name="archive-memory"),
+    path("memories/tidying", tidy_up.tidying, name="tidying"),
+    path("memories/due", tidy_up.due, name="due-memories"),
+    path("memories/keep", tidy_up.keep, name="keep-memories"),
+    path("pairs/<uuid:pk>", tidy_up.decide, name="decide-pair"),
     path("sessions", sessions.sessions, name="sessions"),
     path("sessions/capture", sessions.capture, name="capture"),
     path("sessions/<uuid:pk>", sessions.replay, name="session"),

@@ -8,11 +8,11 @@ from governance.models import NoticeKind
 from knowledge.events import EntryPurged, EntryRetracted
 from knowledge.models import Version
 from knowledge.notices import notify_about
+from memory.erasure.quote_search import Page, Search, may_be_typed_in, may_quote, newest_first
 from memory.events import MemoriesEchoed, MemoriesErased, SessionErased
 from memory.models import Origin
-from memory.quote_search import Page, Search, may_be_typed_in, may_quote, newest_first
-from recall.exposure import forget_sessions
-from recall.flagging import flag_descendants
+from recall.delivery.exposure import forget_sessions
+from recall.delivery.flag_memories import flag_descendants
 from recall.models import Delivery, Exposure, Outcome, Receipt
 
 may_be_typed_in(Outcome.objects.all(), "member", "evidence", "comment", "correction", even_earlier=True)

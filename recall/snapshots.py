@@ -1,4 +1,4 @@
-from governance.snapshotting import tables
+from governance.snapshots import tables
 from recall.models import Delivery, Exposure, Outcome, Receipt
 
 tables.keep(Receipt, Delivery, Exposure, Outcome)

@@ -2,8 +2,8 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from governance.models import NoticeKind, UpkeepPolicy, Workspace
-from governance.sweeping.remasking import holds_text
-from governance.sweeping.rules import Rule, days_ago, declare, retention_rule
+from governance.sweeps.rules import Rule, days_ago, declare, retention_rule
+from governance.sweeps.secrets import holds_text
 from governance.tenancy import current_workspace_id
 from knowledge.models import Entry
 from knowledge.notices import not_reminded, remind_about

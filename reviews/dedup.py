@@ -7,17 +7,17 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from governance.actors import SystemActor, atomic_action
-from governance.sweeping.rules import batches_of
+from governance.sweeps.rules import batches_of
 from governance.tenancy import workspace_scope
+from inference.entailment import infer_if_ready
 from knowledge.actions.conflicts import suggest_conflict
 from knowledge.models import Collection, Entry
-from reviews.checking.agreement import disagreeing_neighbours, duplicates
-from reviews.checking.case import Case
-from reviews.checking.findings import Question
-from reviews.checking.neighbours import nearest_entries, open_to_readers_of
+from reviews.checks.conflicts import disagreeing_neighbours, duplicates
+from reviews.checks.findings import Question
+from reviews.checks.inputs import Case
+from reviews.checks.neighbours import nearest_entries, open_to_readers_of
 from reviews.models import ConflictScan
-from search.entailment import infer_if_ready
-from search.likeness import Likeness
+from search.similarity.likeness import Likeness
 
 
 def not_yet_compared() -> QuerySet[Entry]:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from recall.record import outcomes_of, track_record
+from recall.library.track_record import outcomes_of, track_record
 from reviews.models import Promotion, Source
-from search.similarity import group_alike
+from search.similarity.same_matter import group_alike
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,8 @@
 from django.utils.translation import gettext as _
 
-from governance import locks
 from governance.actions.jobs import NothingToRetry
 from governance.actors import AnyActor, SystemActor
+from governance.db import locks
 from governance.events import JobRetried, MemberErased, MemberRemoved, RightsChanged, WorkspaceCreated, handles
 from governance.succession import finds_stranded
 from knowledge.events import EntryDisabled, EntryExpired, EntryHandedOver, EntryPurged, EntryRetracted, TemplateChanged
@@ -10,20 +10,20 @@ from knowledge.models import Entry
 from knowledge.models import Status as EntryStatus
 from memory.events import MemoriesErased, MemoriesFlagged, RemarksErased, WordsKept
 from recall.events import FailureReported
+from recall.library.track_record import track_record
 from recall.models import Outcome
-from recall.record import track_record
+from reviews.actions.clear_sign_offs import clear_signoffs
 from reviews.actions.edit import add_later_words
 from reviews.actions.publish import publish_if_ready
 from reviews.actions.re_review import close_re_review, open_re_review, re_review_of, reroute
-from reviews.checking.run import check, check_sections
-from reviews.checking.waiting import keep_indexed
-from reviews.drafting import pipeline
-from reviews.erasure import erase_from_promotions, erase_remarks_from_sources
+from reviews.actions.remove_member import erase_their_drafts, hand_over_their_reviews, stranded_reviews
+from reviews.checks.rivals import keep_indexed
+from reviews.checks.run import check, check_sections
+from reviews.drafts import pipeline
+from reviews.erasure.copies import erase_from_promotions, erase_remarks_from_sources
+from reviews.erasure.purge import purge_from_promotions
 from reviews.events import LeftReview, Rechecked
-from reviews.leaving import erase_their_drafts, hand_over_their_reviews, stranded_reviews
 from reviews.models import CommentKind, Doubt, Promotion, ReReview, ReviewPolicy, SignOff, Source, Status
-from reviews.purging import purge_from_promotions
-from reviews.signers import clear_signoffs
 
 handles(MemoriesErased)(erase_from_promotions)
 handles(RemarksErased)(erase_remarks_from_sources)

@@ -6,7 +6,7 @@ from uuid import UUID
 from django.db.models import Q
 
 from governance.actors import Actor, AnyActor
-from governance.links import page_path
+from governance.console.links import page_path
 from governance.models import Member, NoticeKind, Right
 from governance.notices.inbox import notify, settle
 from reviews.models import ROUTINE, Promotion

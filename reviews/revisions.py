@@ -8,15 +8,15 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from governance.actors import SystemActor
-from governance.deadlines import as_moment
 from governance.errors import Conflict, Invalid
+from governance.inputs.dates import as_moment
+from governance.inputs.text import clean_conditions, clean_line, clean_tags, clean_text, headline
 from governance.models import Member, Workspace
-from governance.text import clean_conditions, clean_line, clean_tags, clean_text, headline
 from knowledge.models import Content, Entry, Kind
 from knowledge.trials import trial_data
-from reviews.checking.narrowness import narrowing
+from reviews.actions.clear_sign_offs import set_signoffs_aside
+from reviews.checks.widening import narrowing
 from reviews.models import Promotion, Revision, Status
-from reviews.signers import set_signoffs_aside
 from reviews.statements import split
 
 MAX_TITLE = 300

@@ -1,14 +1,14 @@
 from django.utils.translation import gettext_lazy as _
 
 from governance.actors import SystemActor
-from governance.snapshotting import tables
-from governance.snapshotting.loading import rebuilds
-from governance.snapshotting.restoring import restores
+from governance.snapshots import tables
+from governance.snapshots.restore_in_place import restores
+from governance.snapshots.restore_whole import rebuilds
 from reviews import models
 from reviews.actions.propose import start_drafting
-from reviews.checking.waiting import keep_indexed
+from reviews.actions.restore import restore_knowledge
+from reviews.checks.rivals import keep_indexed
 from reviews.models import Promotion, Status
-from reviews.restoring import restore_knowledge
 
 tables.keep(Promotion, models.Revision, models.Source, models.Artifact)
 tables.keep(models.SignOff, models.Doubt, models.Comment, models.Reproduction, models.Waiver, models.Visit)

@@ -11,10 +11,10 @@ from governance.actors import Actor
 from governance.models import Scope
 from language.chatter import is_chatter
 from memory.models import Kind, Memory
+from reviews.checks.text.hazards import find_preference
+from reviews.checks.text.substance import find_specific
 from reviews.models import OPEN, Dismissal, Source, Status
-from reviews.wording.hazards import find_preference
-from reviews.wording.substance import find_specific
-from search.similarity import group_alike
+from search.similarity.same_matter import group_alike
 
 CONSIDERED = 500
 SHOWN = 20

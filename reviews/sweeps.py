@@ -10,24 +10,24 @@ from django.utils.translation import gettext_lazy as _
 from governance.actors import SystemActor
 from governance.models import NoticeKind
 from governance.notices.inbox import noticed
-from governance.sweeping.remasking import holds_text, overwrite
-from governance.sweeping.rules import Chore, days_ago, declare, retention_rule, sweep_rule
+from governance.sweeps.rules import Chore, days_ago, declare, retention_rule, sweep_rule
+from governance.sweeps.secrets import holds_text, overwrite
 from knowledge.actions.entries import disable
 from knowledge.models import Content, Entry, Version
 from knowledge.models import Status as EntryStatus
-from memory import fading
+from memory import decay
 from recall.models import Exposure
 from reviews import dedup, models, notices, revisions
 from reviews.actions.re_review import open_re_review
-from reviews.checking.run import check
+from reviews.checks.run import check
 from reviews.models import OPEN, Promotion, ReReview, ReviewPolicy, Revision, Source, Status
 
 CHASE_DAYS = 3
 # Drafts that waited beside it go on using them for a while.
 ANSWER_DAYS = 30
 
-fading.under_review.append(lambda: Source.objects.filter(promotion__status__in=OPEN).values("memory"))
-fading.cited.append(lambda: Source.objects.values("memory"))
+decay.under_review.append(lambda: Source.objects.filter(promotion__status__in=OPEN).values("memory"))
+decay.cited.append(lambda: Source.objects.values("memory"))
 
 
 def about_to_expire() -> QuerySet[Entry]:

@@ -1,7 +1,7 @@
 from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
 
-from reviews.checking.findings import DoubtKind
+from reviews.checks.findings import DoubtKind
 from reviews.models import Mode, ReReview
 
 

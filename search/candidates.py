@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 from uuid import UUID
 
-from governance.statements import Statement
+from governance.db.prepared import Statement
 
 # Each look-up is lateral and ends in `offset 0`, which keeps the planner to its index whatever the statistics say.
 _PASSAGES_OF = """

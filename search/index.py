@@ -11,7 +11,7 @@ from uuid import UUID, uuid5
 from django.db import connection
 from django.db.models import F, Max, OuterRef, Subquery
 
-from governance.queueing import send_after_commit
+from governance.jobs.broker import send_after_commit
 from governance.tenancy import current_workspace_id
 from language.terms import index_terms
 from search.models import KEYWORDS_ONLY, Corpus, Frequency, Passage, Vector

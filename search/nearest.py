@@ -9,7 +9,7 @@ from typing import Any
 
 from django.db.models import Sum
 
-from governance.statements import Statement
+from governance.db.prepared import Statement
 from search.models import Corpus
 from search.questions import Meaning
 from search.vectors import as_literal

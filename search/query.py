@@ -7,7 +7,7 @@ from datetime import timedelta
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from governance.statements import Statement
+from governance.db.prepared import Statement
 from language.terms import query_terms
 from search import candidates, keywords, nearest, ranking
 from search.keywords import Statistics

@@ -8,10 +8,10 @@ from datetime import date
 from itertools import pairwise
 from typing import NamedTuple, Self
 
+from inference.embedders.local import Embedder
+from inference.embedders.vector_rows import Rows
 from language.sentences import split_sentences
 from language.terms import is_stop_word, query_terms
-from search.embedding import Embedder
-from search.embedding.vector_rows import Rows
 from search.periods import Period, period_in
 from search.synonyms import synonyms_in
 

@@ -1,4 +1,4 @@
-from governance.snapshotting import tables
+from governance.snapshots import tables
 from search import models
 
 tables.omit(models.Corpus, models.Passage, models.Posting, models.Frequency, models.Vector)

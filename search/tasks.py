@@ -5,12 +5,13 @@ from celery import shared_task
 from celery.signals import worker_ready
 
 from governance.actors import SystemActor
-from governance.job_lanes import Pool
+from governance.jobs.lanes import Pool
 from governance.models import Workspace
 from governance.tenancy import workspace_scope
-from search import embedders, vectors
-from search.embedding import Embedder, ModelUnavailable
-from search.entailment import Availability, availability, backlogs
+from inference.embedders.local import Embedder
+from inference.entailment import Availability, availability, backlogs
+from inference.model_files.catalogue import ModelUnavailable
+from search import embedder_status, vectors
 
 BATCHES_PER_TURN = 10
 # By then the scheduler has started another run, and runs must not pile up behind a long backlog.
@@ -37,11 +38,11 @@ def _embed_some(workspace_id: UUID, last: int | None, *, batches: int) -> int | 
     """Returns how far it got, or None if there is no going on."""
     try:
         for _batch in range(batches):
-            if last is None or (embedder := embedders.working_embedder()) is None:
+            if last is None or (embedder := embedder_status.working_embedder()) is None:
                 return None
             last = vectors.embed_batch(workspace_id, embedder, after=last)
     except ModelUnavailable as error:
-        embedders.note_failure(error)
+        embedder_status.note_failure(error)
         return None
     return last
 
@@ -50,13 +51,13 @@ def _embed_some(workspace_id: UUID, last: int | None, *, batches: int) -> int | 
 def resume_embedding() -> None:
     """Find what was written while Redis, the worker or the model was away, or was embedded by another model."""
     try:
-        embedder = embedders.working_embedder(verify=True)
+        embedder = embedder_status.working_embedder(verify=True)
     except ModelUnavailable as error:
-        embedders.note_failure(error)
+        embedder_status.note_failure(error)
         return
     if embedder is None:
         return
-    replaced = embedders.superseded().exclude(name=embedder.name)
+    replaced = embedder_status.superseded().exclude(name=embedder.name)
     names = list(replaced.values_list("name", flat=True))
     are_done = [_resume(workspace, embedder, names) for workspace in Workspace.objects.values_list("pk", flat=True)]
     if names and all(are_done):

@@ -13,9 +13,9 @@ from pgvector import HalfVector
 from pgvector.django import MaxInnerProduct
 
 from governance.tenancy import current_workspace_id, workspace_scope
-from search.embedders import awaits_endpoint, current_embedder
-from search.embedding import Embedder
-from search.embedding.vector_rows import Rows
+from inference.embedders.local import Embedder
+from inference.embedders.vector_rows import Rows
+from search.embedder_status import awaits_endpoint, current_embedder
 from search.models import KEYWORDS_ONLY, Passage, Vector
 
 DROP_BATCH = 5000

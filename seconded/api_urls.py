@@ -5,16 +5,19 @@ from typing import Any
 from django.urls import path
 from rest_framework.routers import SimpleRouter
 
+from accounts.api import InvitationViewSet
 from assistant.api.gaps import GapViewSet
 from assistant.api.runs import RunViewSet
 from assistant.api.tools import AskPolicyViewSet, ToolViewSet
+from dashboard.api.home import HomeViewSet
+from dashboard.api.status import StatusViewSet
 from governance.api.audit import AuditViewSet
 from governance.api.jobs import JobViewSet, ScheduleViewSet
 from governance.api.keys import AgentViewSet, KeyViewSet
 from governance.api.logins import LoginViewSet
+from governance.api.members import MemberViewSet, TeamViewSet
 from governance.api.notices import NoticeSettingsViewSet, NoticeViewSet, WebhookViewSet
-from governance.api.people import MemberViewSet, TeamViewSet
-from governance.api.reference import SchemaView
+from governance.api.schema_view import SchemaView
 from governance.api.snapshots import SnapshotViewSet
 from governance.api.sweeps import ChangeViewSet, SweepViewSet, UpkeepPolicyViewSet
 from governance.api.workspace import WorkspaceViewSet
@@ -32,11 +35,8 @@ from recall.api.receipts import ReceiptViewSet
 from reviews.api.entries import OpeningViewSet
 from reviews.api.policy import AutoPublishingViewSet, ReviewPolicyViewSet, SuggestionViewSet
 from reviews.api.promotions import PromotionViewSet
-from seconded.accounts.api import InvitationViewSet
-from seconded.exports.api import ExportViewSet
-from seconded.home.api import HomeViewSet
-from seconded.imports.api import ImportViewSet
-from seconded.status import StatusViewSet
+from transfer.exports.api import ExportViewSet
+from transfer.imports.api import ImportViewSet
 
 app_name = "api"
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from celery import Celery, signals
 
-from governance import tracing
-from seconded import pulse
+from governance import log_context
+from seconded.monitoring import heartbeat
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "seconded.settings")
 
@@ -44,7 +44,7 @@ def _yield_to_requests(**signal: Any) -> None:
 @signals.task_prerun.connect
 def _enter_trace(task: Any, **signal: Any) -> None:
     _running.trace = ExitStack()
-    _running.trace.enter_context(tracing.traced(request_id=task.request.get("request_id"), task=task.name))
+    _running.trace.enter_context(log_context.traced(request_id=task.request.get("request_id"), task=task.name))
 
 
 @signals.task_postrun.connect
@@ -54,9 +54,9 @@ def _leave_trace(**signal: Any) -> None:
 
 @signals.heartbeat_sent.connect
 def _worker_beats(**signal: Any) -> None:
-    pulse.beat("worker")
+    heartbeat.beat("worker")
 
 
 @signals.worker_shutdown.connect
 def _worker_leaves(**signal: Any) -> None:
-    pulse.leave("worker")
+    heartbeat.leave("worker")

@@ -15,11 +15,26 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, Self
 
-from governance import tracing
-from seconded import outside
+from governance import log_context
+from seconded import env
 from seconded_client.masking import mask
 
-OURS = ("seconded", "assistant", "reviews", "recall", "knowledge", "memory", "search", "governance", "language")
+OURS = (
+    "seconded",
+    "dashboard",
+    "transfer",
+    "gateways",
+    "accounts",
+    "assistant",
+    "reviews",
+    "recall",
+    "knowledge",
+    "memory",
+    "search",
+    "inference",
+    "governance",
+    "language",
+)
 # These speak of connections and processes, and never see what a request or a task carries.
 HARMLESS_LOGGERS = ("psycopg.pool", "celery.worker.consumer.consumer", "celery.beat", "kombu.connection")
 HARMLESS_FILES = ("gunicorn/arbiter.py",)
@@ -39,10 +54,10 @@ class Options:
     @classmethod
     def from_environment(cls, environment: Mapping[str, str] = os.environ) -> Self:
         """A line for each request must be asked for: it would fill a pipe that nobody reads, and stop the server."""
-        form = outside.choice(environment, "SECONDED_LOG_FORMAT", "json", "text")
+        form = env.choice(environment, "SECONDED_LOG_FORMAT", "json", "text")
         is_json = form == "json" if form else not os.isatty(2)
-        level = outside.choice(environment, "SECONDED_LOG_LEVEL", "info", "warning", "error")
-        has_details = outside.switch(environment, "SECONDED_LOG_PRIVATE_DETAILS", default=False)
+        level = env.choice(environment, "SECONDED_LOG_LEVEL", "info", "warning", "error")
+        has_details = env.switch(environment, "SECONDED_LOG_PRIVATE_DETAILS", default=False)
         return cls(is_json, (level or ("info" if form == "json" else "warning")).upper(), has_details)
 
 
@@ -72,7 +87,10 @@ class Formatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         time = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
         message = record.getMessage() if self._options.has_details else _safe_message(record)
-        fields: dict[str, Any] = {**tracing.current(), **(getattr(record, "fields", {}) if _is_ours(record) else {})}
+        fields: dict[str, Any] = {
+            **log_context.current(),
+            **(getattr(record, "fields", {}) if _is_ours(record) else {}),
+        }
         error = record.exc_info[1] if record.exc_info else None
         trace = "\n".join(_trace(error, has_details=self._options.has_details)) if error else ""
         if self._options.is_json:

@@ -6,7 +6,7 @@ from typing import Any
 from celery import Celery, signals
 from django.conf import settings
 
-from seconded import pulse
+from seconded.monitoring import heartbeat
 
 app = Celery("seconded", fixups=[])
 app.config_from_object("django.conf:settings", namespace="CELERY")
@@ -20,4 +20,4 @@ def _log_as_the_rest_do(**signal: Any) -> None:
 @signals.beat_init.connect
 @signals.after_task_publish.connect
 def _beat(**signal: Any) -> None:
-    pulse.beat("scheduler")
+    heartbeat.beat("scheduler")

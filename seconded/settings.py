@@ -11,10 +11,10 @@ import dj_database_url
 import django_stubs_ext
 from django.conf import global_settings
 
-from search.language_model import LanguageModel
-from seconded import logs, outside, redis_urls
-from seconded.accounts.settings import ALLAUTH_APPS, ALLAUTH_MIDDLEWARE, sign_in_settings
+from inference.language_model import LanguageModel
+from seconded import env, logs, redis_urls
 from seconded.instance import Instance
+from seconded.sign_in_settings import ALLAUTH_APPS, ALLAUTH_MIDDLEWARE, sign_in_settings
 
 django_stubs_ext.monkeypatch()
 # Every process passes here first. At Python's default, a fifth of its start would go to looking for garbage.
@@ -31,29 +31,29 @@ SECONDED_MODELS = _instance.models
 SECONDED_EMBEDDER = os.environ.get("SECONDED_EMBEDDER", "").strip() or "default"
 SECONDED_EMBEDDER_OPTIONS = {name: text for name, text in os.environ.items() if name.startswith("SECONDED_EMBEDDER_")}
 SECONDED_RERANKER = os.environ.get("SECONDED_RERANKER", "").strip() or "default"
-SECONDED_ENTAILMENT = outside.switch(os.environ, "SECONDED_ENTAILMENT", default=True)
+SECONDED_ENTAILMENT = env.switch(os.environ, "SECONDED_ENTAILMENT", default=True)
 SECONDED_LANGUAGE_MODEL = LanguageModel.from_environment(os.environ)
-SECONDED_PRIVATE_NETWORKS = outside.private_networks(os.environ)
-SECONDED_ADMINS_MAKE_WORKSPACES = outside.switch(os.environ, "SECONDED_ADMINS_MAKE_WORKSPACES", default=True)
-SECONDED_LIMIT_CAPS = outside.limit_caps(os.environ)
-SECONDED_METRICS_TOKEN = outside.secret(os.environ, "SECONDED_METRICS_TOKEN", length=16)
-SECONDED_PROXIES = outside.number(os.environ, "SECONDED_PROXIES")
+SECONDED_PRIVATE_NETWORKS = env.private_networks(os.environ)
+SECONDED_ADMINS_MAKE_WORKSPACES = env.switch(os.environ, "SECONDED_ADMINS_MAKE_WORKSPACES", default=True)
+SECONDED_LIMIT_CAPS = env.limit_caps(os.environ)
+SECONDED_METRICS_TOKEN = env.secret(os.environ, "SECONDED_METRICS_TOKEN", length=16)
+SECONDED_PROXIES = env.number(os.environ, "SECONDED_PROXIES")
 SECONDED_REDIS_URL = redis_urls.for_redis_py(_instance.redis_url)
 SECONDED_REDIS_TIMEOUT = 0.5  # A hook waits a second and a half for its pack.
 SECONDED_SENDS_EMAIL = False
-SECONDED_WEB_THREADS = outside.web_threads(os.environ)
+SECONDED_WEB_THREADS = env.web_threads(os.environ)
 # How long a request waits for its turn to write, and then for each lock, before it is answered “busy”.
 SECONDED_TURN_SECONDS, SECONDED_LOCK_SECONDS = 10, 5
 # How long a request works on an import's preview before it leaves that to a job.
 SECONDED_PREVIEW_SECONDS = 4
-globals().update(outside.email_settings(os.environ))
+globals().update(env.email_settings(os.environ))
 
 _public = urlsplit(SECONDED_PUBLIC_URL)
 
 # Security
 
-SECRET_KEY = outside.secret(os.environ, "SECONDED_SECRET_KEY", length=50) or _instance.secret_key()
-_old_secret = outside.secret(os.environ, "SECONDED_OLD_SECRET_KEY", length=50)
+SECRET_KEY = env.secret(os.environ, "SECONDED_SECRET_KEY", length=50) or _instance.secret_key()
+_old_secret = env.secret(os.environ, "SECONDED_OLD_SECRET_KEY", length=50)
 SECRET_KEY_FALLBACKS = [_old_secret] if _old_secret else []
 ALLOWED_HOSTS = [
     "localhost",
@@ -94,9 +94,10 @@ SILENCED_SYSTEM_CHECKS = [
 
 INSTALLED_APPS = [
     "seconded",
-    "seconded.accounts",
-    "seconded.gateways",
-    "seconded.imports",
+    "transfer.exports",
+    "transfer.imports",
+    "gateways",
+    "accounts",
     "assistant",
     "reviews",
     "recall",
@@ -124,16 +125,16 @@ MIDDLEWARE = [
     "seconded.monitoring.middleware.monitoring_first",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "seconded.middleware.in_turn",
-    "seconded.middleware.strict_headers",
-    "seconded.accounts.repeats.answered_once",
+    "seconded.middleware.guards.in_turn",
+    "seconded.middleware.guards.strict_headers",
+    "seconded.middleware.double_submit.answered_once",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
-    "seconded.middleware.bad_keys_throttled",
-    "seconded.middleware.bounded_uploads",
+    "seconded.middleware.guards.bad_keys_throttled",
+    "seconded.middleware.guards.bounded_uploads",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
-    "seconded.middleware.typed_text_kept",
+    "seconded.middleware.guards.typed_text_kept",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -163,7 +164,7 @@ TEMPLATES = [
 DATABASES = {"default": dj_database_url.parse(_instance.database_url, conn_health_checks=True)}
 # As many as a worker has threads, and two to spare. `governance.admission` keeps a web process to fewer.
 DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 26, "timeout": 5}
-DATABASES["default"]["OPTIONS"]["prepare_threshold"] = 0  # It applies to `governance.statements` alone.
+DATABASES["default"]["OPTIONS"]["prepare_threshold"] = 0  # It applies to `governance.db.prepared` alone.
 # Throttles are counted here, so that every web process sees the same counts.
 CACHES = {
     "default": {
@@ -183,7 +184,7 @@ TIME_ZONE = "UTC"
 # Served straight from the installed packages, so that there is no build step.
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
-STORAGES = {**global_settings.STORAGES, "snapshots": outside.snapshot_storage(os.environ, _instance.home)}
+STORAGES = {**global_settings.STORAGES, "snapshots": env.snapshot_storage(os.environ, _instance.home)}
 
 LOGGING = logs.configuration(logs.Options.from_environment())
 

@@ -5,10 +5,9 @@ from governance.views import logins, preferences
 from seconded import views
 
 APPS = (
-    "seconded.home",
-    "seconded.policy",
-    "seconded.imports",
-    "seconded.exports",
+    "dashboard",
+    "transfer.imports",
+    "transfer.exports",
     "assistant",
     "reviews",
     "recall",
@@ -21,8 +20,8 @@ urlpatterns = [
     path("", views.home, name="home"),
     path("api/v1/", include("seconded.api_urls")),
     path("", include("seconded.monitoring.urls")),
-    path("", include("seconded.gateways.urls")),
-    path("", include("seconded.accounts.urls")),
+    path("", include("gateways.urls")),
+    path("", include("accounts.urls")),
     path("api/docs", views.api_docs, name="api-docs"),
     path("approve-login/<str:ticket>", logins.approve, name="approve-login"),
     path("language", preferences.language, name="language"),

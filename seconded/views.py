@@ -12,14 +12,14 @@ from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
-from governance import disk
+from gateways.errors import in_its_form
 from governance.api.parsers import require_small
 from governance.api.problems import problem
 from governance.errors import Refusal, TooLarge
+from governance.files import disk
 from governance.models import User, memberships_of
 from governance.models.memberships import why_in_none
 from governance.views.base import LAST_WORKSPACE
-from seconded.gateways.failures import in_its_form
 from seconded.instance import Instance
 
 

@@ -7,7 +7,7 @@ from importlib import import_module
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
-from seconded.chunked import with_lengths
+from seconded.middleware.chunked import with_lengths
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "seconded.settings")
 
@@ -19,7 +19,7 @@ application = with_lengths(get_wsgi_application())
 
 def _warm_up() -> None:
     """A hook waits less than two seconds, so the first one must not be the one to load the model."""
-    import_module("search.embedders").preload()
+    import_module("search.embedder_status").preload()
     # What is loaded by now stays for good, and searching it for garbage would stall a request now and then.
     gc.freeze()
 

@@ -9,19 +9,20 @@ from uuid import uuid4
 from django.db import connection
 from django.test import Client
 
-from governance import jobs, keys, scheduling
+from governance import keys
 from governance.actions.keys import create_key
 from governance.actions.members import add_member
 from governance.actions.workspaces import create_workspace
 from governance.actors import Actor, SystemActor
+from governance.jobs import runner, scheduler
 from governance.models import Job, Role, Via, Workspace
 from governance.tenancy import workspace_scope
 from knowledge.actions.collections import collection_called
 from knowledge.models import Entry
 from reviews.actions.decide import sign_off, submit
 from reviews.actions.propose import propose
-from reviews.api.bodies import NewPromotion
-from reviews.standing import Standing
+from reviews.api.serializers.requests import NewPromotion
+from reviews.readiness import Standing
 from search import tasks
 
 
@@ -189,7 +190,7 @@ class Cast:
     def tick(self):
         """What the scheduler does twice a minute, and then a worker."""
         with workspace_scope(self.workspace.pk):
-            scheduling.start_what_is_due(SystemActor(Workspace.objects.get(pk=self.workspace.pk), "scheduler"))
+            scheduler.start_what_is_due(SystemActor(Workspace.objects.get(pk=self.workspace.pk), "scheduler"))
         run_jobs(self.workspace)
 
     def embed(self):
@@ -209,7 +210,7 @@ def run_jobs(workspace):
     with workspace_scope(workspace.pk):
         waiting = list(Job.objects.unfinished().order_by("created_at"))
     for job in waiting:
-        jobs.run(workspace.pk, job.pk)
+        runner.run(workspace.pk, job.pk)
 
 
 def at_once(*steps):

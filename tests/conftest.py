@@ -9,21 +9,21 @@ from django.db import connection
 from django.utils import timezone, translation
 
 from governance import tenancy
-from governance.snapshotting import ledger_files
+from governance.snapshots import ledger_files
 from governance.tenancy import workspace_scope
-from search import embedding
-from search.embedding.model import ENTAILMENT_MODEL
+from inference.model_files.catalogue import ENTAILMENT_MODEL
+from inference.model_files.prepare import prepare
 from seconded.embedded import services
 from seconded.instance import Instance
 from tests import lock_watch
 from tests.cast import Cast
-from tests.server.databases import Template
+from tests.seconded.databases import Template
 from tests.stack import with_room
 
 # The tests of each share servers or take long. So each stays on one worker, and they go first, longest first, which
 # leaves quick tests to even out the end.
 GROUPS = {
-    "live": lambda item: "live" in item.fixturenames and item.nodeid.startswith("tests/server/"),
+    "live": lambda item: "live" in item.fixturenames and item.nodeid.startswith("tests/seconded/"),
     "client": lambda item: "instance" in item.fixturenames and item.nodeid.startswith("tests/client/"),
     "browser": lambda item: item.nodeid.startswith("tests/browser/"),
     "pages": lambda item: item.nodeid.startswith("tests/pages/"),
@@ -31,14 +31,14 @@ GROUPS = {
     "forms": lambda item: item.nodeid.startswith("tests/forms/test_every_form.py"),
     "patches": lambda item: item.nodeid.startswith("tests/governance/test_if_match.py::TestEveryRoute"),
     "schema": lambda item: item.nodeid.startswith("tests/promises/test_schema.py"),
-    "external": lambda item: item.nodeid.startswith("tests/server/test_external_servers.py"),
+    "external": lambda item: item.nodeid.startswith("tests/seconded/test_external_servers.py"),
     "machine": lambda item: item.nodeid.startswith("tests/promises/test_machine.py"),
     "round_trip": lambda item: item.nodeid.endswith("test_the_content_is_equal"),
-    "services": lambda item: item.nodeid.startswith("tests/server/test_services.py"),
-    "scheduled": lambda item: item.nodeid.startswith("tests/server/test_scheduled.py"),
-    "bucket": lambda item: item.nodeid.startswith("tests/snapshots/test_bucket.py"),
-    "disk": lambda item: item.nodeid.startswith("tests/server/test_full_disk.py"),
-    "chunked": lambda item: item.nodeid.startswith("tests/server/test_chunked.py"),
+    "services": lambda item: item.nodeid.startswith("tests/seconded/test_services.py"),
+    "scheduled": lambda item: item.nodeid.startswith("tests/seconded/test_scheduled.py"),
+    "bucket": lambda item: item.nodeid.startswith("tests/governance/snapshots/test_bucket.py"),
+    "disk": lambda item: item.nodeid.startswith("tests/seconded/test_full_disk.py"),
+    "chunked": lambda item: item.nodeid.startswith("tests/seconded/test_chunked.py"),
     "worker": lambda item: item.nodeid.startswith("tests/reviews/test_live_worker.py"),
 }
 
@@ -72,8 +72,8 @@ def template():
 @pytest.fixture(scope="session")
 def django_db_setup(template):
     """Real Postgres, under the plain role that the product uses, real Valkey and the real models."""
-    embedding.prepare(settings.SECONDED_MODELS, print)
-    embedding.prepare(settings.SECONDED_MODELS, print, ENTAILMENT_MODEL)
+    prepare(settings.SECONDED_MODELS, print)
+    prepare(settings.SECONDED_MODELS, print, ENTAILMENT_MODEL)
     instance = Instance.from_environment()
     template.copy_to(instance.home)
     with services(instance):

@@ -10,7 +10,7 @@ from uuid import uuid4
 
 import numpy as np
 
-from search.embedding.remote import PROBE
+from inference.embedders.remote import PROBE
 
 SYNONYMS = {"storage": "disk", "exhausted": "full"}
 

@@ -2,7 +2,8 @@
 
 import re
 
-from governance import actors, locks, tenancy
+from governance import actors, tenancy
+from governance.db import locks
 
 _WRITE = re.compile(r'(?:INSERT INTO|UPDATE|DELETE FROM) "(\w+)"( SET "flagged_for" = %s WHERE)?')
 _TEAMS = re.compile(r"knowledge_|reviews_(?!dismissal|answer)|governance_(member|team|key|workspace)|assistant_tool")

@@ -6,9 +6,9 @@ from email import message_from_bytes, policy
 
 from aiosmtpd.controller import Controller
 
-from seconded.accounts import emails
-from seconded.outside import email_settings
-from tests.server.running import free_port
+from accounts import emails
+from seconded.env import email_settings
+from tests.seconded.running import free_port
 
 
 class Mailbox:

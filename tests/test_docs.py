@@ -9,9 +9,9 @@ import pytest
 from django.apps import apps
 from markdown_it import MarkdownIt
 
-from seconded import outside
-from seconded.accounts.settings import _OIDC_NAMES
+from seconded import env
 from seconded.cli import main
+from seconded.sign_in_settings import _OIDC_NAMES
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -72,8 +72,8 @@ def settings_put_together():
             return self.setdefault(name, default)
 
     environment = Watched(SECONDED_SNAPSHOTS="s3://bucket")
-    outside.snapshot_storage(environment, ROOT)
-    outside.limit_caps(environment)
+    env.snapshot_storage(environment, ROOT)
+    env.limit_caps(environment)
     return {*environment, *(f"SECONDED_OIDC_{name}" for name in _OIDC_NAMES)}
 
 

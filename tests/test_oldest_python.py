@@ -2,7 +2,7 @@
 
 import re
 
-from tests.server.installing import ROOT, SOURCES
+from tests.seconded.installing import ROOT, SOURCES
 
 POSSESSIVE_GROUP = re.compile(r"(?<!\\)\)(?:[*+?]|\{+(?:\d+|\d*,[^ }]*)\}+)\+")
 

@@ -13,12 +13,12 @@ from language.terms import index_terms, query_terms
 from language.tokens import estimate_tokens
 from memory.api.sessions import NewEvent
 from search.passages import TARGET_TOKENS, cut
-from seconded.imports.formats.decoding import decode
-from seconded.imports.formats.fields import FIELDS
-from seconded.imports.formats.found import Cells, Header, LeftOut, Row, Unreadable, Upload
-from seconded.imports.formats.reading import read_uploads
-from seconded.imports.formats.tables import row_of
 from seconded_client.hooks import transcript
+from transfer.imports.formats.contents import Cells, Header, LeftOut, Row, Unreadable, Upload
+from transfer.imports.formats.decoding import decode
+from transfer.imports.formats.fields import FIELDS
+from transfer.imports.formats.readers import read_uploads
+from transfer.imports.formats.tables import row_of
 
 quick = settings(derandomize=True, database=None, deadline=None, max_examples=100)
 FULL_WIDTH = {code: code + 0xFEE0 for code in range(0x21, 0x7F)}

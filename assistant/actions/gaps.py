@@ -1,14 +1,14 @@
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from assistant.actions.asking import MAX_QUESTION
+from assistant.actions.runs import MAX_QUESTION
 from assistant.models import Gap, Run
 from assistant.verbs import Verb
 from governance import audit
 from governance.actors import Actor, atomic_action, private_and_team_action
 from governance.errors import Conflict
+from governance.inputs.text import clean_text
 from governance.models import Scope
-from governance.text import clean_text
 
 MAX_COMMENT = 2_000
 

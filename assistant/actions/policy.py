@@ -4,7 +4,7 @@ from assistant.models import AskPolicy
 from assistant.verbs import Verb
 from governance import audit
 from governance.actors import Actor, atomic_action
-from governance.bounds import require_within
+from governance.inputs.ranges import require_within
 from governance.models import Scope
 
 BOUNDS = {"daily_tokens": (0, 2_000_000_000), "max_steps": (1, 30)}

@@ -5,19 +5,21 @@ from uuid import UUID
 
 from django.utils import timezone, translation
 
-from assistant import endings, evidence
-from assistant.acting import actor_of
+from assistant import evidence, results
 from assistant.drafts import Draft
-from assistant.endings import Ending
-from assistant.exchanges import log_exchange
 from assistant.models import Call, CallStatus, Run, Shortfall, Status, Step, StepKind
-from assistant.scene import Scene
-from assistant.tools.offers import Offer, offers_for, vetted
+from assistant.results import Ending
+from assistant.run_actor import actor_of
+from assistant.run_state import Scene
+from assistant.session_log import log_exchange
+from assistant.tools.available import Offer, offers_for, vetted
 from assistant.tools.results import CallResult
 from assistant.verbs import Verb
-from governance import audit, locks
+from governance import audit
 from governance.actors import Actor, AnyActor, private_action, private_and_team_action
-from recall.items import Cause, Pack
+from governance.audit import chain
+from governance.db import locks
+from recall.pack.items import Cause, Pack
 
 
 class Overtaken(Exception):
@@ -90,13 +92,13 @@ def end_call(*, actor: Actor, call: Call, result: CallResult) -> None:
 def answer(*, actor: Actor, run: Run, draft: Draft, doubts: Sequence[str] | None = ()) -> None:
     """The checks in code are made once more, now that no retraction can come between them and the answer."""
     run = _held(actor, run)
-    finish(actor, run, endings.with_draft(Scene.of(actor, run), draft, doubts))
+    finish(actor, run, results.with_draft(Scene.of(actor, run), draft, doubts))
 
 
 @private_and_team_action
 def show_passages(*, actor: Actor, run: Run, shortfall: Shortfall | None = None) -> None:
     run = _held(actor, run)
-    finish(actor, run, endings.with_passages(Scene.of(actor, run), shortfall))
+    finish(actor, run, results.with_passages(Scene.of(actor, run), shortfall))
 
 
 @private_action
@@ -118,7 +120,7 @@ def finish(actor: AnyActor, run: Run, ending: Ending) -> None:
     run.shortfall, run.job_id, run.finished_at = ending.shortfall or "", None, timezone.now()
     with translation.override(run.language):
         is_untold = ending.is_quotation or not ending.answer
-        run.caveats = [*endings.about_calls(calls, also_successes=is_untold), *ending.caveats]
+        run.caveats = [*results.about_calls(calls, also_successes=is_untold), *ending.caveats]
         run.save()
         audit.record(actor, Verb.FINISHED, run, status=Status(run.status), shortfall=ending.shortfall)
         if ending.shortfall != Shortfall.ERASED and (asker := actor_of(run)):
@@ -138,7 +140,7 @@ def _held(actor: Actor, run: Run) -> Run:
     return current
 
 
-def _append(actor: Actor, run: Run, step: Step, **details: audit.Detail) -> None:
+def _append(actor: Actor, run: Run, step: Step, **details: chain.Detail) -> None:
     step.run, step.number = run, run.steps.count() + 1
     step.save()
     audit.record(actor, Verb.STEPPED, run, kind=StepKind(step.kind), tokens=step.tokens, **details)

@@ -10,16 +10,18 @@ from django.utils.translation import gettext as _
 from assistant.models import Method, Risk, Tool
 from assistant.tools.builtin import BUILTINS
 from assistant.tools.schemas import clean_schema
-from assistant.tools.scrubbing import SHORTEST_SECRET
+from assistant.tools.secrets import SHORTEST_SECRET
 from assistant.verbs import Verb
-from governance import audit, outbound
+from governance import audit
 from governance.actors import Actor, atomic_action
-from governance.bounds import require_within
+from governance.audit import chain
 from governance.encryption import encrypt
 from governance.errors import Conflict, Invalid
+from governance.inputs.ranges import require_within
+from governance.inputs.text import clean_text
 from governance.models import Role, Scope, Team
-from governance.snapshotting import ledger
-from governance.text import clean_text
+from governance.network import outbound
+from governance.snapshots import ledger
 from seconded_client.masking import mask
 
 MAX_TOOLS = 20
@@ -94,7 +96,7 @@ def _save(actor: Actor, verb: Verb, tool: Tool, fields: Fields) -> Tool:
     if Team.objects.filter(pk__in=(added := set(tool.teams) - teams)).count() < len(added):
         raise Invalid(_("There is no such %(thing)s.") % {"thing": Team._meta.verbose_name}, field="teams")
     tool.save()
-    terms: dict[str, audit.Detail] = {"risk": Risk(tool.risk), "role": Role(tool.role), "teams": tool.teams}
+    terms: dict[str, chain.Detail] = {"risk": Risk(tool.risk), "role": Role(tool.role), "teams": tool.teams}
     terms["for_agents"] = tool.for_agents
     audit.record(actor, verb, tool, new_address=tool.url != url, new_secret=bool(fields.get("secret")), **terms)
     return tool

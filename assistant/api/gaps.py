@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from assistant.actions.gaps import close_gap
-from assistant.api.shapes import GapSerializer
+from assistant.api.serializers import GapSerializer
 from assistant.models import Gap
 from governance.api.base import ApiViewSet
 from governance.api.fields import Input, Text

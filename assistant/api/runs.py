@@ -13,12 +13,12 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from assistant.actions import asking
-from assistant.actions.erasing import erase_conversation
+from assistant.actions import runs
+from assistant.actions.erase import erase_conversation
 from assistant.actions.gaps import record_gap
-from assistant.api.shapes import GapSerializer, RunSerializer
+from assistant.api.serializers import GapSerializer, RunSerializer
+from assistant.detail import show_runs
 from assistant.models import Run, Status
-from assistant.showing import show_runs
 from governance import keys
 from governance.api.authentication import bearer_token
 from governance.api.base import ApiViewSet
@@ -89,7 +89,7 @@ class RunViewSet(ApiViewSet[Run]):
         """Ask. If it is still at work after `wait` seconds, the answer is 202 with the status `waiting`."""
         asked = self.body(Question)
         wait = asked.pop("wait", USUAL_WAIT)
-        [run], _status = self.create_all_once(lambda: Made([asking.ask(actor=self.actor, **asked).pk], 200))
+        [run], _status = self.create_all_once(lambda: Made([runs.ask(actor=self.actor, **asked).pk], 200))
         return self._answer(run, wait)
 
     @extend_schema(parameters=[RunFilter])
@@ -112,20 +112,20 @@ class RunViewSet(ApiViewSet[Run]):
     def confirm(self, request: Request, call: str, **path: str) -> Response:
         """Let the waiting call go ahead. Never by an agent. However often it is confirmed, it is made once."""
         wait = self.body(Patience).get("wait", USUAL_WAIT)
-        return self._answer(asking.confirm_call(actor=self.actor, run=self.get_object(), call=call), wait)
+        return self._answer(runs.confirm_call(actor=self.actor, run=self.get_object(), call=call), wait)
 
     @extend_schema(parameters=[_CALL], request=Patience, responses=_ANSWERS)
     @action(detail=True, methods=["post"], url_path="calls/(?P<call>[^/]+)/decline")
     def decline(self, request: Request, call: str, **path: str) -> Response:
         """Have the run go on without the waiting call. Never by an agent."""
         wait = self.body(Patience).get("wait", USUAL_WAIT)
-        return self._answer(asking.decline_call(actor=self.actor, run=self.get_object(), call=call), wait)
+        return self._answer(runs.decline_call(actor=self.actor, run=self.get_object(), call=call), wait)
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
     def stop(self, request: Request, **path: str) -> Response:
         """End it now, as incomplete."""
-        return self.show(asking.stop(actor=self.actor, run=self.get_object()))
+        return self.show(runs.stop(actor=self.actor, run=self.get_object()))
 
     @extend_schema(request=NewGap, responses={201: GapSerializer})
     @action(detail=True, methods=["post"])

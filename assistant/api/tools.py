@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from assistant.actions import tools
 from assistant.actions.policy import change_ask_policy
 from assistant.models import AskPolicy, Method, Risk, Tool
-from assistant.spending import spent_today
+from assistant.token_budget import spent_today
 from governance.api.base import ApiViewSet, RetrieveMixin
 from governance.api.fields import Input, Text
 from governance.models import Role, Scope

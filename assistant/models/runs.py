@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from governance.actors import Actor
 from governance.models import Agent, Member, Record, TenantManager, TenantModel, TenantQuerySet, Via
-from recall.items import ItemType, Role
+from recall.pack.items import ItemType, Role
 
 
 class Status(models.TextChoices):

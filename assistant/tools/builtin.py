@@ -8,20 +8,20 @@ from uuid import UUID
 from assistant.models import CallStatus, Run
 from assistant.tools.results import CallResult
 from governance.actors import Actor
-from governance.links import page_url
+from governance.console.links import page_url
 from governance.models import Scope
+from inference.language_model import string_of
 from knowledge.actions.collections import collection_called
 from memory.actions.remember import remember
 from memory.lessons import Lesson
-from memory.reading import is_in_reach
-from recall import framing
+from memory.reads import is_in_reach
 from recall.actions.recall import recall
-from recall.items import Extract, Item, Pack
-from recall.judging import Here, unranked, with_other_sides
+from recall.delivery.receipts import Line, file_receipt, new_receipt
 from recall.models import Channel
-from recall.receipts import Line, file_receipt, new_receipt
+from recall.pack import render
+from recall.pack.conditions import Here, unranked, with_other_sides
+from recall.pack.items import Extract, Item, Pack
 from reviews.actions.propose import propose
-from search.language_model import string_of
 
 MOST_ITEMS = 6
 LONGEST_ENTRY = 12_000
@@ -41,7 +41,7 @@ def pack_for(actor: Actor, run: Run, query: str) -> Pack:
 
 def _recall(actor: Actor, run: Run, query: str) -> CallResult:
     pack = pack_for(actor, run, query)
-    text = framing.withheld_summary(pack.withheld) if pack.withheld else "" if pack.items else framing.NOTHING
+    text = render.withheld_summary(pack.withheld) if pack.withheld else "" if pack.items else render.NOTHING
     return CallResult(CallStatus.SUCCEEDED, text, pack.items, [each.version_id for each in pack.corrections])
 
 

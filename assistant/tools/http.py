@@ -9,11 +9,11 @@ import httpx2
 
 from assistant.models import Call, CallStatus, Method, Tool
 from assistant.tools.results import CallResult
-from assistant.tools.scrubbing import scrubbed
-from governance import outbound
+from assistant.tools.secrets import scrubbed
 from governance.errors import Refusal
-from governance.text import printable
-from search.language_model import object_in
+from governance.inputs.text import printable
+from governance.network import outbound
+from inference.language_model import object_in
 from seconded_client.masking import mask
 
 LONGEST_RESULT = 6_000

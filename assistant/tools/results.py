@@ -3,7 +3,7 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from assistant.models import CallStatus
-from recall.items import Item
+from recall.pack.items import Item
 
 
 @dataclass(frozen=True)

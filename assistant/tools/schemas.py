@@ -16,7 +16,7 @@ from pydantic_core import SchemaValidator, core_schema
 from referencing.jsonschema import DRAFT202012
 
 from governance.errors import Invalid
-from search.language_model import object_in
+from inference.language_model import object_in
 
 MAX_SCHEMA = 10_000
 LONGEST_COMPLAINT = 300

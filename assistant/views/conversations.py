@@ -8,17 +8,17 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from assistant.actions import asking
-from assistant.actions.erasing import erase_conversation
+from assistant.actions import runs
+from assistant.actions.erase import erase_conversation
+from assistant.detail import ShownRun, show_runs
 from assistant.forms import QuestionForm
 from assistant.models import Gap, Run
-from assistant.showing import ShownRun, show_runs
 from governance.actors import Actor
+from governance.console.links import page_path
 from governance.errors import Conflict, TooMany
 from governance.forms import refusals_on
-from governance.links import page_path
 from governance.views.base import console_view, go_to, page_of, posted
-from recall.corrections import note_told
+from recall.delivery.corrections import note_told
 
 
 @console_view
@@ -61,7 +61,7 @@ def progress(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
 @require_POST
 @console_view
 def decide(request: HttpRequest, actor: Actor, pk: UUID, call: UUID) -> HttpResponse:
-    act = asking.confirm_call if request.POST.get("button") == "confirm" else asking.decline_call
+    act = runs.confirm_call if request.POST.get("button") == "confirm" else runs.decline_call
     try:
         act(actor=actor, run=Run.objects.visible_to(actor).find(pk), call=call)
     except (Conflict, TooMany) as refusal:
@@ -72,7 +72,7 @@ def decide(request: HttpRequest, actor: Actor, pk: UUID, call: UUID) -> HttpResp
 @require_POST
 @console_view
 def stop(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
-    asking.stop(actor=actor, run=Run.objects.visible_to(actor).find(pk))
+    runs.stop(actor=actor, run=Run.objects.visible_to(actor).find(pk))
     return back_to(actor, pk)
 
 
@@ -91,7 +91,7 @@ def back_to(actor: Actor, pk: UUID) -> HttpResponse:
 def _ask(actor: Actor, form: QuestionForm, session: str = "") -> HttpResponse | None:
     if form.is_valid():
         with refusals_on(form):
-            return back_to(actor, asking.ask(actor=actor, session=session, **form.cleaned_data).pk)
+            return back_to(actor, runs.ask(actor=actor, session=session, **form.cleaned_data).pk)
     return None
 
 

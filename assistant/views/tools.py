@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 from assistant.actions import tools
 from assistant.forms import ToolForm
 from assistant.models import AskPolicy, Tool
-from assistant.spending import spent_today
+from assistant.token_budget import spent_today
 from assistant.tools.builtin import BUILTINS
 from governance.actors import Actor
 from governance.forms import refusals_on

@@ -11,7 +11,7 @@ from benchmarks.recall.api import Caller, wait_for
 from benchmarks.recall.datasets import Dataset
 from benchmarks.recall.report import Failure
 from benchmarks.recall.server import Server
-from search.embedding.model import DEFAULT_RERANKER, is_prepared
+from inference.model_files.catalogue import DEFAULT_RERANKER, is_prepared
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from mem0.utils.spacy_models import get_nlp_full, get_nlp_lemma
 
 from benchmarks.recall.helper import serve
 from benchmarks.recall.metrics import DEPTH
-from search import embedding
+from inference.embedders.local import load
 
 
 class SameEmbedder(EmbeddingBase):
@@ -24,7 +24,7 @@ class SameEmbedder(EmbeddingBase):
 
     def __init__(self) -> None:
         super().__init__()
-        self._embedder = embedding.load(Path(os.environ["BENCHMARK_MODELS"]))
+        self._embedder = load(Path(os.environ["BENCHMARK_MODELS"]))
 
     def embed(self, text: str, memory_action: str | None = None) -> list[float]:
         return self._embedder.embed_query(text).tolist()

@@ -18,24 +18,26 @@ from django.db import connection
 from django.utils import timezone
 
 from benchmarks.recall.synthetic import Blender
-from governance import audit, jobs
+from governance import audit
 from governance.actions.members import add_member
 from governance.actions.workspaces import create_workspace
 from governance.actors import Actor, SystemActor
+from governance.jobs import runner
 from governance.models import AuditHead, AuditRecord, Job, Member, Role, Snapshot, Via
-from governance.snapshotting import loading, tables
-from governance.snapshotting.actions import start_restore, start_snapshot
-from governance.snapshotting.store import Folder
-from governance.sweeping.policy import change_upkeep_policy
-from governance.sweeping.running import start_sweep
+from governance.snapshots import restore_whole, tables
+from governance.snapshots.actions import start_restore, start_snapshot
+from governance.snapshots.store import Folder
+from governance.sweeps.policy import change_upkeep_policy
+from governance.sweeps.runner import start_sweep
 from governance.tenancy import workspace_scope
+from inference.model_files.prepare import prepare
 from memory import lessons
 from memory.actions.remember import MAX_BATCH, remember_all
 from memory.models import Memory, Pair, Sighting
 from memory.sightings import sighting_of
 from memory.verbs import Verb
-from search import embedding, index, vectors
-from search.embedders import current_embedder
+from search import index, vectors
+from search.embedder_status import current_embedder
 from search.models import Corpus, Frequency, Passage, Posting, Vector
 
 CHUNK = 2000
@@ -110,7 +112,7 @@ def restore(workspace: str, snapshot: str) -> dict[str, Any]:
 
 
 def load(workspace: str, name: str) -> dict[str, Any]:
-    return _measured(lambda: {"lines": loading.load(Folder.of(workspace), name, take_over=True)[1]})
+    return _measured(lambda: {"lines": restore_whole.load(Folder.of(workspace), name, take_over=True)[1]})
 
 
 def lose_memories(workspace: str) -> None:
@@ -174,7 +176,7 @@ def _measured(work: Callable[[], dict[str, Any]]) -> dict[str, Any]:
 
 
 def _finish(job: Job) -> dict[str, Any]:
-    jobs.run(job.workspace_id, job.pk)
+    runner.run(job.workspace_id, job.pk)
     with workspace_scope(job.workspace_id):
         job.refresh_from_db()
     assert job.status == "done", job.error
@@ -182,7 +184,7 @@ def _finish(job: Job) -> dict[str, Any]:
 
 
 def _new_member() -> Actor:
-    embedding.prepare(settings.SECONDED_MODELS, lambda line: print(line, file=sys.stderr))
+    prepare(settings.SECONDED_MODELS, lambda line: print(line, file=sys.stderr))
     workspace = create_workspace(slug=f"bench-{secrets.token_hex(4)}")
     operator = SystemActor.operator(workspace)
     return Actor.of(add_member(actor=operator, email=f"{workspace.slug}@example.com", role=Role.ADMIN), via=Via.API)

@@ -1,4 +1,4 @@
-from seconded_client.hooks.shortcut import run_if_hook
+from seconded_client.hooks.fast_start import run_if_hook
 
 
 def main() -> None:

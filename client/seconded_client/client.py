@@ -12,7 +12,7 @@ from seconded_client.errors import ApiError
 from seconded_client.masking import mask_value
 from seconded_client.privacy import withhold, without_private
 from seconded_client.progress import PREVIEW_PATIENCE, OnProgress, once_read
-from seconded_client.shapes import (
+from seconded_client.types import (
     Answer,
     AskFields,
     BriefingFields,

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from seconded_client.errors import ApiError, UnfinishedError
-from seconded_client.shapes import Json
+from seconded_client.types import Json
 
 if TYPE_CHECKING:
     from seconded_client.client import Client

@@ -11,7 +11,7 @@ import httpx2
 
 from seconded_client.errors import BUSY, ApiError, SecondedError, SettingsError, UnreachableError
 from seconded_client.settings import API_ROOT, Login, is_loopback
-from seconded_client.shapes import Json
+from seconded_client.types import Json
 
 T = TypeVar("T")
 _etag: ContextVar[str] = ContextVar("etag", default="")

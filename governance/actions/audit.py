@@ -6,8 +6,10 @@ from typing import Any
 
 from django.utils.translation import gettext_lazy as _
 
-from governance import audit, job_lanes, jobs
+from governance import jobs
 from governance.actors import Actor, SystemActor, require_admin
+from governance.audit import chain
+from governance.jobs import lanes
 from governance.models import Job
 from governance.tenancy import within
 
@@ -18,13 +20,13 @@ def start_verification(*, actor: Actor, kept_head: str = "") -> Job:
     """It changes nothing, so it takes no lock, and a closed workspace allows it."""
     require_admin(actor)
     with within(actor.workspace.pk):
-        return jobs.start_once(actor, JOB_KIND, kept_head=audit.clean_head(kept_head))
+        return jobs.start_once(actor, JOB_KIND, kept_head=chain.clean_head(kept_head))
 
 
-@jobs.job_kind(JOB_KIND, _("Verify the chain"), lane=job_lanes.UPKEEP)
+@jobs.job_kind(JOB_KIND, _("Verify the chain"), lane=lanes.UPKEEP)
 def verify_chain(job: Job) -> dict[str, Any]:
     actor, report = SystemActor(job.workspace, "audit"), partial(_report, job)
-    return asdict(audit.verify(actor=actor, kept_head=job.arguments["kept_head"], between_steps=report))
+    return asdict(chain.verify(actor=actor, kept_head=job.arguments["kept_head"], between_steps=report))
 
 
 def _report(job: Job, done: int, total: int) -> None:

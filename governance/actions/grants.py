@@ -7,7 +7,7 @@ from governance.actors import AnyActor, atomic_action
 from governance.events import RightsChanged, announce
 from governance.grants import codename, tables_for
 from governance.models import Member, Right, Team
-from governance.snapshotting import ledger
+from governance.snapshots import ledger
 from governance.verbs import Verb
 
 

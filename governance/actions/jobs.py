@@ -1,9 +1,10 @@
 from django.utils.translation import gettext as _
 
-from governance import audit, jobs
+from governance import audit
 from governance.actors import Actor, atomic_action
 from governance.errors import Conflict
 from governance.events import JobRetried, announce
+from governance.jobs import runner
 from governance.models import Job, JobStatus, Scope
 from governance.verbs import Verb
 
@@ -24,5 +25,5 @@ def retry_job(*, actor: Actor, job: Job) -> Job:
     job.status, job.tries, job.not_before, job.finished_at = JobStatus.QUEUED, 0, None, None
     job.save()
     audit.record(actor, Verb.JOB_RETRIED, job)
-    jobs.send(job)
+    runner.send(job)
     return job

@@ -7,12 +7,12 @@ from django.utils.translation import gettext as _
 
 from governance import audit, keys
 from governance.actors import Actor, AnyActor, atomic_action, atomic_action_even_if_closed, possible_scopes
-from governance.deadlines import as_moment
 from governance.errors import Conflict, Forbidden, Invalid
 from governance.events import KeyCreated, announce
+from governance.inputs.dates import as_moment
+from governance.inputs.text import clean_line
 from governance.models import Agent, AuditRecord, Key, Member, Scope
-from governance.snapshotting import ledger
-from governance.text import clean_line
+from governance.snapshots import ledger
 from governance.verbs import Verb
 
 MAX_OVERLAP_HOURS = 7 * 24

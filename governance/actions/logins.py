@@ -22,8 +22,8 @@ from governance import keys
 from governance.actions.keys import IssuedKey, create_key
 from governance.actors import AGENT_SCOPES, CLOSED_SCOPES, Actor, possible_scopes
 from governance.errors import Conflict, Forbidden, Invalid, NotFound
+from governance.inputs.text import clean_line
 from governance.models import LoginAnswer, LoginState, Scope, User, Via, memberships_of
-from governance.text import clean_line
 
 LOGIN_LIFETIME = timedelta(minutes=10)
 

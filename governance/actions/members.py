@@ -11,9 +11,9 @@ from governance import audit
 from governance.actors import AnyActor, atomic_action, atomic_action_even_if_closed, require_admin, require_open
 from governance.errors import Conflict, Invalid
 from governance.events import RightsChanged, announce
+from governance.inputs.text import clean_line
 from governance.models import Member, Role, Team, TeamMembership, User
-from governance.snapshotting import ledger
-from governance.text import clean_line
+from governance.snapshots import ledger
 from governance.verbs import Verb
 
 

@@ -1,7 +1,7 @@
 """A person's own language and time zone. They hold in every workspace, so they are in no workspace's audit log."""
 
+from governance.console.time_zones import require_zone
 from governance.models import User
-from governance.zones import require_zone
 
 
 def choose_preferences(*, user: User, language: str | None = None, time_zone: str | None = None) -> User:

@@ -13,7 +13,7 @@ from governance.actions.workspaces import create_workspace
 from governance.actors import SystemActor
 from governance.errors import NotFound
 from governance.models import Language, Member, Role, SignInLink, User
-from governance.snapshotting import ledger
+from governance.snapshots import ledger
 
 LINK_LIFETIME = timedelta(hours=24)
 

@@ -3,14 +3,15 @@ from urllib.parse import urlsplit
 
 from django.utils.translation import gettext as _
 
-from governance import audit, jobs, outbound
+from governance import audit, jobs
 from governance.actors import Actor, atomic_action
 from governance.encryption import encrypt
 from governance.errors import Invalid
 from governance.models import Job, NoticeKind, Scope, Webhook, WebhookFormat
+from governance.network import outbound
 from governance.notices import formats
 from governance.notices.webhooks import JOB_KIND, require_active, save_settings
-from governance.snapshotting import ledger
+from governance.snapshots import ledger
 from governance.verbs import Verb
 
 MAX_WEBHOOKS = 20

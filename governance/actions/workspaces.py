@@ -10,15 +10,15 @@ from django.utils.translation import gettext as _
 from governance import audit, limits
 from governance.actions.members import add_member
 from governance.actors import Actor, AnyActor, SystemActor, atomic_action, require_admin
-from governance.bounds import require_within
+from governance.console.time_zones import require_zone
 from governance.errors import Conflict, Forbidden, Invalid
 from governance.events import WorkspaceCreated, announce
+from governance.inputs.ranges import require_within
+from governance.inputs.synonyms import clean_synonyms
+from governance.inputs.text import clean_context, clean_line
 from governance.models import AuditHead, Language, Member, Role, Scope, Workspace, memberships_of
-from governance.synonyms import clean_synonyms
 from governance.tenancy import workspace_scope
-from governance.text import clean_context, clean_line
 from governance.verbs import Verb
-from governance.zones import require_zone
 
 DEFAULT_ALIASES = {"production": "prod", "生产": "prod", "testing": "test", "测试": "test"}
 MAX_WORKSPACES_EACH = 50

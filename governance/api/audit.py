@@ -9,16 +9,17 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from governance import admission, audit
+from governance import admission
 from governance.actions.audit import start_verification
 from governance.api.base import ApiViewSet
 from governance.api.fields import Input, Text, TimeOrDate
 from governance.api.jobs import JobSerializer, accepted
 from governance.api.pagination import Pagination
-from governance.auditing.exporting import Format, start_export
-from governance.auditing.filters import records_for
-from governance.auditing.telling import tell
-from governance.downloads import MEDIA_TYPES, download
+from governance.audit import chain
+from governance.audit.export import Format, start_export
+from governance.audit.filters import records_for
+from governance.audit.sentences import tell
+from governance.files.downloads import MEDIA_TYPES, download
 from governance.models import AuditRecord, Scope, Via
 
 
@@ -55,7 +56,7 @@ class NewVerification(Input, VerificationQuery):
     pass
 
 
-class VerificationSerializer(serializers.Serializer[audit.Verification]):
+class VerificationSerializer(serializers.Serializer[chain.Verification]):
     intact = serializers.BooleanField()
     records = serializers.IntegerField()
     head = serializers.CharField(help_text="The newest hash. Keep a copy elsewhere to catch a rewritten chain.")
@@ -96,7 +97,7 @@ class AuditViewSet(ApiViewSet[AuditRecord]):
     @admission.stepwise
     def verify(self, request: Request) -> Response:
         """Recompute the hash chain within the request. For admins. On a long log, POST is the better way."""
-        verification = audit.verify(
+        verification = chain.verify(
             actor=self.actor,
             between_steps=lambda _done, _total: admission.give_way(workspace=self.actor.workspace.pk),
             **self.query(VerificationQuery),

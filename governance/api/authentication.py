@@ -7,7 +7,7 @@ from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
-from governance import keys, tracing
+from governance import keys, log_context
 from governance.actors import Actor
 from governance.models import User
 
@@ -25,7 +25,7 @@ class KeyAuthentication(BaseAuthentication):
         actor = keys.holder_of(token) if keys.workspace_of(token) else None
         if actor is None:
             raise AuthenticationFailed(_("This key is unknown, expired or revoked."), code="bad_key")
-        tracing.note(workspace=actor.workspace.pk, key=actor.key_id)
+        log_context.note(workspace=actor.workspace.pk, key=actor.key_id)
         return actor.member.user, actor
 
     def authenticate_header(self, request: Request) -> str:

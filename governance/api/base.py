@@ -17,16 +17,17 @@ from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 from rest_framework.viewsets import GenericViewSet
 
-from governance import admission, idempotency, keys, limits, locks
+from governance import admission, idempotency, keys, limits
 from governance.actors import Actor
 from governance.api import preconditions
 from governance.api.authentication import bearer_token
 from governance.api.pagination import ComputedPagination
 from governance.api.parsers import require_small
 from governance.api.problems import as_problem
-from governance.deadlines import as_bound
+from governance.db import locks
 from governance.errors import Conflict, Refusal
 from governance.idempotency import Made
+from governance.inputs.dates import as_bound
 from governance.models import Scope, TenantQuerySet
 from governance.tenancy import within, workspace_scope
 

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from governance.text import MAX_LINES
+from governance.inputs.text import MAX_LINES
 from seconded_client.settings import split_pair
 
 # In a query string, the plus of an offset arrives as a space unless it was escaped.

@@ -10,10 +10,10 @@ from rest_framework.response import Response
 
 from governance import limits
 from governance.actions.logins import LOGIN_LIFETIME, collect_login, start_login
-from governance.addresses import subscriber_of
 from governance.api.base import ApiViewSet
 from governance.api.fields import Input, Text
 from governance.models import LoginAnswer, Scope
+from governance.network.client_address import subscriber_of
 
 # A terminal asks once a second whether it has been approved, and an office shares one address.
 PER_MINUTE = {"start": 60, "collect": 1200}

@@ -13,12 +13,12 @@ from governance.actions import webhooks
 from governance.api.base import ApiViewSet, RetrieveMixin
 from governance.api.fields import Input, Text
 from governance.api.jobs import JobSerializer, accepted
+from governance.console.links import url_within
+from governance.console.titles import titles_of
 from governance.idempotency import Made
-from governance.links import url_within
 from governance.models import Emails, Member, Notice, NoticeKind, Scope, Webhook, WebhookFormat
 from governance.models.notices import WEBHOOK_KINDS
 from governance.notices import inbox, links
-from governance.titles import titles_of
 
 
 class NoticeSerializer(serializers.ModelSerializer[Notice]):

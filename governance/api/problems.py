@@ -9,7 +9,7 @@ from django.http import JsonResponse
 from rest_framework.exceptions import APIException, ValidationError
 
 from governance.errors import Refusal
-from governance.text import printable
+from governance.inputs.text import printable
 from seconded_client.masking import mask
 
 CONTENT_TYPE = "application/problem+json"

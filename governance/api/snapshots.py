@@ -11,7 +11,7 @@ from governance.api.base import ApiViewSet
 from governance.api.fields import Input
 from governance.api.jobs import JobSerializer, accepted
 from governance.models import Scope, Snapshot
-from governance.snapshotting.actions import latest_snapshot, start_restore, start_snapshot, start_verifying
+from governance.snapshots.actions import latest_snapshot, start_restore, start_snapshot, start_verifying
 
 
 class SnapshotSerializer(serializers.ModelSerializer[Snapshot]):

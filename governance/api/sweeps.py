@@ -12,10 +12,10 @@ from rest_framework.response import Response
 from governance.api.base import ApiViewSet, whole_list
 from governance.api.fields import Input, Lines, Text
 from governance.api.jobs import JobSerializer, accepted
+from governance.console.titles import titles_of
 from governance.models import ChangeState, Job, Scope, SweepChange, UpkeepPolicy
-from governance.sweeping import rules, running, undoing
-from governance.sweeping.policy import BOUNDS, change_upkeep_policy
-from governance.titles import titles_of
+from governance.sweeps import rules, runner, undo
+from governance.sweeps.policy import BOUNDS, change_upkeep_policy
 
 
 class SomeRules(Input):
@@ -41,7 +41,7 @@ class SweepRuleSerializer(serializers.Serializer[Any]):
 
 
 class SweepViewSet(ListModelMixin, RetrieveModelMixin, ApiViewSet[Job]):
-    queryset = Job.objects.filter(kind=running.JOB_KIND)
+    queryset = Job.objects.filter(kind=runner.JOB_KIND)
     serializer_class = JobSerializer
     read_scope = Scope.ADMIN
     idempotent_actions = ("create", "undo")
@@ -53,14 +53,14 @@ class SweepViewSet(ListModelMixin, RetrieveModelMixin, ApiViewSet[Job]):
         body = self.body(NewSweep)
         if "following" in body:
             body["following"] = self.get_queryset().find(body["following"])
-        return accepted(self, lambda: running.start_sweep(actor=self.actor, **body))
+        return accepted(self, lambda: runner.start_sweep(actor=self.actor, **body))
 
     @extend_schema(request=SomeRules, responses={202: JobSerializer})
     @action(detail=True, methods=["post"])
     def undo(self, request: Request, **path: str) -> Response:
         """Take back a sweep's archiving, merging and moving. For admins."""
         sweep, body = self.get_object(), self.body(SomeRules)
-        return accepted(self, lambda: undoing.start_undoing(actor=self.actor, sweep=sweep, **body))
+        return accepted(self, lambda: undo.start_undoing(actor=self.actor, sweep=sweep, **body))
 
     @extend_schema(responses=SweepRuleSerializer(many=True))
     @action(detail=False, url_path="rules")
@@ -87,7 +87,7 @@ class ChangeSerializer(serializers.ModelSerializer[SweepChange]):
         return self.context["titles"].get(change.target_id)  # type: ignore[no-any-return]
 
     def get_undoable(self, change: SweepChange) -> bool:
-        return undoing.can_be_undone(change)
+        return undo.can_be_undone(change)
 
 
 class ChangeFilter(serializers.Serializer[Any]):
@@ -113,7 +113,7 @@ class ChangeViewSet(ApiViewSet[SweepChange]):
     @action(detail=True, methods=["post"])
     def undo(self, request: Request, **path: str) -> Response:
         """Take back one change. For the memory's owner."""
-        return self.show(undoing.undo_change(actor=self.actor, change=self.get_object()))
+        return self.show(undo.undo_change(actor=self.actor, change=self.get_object()))
 
 
 class UpkeepPolicySerializer(Input, serializers.ModelSerializer[UpkeepPolicy]):

@@ -7,13 +7,13 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from governance.actions.closing import close_workspace, reopen_workspace
+from governance.actions.close_workspace import close_workspace, reopen_workspace
 from governance.actions.keys import create_key
 from governance.actions.workspaces import BOUNDS, change_workspace, found_workspace
 from governance.actors import Actor
 from governance.api.base import ApiViewSet
 from governance.api.fields import Context, Input, Named, Text
-from governance.api.people import MemberSerializer
+from governance.api.members import MemberSerializer
 from governance.idempotency import Made
 from governance.models import Language, Scope, Workspace
 from governance.tenancy import workspace_scope

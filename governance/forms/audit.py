@@ -7,11 +7,11 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from governance.actors import Actor
-from governance.auditing import wording
-from governance.auditing.filters import Filters, type_names
-from governance.auditing.telling import outline
-from governance.deadlines import as_bound
+from governance.audit import templates
+from governance.audit.filters import Filters, type_names
+from governance.audit.sentences import outline
 from governance.forms import ConsoleForm, LastDayField, MemberField
+from governance.inputs.dates import as_bound
 from governance.models import Member, Via
 
 ANY = ("", _("any"))
@@ -30,7 +30,7 @@ class AuditFilterForm(ConsoleForm):
         members = Member.objects.visible_to(actor).order_by("name")
         self.fields["member"] = MemberField(members, label=_("Person"), required=False, empty_label=_("any"))
         self.order_fields(["member"])
-        families = {name: list(family) for name, family in groupby(wording.labels(), wording.family_of)}
+        families = {name: list(family) for name, family in groupby(templates.labels(), templates.family_of)}
         self.offer("verb", [ANY, *sorted(_group(name, family) for name, family in families.items())])
         # Those that have verbs of their own. To offer only those in use would take reading the whole log.
         offered = {name.replace("_", "") for name in families} | {data.get("target_type", "")}
@@ -48,7 +48,7 @@ class AuditFilterForm(ConsoleForm):
 
 
 def _group(name: str, family: list[str]) -> tuple[str, list[tuple[str, str]]]:
-    word = wording.word_for(name)
+    word = templates.word_for(name)
     whole = (name, _("everything under “%(family)s”") % {"family": word})
     return word, [whole, *((verb, outline(verb)) for verb in family)]
 

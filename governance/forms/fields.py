@@ -10,7 +10,7 @@ from django.db.models import Model
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
-from governance import zones
+from governance.console import time_zones
 from seconded_client.merges import Merged, merge_list, merge_set, merge_text
 
 
@@ -103,7 +103,7 @@ class LastDayField(forms.DateField):
 
     @staticmethod
     def of(expires_at: datetime | None) -> date | None:
-        return expires_at and zones.last_day(expires_at)
+        return expires_at and time_zones.last_day(expires_at)
 
 
 def explained(word: object, meaning: object) -> str:

@@ -9,8 +9,8 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from governance.forms.fields import explained
+from governance.inputs.text import printable
 from governance.models import Member
-from governance.text import printable
 from seconded_client.merges import Merged, merge_set
 
 MOST_LISTED = 100

@@ -5,7 +5,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from governance.forms import ConsoleForm
-from governance.sweeping.rules import filter_choices
+from governance.sweeps.rules import filter_choices
 
 
 class SweepFilterForm(ConsoleForm):

@@ -1,9 +1,9 @@
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from governance.console.time_zones import zone_choices
 from governance.forms import ConsoleForm, EditForm
 from governance.models import Language
-from governance.zones import zone_choices
 
 
 class WorkspaceForm(EditForm):

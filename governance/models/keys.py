@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from governance.models.base import Record, TenantManager, TenantQuerySet
-from governance.models.people import Member
+from governance.models.members import Member
 
 if TYPE_CHECKING:
     from governance.actors import Actor

@@ -3,7 +3,7 @@
 from django.utils.translation import gettext_lazy as _
 
 from governance.models.directory import User
-from governance.models.people import Member, MemberQuerySet
+from governance.models.members import Member, MemberQuerySet
 from governance.tenancy import person_scope
 
 

@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from governance.encryption import decrypt
 from governance.models.base import Record, TenantManager, TenantQuerySet
-from governance.models.people import Member
+from governance.models.members import Member
 
 if TYPE_CHECKING:
     from governance.actors import Actor

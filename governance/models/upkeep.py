@@ -6,8 +6,8 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from governance.models.base import Record, TenantManager, TenantModel, TenantQuerySet
-from governance.models.people import Member
-from governance.models.work import Job
+from governance.models.jobs import Job
+from governance.models.members import Member
 
 if TYPE_CHECKING:
     from governance.actors import Actor

@@ -10,10 +10,12 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_lazy, ngettext
 
-from governance import job_lanes, jobs, mail, scheduling
+from governance import jobs
 from governance.actors import SystemActor
-from governance.links import url_within
+from governance.console.links import url_within
+from governance.jobs import lanes, scheduler
 from governance.models import Emails, Job, Key, Member, Notice, NoticeKind, Scheduled, Workspace
+from governance.network import mail
 from governance.notices.links import paths_of
 from governance.tenancy import workspace_scope
 
@@ -45,11 +47,11 @@ def _is_due() -> bool:
     return gathered.exclude(mail.is_deferred(JOB_KIND, "member")).exists()
 
 
-scheduling.on_schedule(Scheduled.DIGEST, start_digest)
-scheduling.whenever(JOB_KIND, _is_due)
+scheduler.on_schedule(Scheduled.DIGEST, start_digest)
+scheduler.whenever(JOB_KIND, _is_due)
 
 
-@jobs.job_kind(JOB_KIND, gettext_lazy("Sending email"), lane=job_lanes.NOTICES, tries=6)
+@jobs.job_kind(JOB_KIND, gettext_lazy("Sending email"), lane=lanes.NOTICES, tries=6)
 def send_emails(job: Job) -> dict[str, Any]:
     with workspace_scope(job.workspace_id):
         notices = list(waiting_for(job).select_related("member__user").order_by("member", "kind", "created_at"))

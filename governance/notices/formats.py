@@ -12,7 +12,7 @@ from urllib.parse import urlencode
 
 from django.utils.translation import gettext as _
 
-from governance.links import url_within
+from governance.console.links import url_within
 from governance.models import Dispatch, Webhook, WebhookFormat, Workspace
 
 SECRET_PREFIX = "whsec_"

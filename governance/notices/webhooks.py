@@ -9,10 +9,12 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from governance import audit, job_lanes, jobs, outbound
+from governance import audit, jobs
 from governance.actors import AnyActor, SystemActor, atomic_action
 from governance.errors import Conflict, Invalid, Refusal, Unavailable
+from governance.jobs import lanes
 from governance.models import Dispatch, Job, NoticeKind, Webhook, WebhookFormat
+from governance.network import outbound
 from governance.notices import formats
 from governance.tenancy import workspace_scope
 from governance.verbs import Verb
@@ -55,7 +57,7 @@ def waiting_for(job: Job) -> QuerySet[Dispatch]:
     return Dispatch.objects.filter(webhook=job.arguments["webhook"])
 
 
-@jobs.job_kind(JOB_KIND, gettext_lazy("Calling a webhook"), lane=job_lanes.NOTICES, tries=7)
+@jobs.job_kind(JOB_KIND, gettext_lazy("Calling a webhook"), lane=lanes.NOTICES, tries=7)
 def deliver(job: Job) -> dict[str, Any]:
     if job.arguments.get("test"):
         _send_test(job)

@@ -11,13 +11,14 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django_stubs_ext import StrOrPromise
 
-from governance import conditions, differences, jobs, navigation, zones
+from governance import conditions
 from governance.actors import Actor
-from governance.links import page_path
-from governance.markup import markdown_html, marked_html
+from governance.console import double_submit, navigation, time_zones, word_diff
+from governance.console.links import page_path
+from governance.console.markup import markdown_html, marked_html
+from governance.jobs import runner
 from governance.models import Job, Notice
 from governance.tenancy import workspace_scope
-from governance.views import repeats
 
 register = template.Library()
 
@@ -26,7 +27,9 @@ register = template.Library()
 def csrf_token(context: template.Context) -> str:
     """In the place of Django's, which no form can do without. So none can lack the token that stops a repeat."""
     inputs = '<input type="hidden" name="{}" value="{}">' * 2
-    return format_html(inputs, repeats.CSRF_TOKEN, context.get("csrf_token", ""), repeats.TOKEN, repeats.new_token())
+    return format_html(
+        inputs, double_submit.CSRF_TOKEN, context.get("csrf_token", ""), double_submit.TOKEN, double_submit.new_token()
+    )
 
 
 @register.simple_tag(takes_context=True)
@@ -70,12 +73,12 @@ def pairs(context: Mapping[str, str]) -> str:
 
 @register.filter
 def last_day(end: datetime) -> date:
-    return zones.last_day(end)
+    return time_zones.last_day(end)
 
 
 @register.filter
-def beside(text: str, other: str) -> list[differences.Span]:
-    return differences.beside(text, other)
+def beside(text: str, other: str) -> list[word_diff.Span]:
+    return word_diff.beside(text, other)
 
 
 @register.filter
@@ -85,7 +88,7 @@ def total(counts: Mapping[str, int]) -> int:
 
 @register.filter
 def job_label(job: Job) -> StrOrPromise:
-    return jobs.kinds[job.kind].label
+    return runner.kinds[job.kind].label
 
 
 @register.simple_tag

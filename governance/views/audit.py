@@ -5,17 +5,17 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from governance import audit
 from governance.actions.audit import JOB_KIND, start_verification
 from governance.actors import Actor
-from governance.auditing.exporting import Format, start_export
-from governance.auditing.filters import records_for
-from governance.auditing.telling import Told, names_of, tell
-from governance.downloads import download
+from governance.audit import chain
+from governance.audit.export import Format, start_export
+from governance.audit.filters import records_for
+from governance.audit.sentences import Told, names_of, tell
+from governance.console.links import page_path
 from governance.errors import Invalid
+from governance.files.downloads import download
 from governance.forms import refusals_on
 from governance.forms.audit import AuditFilterForm, VerifyForm
-from governance.links import page_path
 from governance.models import AuditHead, AuditRecord, Job, Scope
 from governance.views.base import PAGE_SIZE, console_view
 
@@ -64,14 +64,14 @@ def verify(request: HttpRequest, actor: Actor) -> HttpResponse:
     context: dict[str, object] = {"form": form, "is_long": is_long}
     if form.is_valid():
         with refusals_on(form):
-            kept_head = audit.clean_head(form.cleaned_data["kept_head"])
+            kept_head = chain.clean_head(form.cleaned_data["kept_head"])
             alike = Job.objects.visible_to(actor).filter(kind=JOB_KIND, arguments__kept_head=kept_head)
             if request.method == "POST":
                 if is_long and not alike.unfinished().exists():
                     start_verification(actor=actor, kept_head=kept_head)
                 return redirect(page_path(actor, "verify-audit") + (kept_head and f"?kept_head={kept_head}"))
             if not is_long:
-                context["verification"] = audit.verify(actor=actor, kept_head=kept_head)
+                context["verification"] = chain.verify(actor=actor, kept_head=kept_head)
             elif job := alike.order_by("created_at").last():
                 context |= {"job": job, "verification": job.result}
     return render(request, "governance/verify_audit.html", context)

@@ -15,16 +15,17 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
-from governance import admission, locks, zones
+from governance import admission
 from governance.actors import Actor
+from governance.console import double_submit, time_zones
+from governance.console.closed_workspace import disable_refused_forms
+from governance.console.links import page_path
+from governance.console.typed_text import typed_in
+from governance.db import locks
 from governance.errors import Forbidden, Refusal, TryLater, Unavailable
 from governance.forms import EditForm
-from governance.links import page_path
 from governance.models import User, Via, memberships_of
 from governance.tenancy import workspace_scope
-from governance.views import repeats
-from governance.views.closed import disable_refused_forms
-from governance.views.typed import typed_in
 
 P = ParamSpec("P")
 View = Callable[Concatenate[HttpRequest, Actor, P], HttpResponseBase]
@@ -43,14 +44,14 @@ def console_view(view: View[P]) -> Callable[..., HttpResponseBase]:
         request.memberships = memberships_of(cast(User, request.user))
         member = next((each for each in request.memberships if each.workspace.slug == workspace), None)
         if member is None:
-            if answer := repeats.earlier_redirect(request):
+            if answer := double_submit.earlier_redirect(request):
                 return answer
             raise Http404
         if len(request.memberships) > 1 and request.session.get(LAST_WORKSPACE) != workspace:
             request.session[LAST_WORKSPACE] = workspace
         request.actor = actor = Actor.of(member, via=Via.CONSOLE)
         _choose_language(request, actor)
-        with zones.viewing(actor.workspace, zones.viewers_zone(request, member.user, actor.workspace)):
+        with time_zones.viewing(actor.workspace, time_zones.viewers_zone(request, member.user, actor.workspace)):
             try:
                 with _unsaid_if_undone(request):
                     response = _in_its_turn(view, request, actor, kwargs)
@@ -78,8 +79,8 @@ def _in_its_turn(view: Any, request: HttpRequest, actor: Actor, path: dict[str, 
     urgency, is_stepwise = admission.urgency_of(view, request.method), admission.is_stepwise(view)
     admission.await_turn(urgency, workspace=actor.workspace.pk, caller=actor.member.pk)
     respond: Callable[[], HttpResponseBase] = partial(view, request, actor, **path)
-    if urgency is not admission.Urgency.READ and repeats.token_of(request):
-        return repeats.answer_once(request, actor, respond, is_stepwise=is_stepwise)
+    if urgency is not admission.Urgency.READ and double_submit.token_of(request):
+        return double_submit.answer_once(request, actor, respond, is_stepwise=is_stepwise)
     with nullcontext() if is_stepwise else workspace_scope(actor.workspace.pk):
         return respond()
 
@@ -90,7 +91,7 @@ def _signed_in(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpRespo
 
     @wraps(view)
     def page(request: HttpRequest, **path: Any) -> HttpResponseBase:
-        if request.user.is_authenticated or not (repeats.token_of(request) and typed_in(request)):
+        if request.user.is_authenticated or not (double_submit.token_of(request) and typed_in(request)):
             return redirecting(request, **path)
         detail = _("You have been signed out, so nothing was changed. Sign in, then come back to this page.")
         context = {"detail": detail, "sign_in": reverse("sign-in"), "may_resend": True}
@@ -125,7 +126,10 @@ def _locking(view: View[P], lock: Callable[[Actor], None]) -> View[P]:
 
 
 def refusal_page(request: HttpRequest, refusal: Refusal) -> HttpResponse:
-    context = {"detail": refusal.detail, "may_resend": isinstance(refusal, TryLater | Unavailable | repeats.OldPage)}
+    context = {
+        "detail": refusal.detail,
+        "may_resend": isinstance(refusal, TryLater | Unavailable | double_submit.OldPage),
+    }
     response = render(request, "refusal.html", context, status=refusal.status)
     for name, value in refusal.headers.items():
         response[name] = value

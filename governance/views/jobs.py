@@ -10,9 +10,9 @@ from governance.actions.jobs import retry_job
 from governance.actors import Actor
 from governance.forms.sweeps import SweepFilterForm
 from governance.models import ChangeState, Job, JobStatus, Scope, Snapshot, SweepChange
-from governance.snapshotting import restoring
-from governance.sweeping import rules, undoing
-from governance.sweeps import FREQUENT_JOBS
+from governance.snapshots import restore_in_place
+from governance.sweeps import rules, undo
+from governance.sweeps.own_rules import FREQUENT_JOBS
 from governance.views.base import console_view, go_to, page_of
 from governance.views.sweeps import described
 
@@ -37,7 +37,7 @@ def job_list(request: HttpRequest, actor: Actor) -> HttpResponse:
 def job_page(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     job = Job.objects.visible_to(actor).find(pk)
     result: dict[str, Any] = job.result or {}
-    names = {**rules.labels(), **restoring.labels}
+    names = {**rules.labels(), **restore_in_place.labels}
     counts = result.get("rules") or result.get("counts") or {}
     changes = SweepChange.objects.visible_to(actor).filter(job=job).exclude(state=ChangeState.SKIPPED)
     page = page_of(request, changes.order_by("rule", "position"))
@@ -51,7 +51,7 @@ def job_page(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
         "changes": shown,
         "lists_changes": job.finished_at and (shown or page.has_other_pages()),
         "page": page,
-        "can_be_undone": undoing.undoable_in(job).exists(),
+        "can_be_undone": undo.undoable_in(job).exists(),
         "snapshot": snapshots.filter(pk=result["snapshot"]).first() if "snapshot" in result else None,
     }
     return render(request, "governance/job.html", context)

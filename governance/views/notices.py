@@ -10,12 +10,12 @@ from django.views.decorators.http import require_POST
 
 from governance.actions import webhooks
 from governance.actors import Actor
+from governance.console.titles import titles_of
 from governance.forms import refusals_on
 from governance.forms.notices import EmailsForm, WebhookForm
 from governance.models import Member, Notice, NoticeKind, Scope, Webhook, WebhookFormat
 from governance.notices import links
 from governance.notices.inbox import choose_emails, mark_read
-from governance.titles import titles_of
 from governance.views.base import console_view, edits_team_data, go_to, page_of, posted
 
 

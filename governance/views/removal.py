@@ -6,7 +6,7 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from governance import succession
-from governance.actions import leaving
+from governance.actions import remove_member
 from governance.actions.members import is_last_admin, present_member
 from governance.actors import Actor
 from governance.admission import urgent
@@ -24,11 +24,14 @@ def remove(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     if not is_leaving:
         actor.require(Scope.ADMIN)
     stranded = succession.stranded_by(actor, member)
-    others, usual = Member.objects.active().exclude(pk=pk).order_by("name"), leaving.usual_successor(actor, member)
+    others, usual = (
+        Member.objects.active().exclude(pk=pk).order_by("name"),
+        remove_member.usual_successor(actor, member),
+    )
     form = RemovalForm(posted(request), others, usual, offers_access=any(each.may_grant for each in stranded))
     if form.is_valid():
         with refusals_on(form):
-            leaving.remove_member(actor=actor, member=member, **form.cleaned_data)
+            remove_member.remove_member(actor=actor, member=member, **form.cleaned_data)
             messages.success(request, _("%(name)s has been removed.") % {"name": member.name})
             return redirect("home") if is_leaving else go_to(actor, "members")
     context = {

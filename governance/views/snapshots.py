@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST
 
 from governance.actors import Actor
 from governance.models import Schedule, Scheduled, Scope, Snapshot
-from governance.snapshotting.actions import start_restore, start_snapshot, start_verifying
+from governance.snapshots.actions import start_restore, start_snapshot, start_verifying
 from governance.views.base import console_view, go_to, page_of
 
 

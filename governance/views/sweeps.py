@@ -10,12 +10,13 @@ from django.views.decorators.http import require_POST
 from django_stubs_ext import StrOrPromise
 
 from governance.actors import Actor
+from governance.console.titles import titles_of
 from governance.forms import refusals_on
 from governance.forms.sweeps import SweepFilterForm
 from governance.models import Job, Schedule, Scheduled, Scope, SweepChange
-from governance.models.work import JobQuerySet
-from governance.sweeping import rules, running, undoing
-from governance.titles import titles_of
+from governance.models.jobs import JobQuerySet
+from governance.sweeps import rules, runner
+from governance.sweeps.undo import can_be_undone, start_undoing, undo_change
 from governance.views.base import console_view, go_to, page_of, posted
 
 
@@ -37,7 +38,7 @@ def described(actor: Actor, changes: Iterable[SweepChange]) -> list[Described]:
             labels.get(change.rule, change.rule),
             titles[change.target_id],
             change.target_type.partition(".")[2],
-            undoing.can_be_undone(change),
+            can_be_undone(change),
         )
         for change in changes
         if change.target_id in titles
@@ -50,7 +51,7 @@ def sweeps(request: HttpRequest, actor: Actor) -> HttpResponse:
     form = SweepFilterForm(posted(request))
     if form.is_valid():
         with refusals_on(form):
-            return go_to(actor, "job", running.start_sweep(actor=actor, preview=True, **form.cleaned_data).pk)
+            return go_to(actor, "job", runner.start_sweep(actor=actor, preview=True, **form.cleaned_data).pk)
     context = {
         "form": form,
         "next_run": Schedule.objects.get(name=Scheduled.SWEEP).next_run(actor.workspace.zone),
@@ -66,22 +67,22 @@ def run(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     if not (only := request.POST.getlist("rule")):
         messages.warning(request, _("Tick at least one rule."))
         return go_to(actor, "job", pk)
-    return go_to(actor, "job", running.start_sweep(actor=actor, preview=False, only=only, following=preview).pk)
+    return go_to(actor, "job", runner.start_sweep(actor=actor, preview=False, only=only, following=preview).pk)
 
 
 @require_POST
 @console_view
 def undo(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
-    return go_to(actor, "job", undoing.start_undoing(actor=actor, sweep=_sweeps(actor).find(pk)).pk)
+    return go_to(actor, "job", start_undoing(actor=actor, sweep=_sweeps(actor).find(pk)).pk)
 
 
 @require_POST
 @console_view
 def undo_one(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
-    change = undoing.undo_change(actor=actor, change=SweepChange.objects.visible_to(actor).find(pk))
+    change = undo_change(actor=actor, change=SweepChange.objects.visible_to(actor).find(pk))
     messages.success(request, _("Undone."))
     return go_to(actor, change.target_type.partition(".")[2], change.target_id)
 
 
 def _sweeps(actor: Actor) -> JobQuerySet:
-    return Job.objects.visible_to(actor).filter(kind=running.JOB_KIND)
+    return Job.objects.visible_to(actor).filter(kind=runner.JOB_KIND)

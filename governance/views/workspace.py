@@ -5,7 +5,7 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from governance.actions.closing import GRACE, close_workspace, reopen_workspace
+from governance.actions.close_workspace import GRACE, close_workspace, reopen_workspace
 from governance.actions.workspaces import change_workspace, found_workspace
 from governance.actors import Actor
 from governance.forms import refusals_on

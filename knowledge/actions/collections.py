@@ -13,9 +13,9 @@ from governance.actors import Actor, AnyActor, atomic_action, require_admin
 from governance.errors import Conflict, Forbidden, Invalid, NotFound
 from governance.events import RightsChanged, announce
 from governance.grants import grantees_of
+from governance.inputs.text import clean_line, clean_lines
 from governance.models import Member, Right, Role, Scope, Team
-from governance.snapshotting import ledger
-from governance.text import clean_line, clean_lines
+from governance.snapshots import ledger
 from knowledge.events import TemplateChanged
 from knowledge.models import Collection, Entry
 from knowledge.notices import notify_of_loosening

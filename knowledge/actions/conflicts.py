@@ -4,15 +4,15 @@ from django.utils.translation import gettext as _
 
 from governance import audit
 from governance.actors import Actor, AnyActor, SystemActor, atomic_action
+from governance.condition_overlap import can_overlap
 from governance.errors import Conflict as StateConflict
 from governance.errors import Invalid
+from governance.inputs.text import clean_text
 from governance.models import Scope
-from governance.overlap import can_overlap
-from governance.text import clean_text
 from knowledge.actions.entries import disable_entry, reviewable
 from knowledge.models import Conflict, ConflictStatus, Entry, Settlement
 from knowledge.verbs import Verb
-from search.likeness import Likeness
+from search.similarity.likeness import Likeness
 
 MAX_NOTE = 2000
 

@@ -7,7 +7,7 @@ from governance.actors import Actor, AnyActor, SystemActor, atomic_action
 from governance.errors import Forbidden, Invalid
 from governance.events import announce
 from governance.models import Member, Right, Scope
-from governance.snapshotting import ledger
+from governance.snapshots import ledger
 from knowledge.actions.collections import require_manager
 from knowledge.events import EntryDisabled, EntryExpired, EntryHandedOver
 from knowledge.models import Entry, Status

@@ -10,8 +10,8 @@ from governance import audit
 from governance.actions.workspaces import require_slug
 from governance.actors import Actor, atomic_action, require_admin
 from governance.errors import Conflict, Invalid, NotFound
+from governance.inputs.text import clean_line, clean_lines, clean_tags
 from governance.tenancy import current_workspace_id
-from governance.text import clean_line, clean_lines, clean_tags
 from knowledge.models import Entry, Kind, Topic
 from knowledge.models.topics import folded
 from knowledge.verbs import Verb

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from governance.api.base import ApiViewSet
 from governance.api.fields import Named
-from governance.api.people import MemberSerializer
+from governance.api.members import MemberSerializer
 from governance.models import Right
 from knowledge import access
 from knowledge.models import Collection

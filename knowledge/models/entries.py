@@ -14,9 +14,9 @@ from django.utils.translation import gettext_lazy as _
 
 from governance import grants
 from governance.actors import Actor
+from governance.condition_overlap import Terms
 from governance.models import Member, MemberGrant, Record, Right, TeamGrant, TenantManager, TenantQuerySet
-from governance.overlap import Terms
-from governance.sweeping.remasking import remasked
+from governance.sweeps.secrets import remasked
 from knowledge.models.collections import Collection
 from knowledge.trials import Trial
 from search.index import Document

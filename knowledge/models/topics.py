@@ -7,8 +7,8 @@ from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from governance.actors import Actor
+from governance.inputs.text import printable
 from governance.models import Record, TenantManager, TenantQuerySet
-from governance.text import printable
 from knowledge.models.entries import Entry
 from language.folding import caseless
 

@@ -16,17 +16,17 @@ from governance.actors import Actor, AnyActor, private_action
 from governance.errors import Conflict, Invalid
 from governance.models import Job, Scope, Via
 from governance.tenancy import workspace_scope
+from inference.language_model import ModelError
+from memory.actions.attach_remarks import surround_recent
 from memory.actions.edit import edit_memory
 from memory.actions.remember import remember
-from memory.actions.surroundings import surround_recent
 from memory.capture.qualifiers import Qualifier, find_qualifiers, governing, qualified
 from memory.capture.recalled import Recalled
-from memory.capture.rules import as_lesson, find_lessons, sources_of
+from memory.capture.rule_based import as_lesson, find_lessons, sources_of
 from memory.capture.turns import Find, Turn
-from memory.capture.written import ask_for_lessons
+from memory.capture.with_model import ask_for_lessons
 from memory.lessons import Lesson, text_digest
 from memory.models import Derivation, Event, EventType, Kind, Memory, Session, Sighting, State, Tombstone, audiences_of
-from search.language_model import ModelError
 
 JOB_KIND = "capture"
 EVENTS_AT_ONCE = 500

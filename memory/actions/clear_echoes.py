@@ -6,18 +6,19 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from governance import audit, locks
+from governance import audit
 from governance.actors import SystemActor, private_action
+from governance.db import locks
 from governance.tenancy import workspace_scope
+from inference.entailment import Entailer
+from inference.entailment.backlogs import Backlog
 from language.sentences import sentences
 from memory.actions.archive import unarchive
 from memory.echoes import JOB_KIND
 from memory.models import Sighting
 from memory.sightings import same_occasion
 from memory.verbs import Verb
-from search.entailment import Entailer
-from search.entailment.backlogs import Backlog
-from search.similarity import could_follow_from, nearest_passages
+from search.similarity.same_matter import could_follow_from, nearest_passages
 
 # Past these it stays an echo, as it does whenever we are unsure.
 MOST_DOCUMENTS, MOST_SENTENCES = 6, 5

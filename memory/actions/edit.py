@@ -15,13 +15,13 @@ from memory import lessons
 from memory.actions.keep import keep
 from memory.actions.merge import release_twins
 from memory.echoes import Echo, doubt_echoes, find_echoes, note_origins
-from memory.inheriting import keep_limits
+from memory.inherited_conditions import keep_limits
 from memory.lessons import Lesson
 from memory.models import EarlierWording, Memory, Pair, PairStatus, Tombstone, audiences_of
 from memory.sightings import sighting_of
 from memory.verbs import Verb
 from search import index
-from search.similarity import restates
+from search.similarity.same_matter import restates
 
 _WHAT_BINDS_A_ONE_OFF = ("temporary", "expires_at", "context", "quote")
 

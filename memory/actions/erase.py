@@ -13,25 +13,27 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from governance import audit, conditions, job_lanes, jobs, locks, scheduling
+from governance import audit, conditions, jobs
 from governance.actors import Actor, AnyActor, SystemActor, private_action
+from governance.db import locks
 from governance.encryption import can_decrypt
 from governance.errors import Busy, Invalid
 from governance.events import announce
+from governance.jobs import lanes, runner, scheduler
 from governance.models import Job, Scope
-from governance.snapshotting import ledger
+from governance.snapshots import ledger
 from governance.tenancy import current_transaction, impatient, workspace_scope
-from memory import quote_search
 from memory.actions.edit import changeable
 from memory.actions.merge import lent_by, take_back_labels
-from memory.copies import blank_events, erase_remarks, spend
+from memory.decay import cited
+from memory.erasure import quote_search
+from memory.erasure.copies import blank_events, erase_remarks, spend
+from memory.erasure.losses import Loss, losses_from
+from memory.erasure.quote_search import Erased, Search
+from memory.erasure.tombstones import tombstones_for
 from memory.events import MemoriesErased, SessionErased
-from memory.fading import cited
-from memory.losses import Loss, losses_from
 from memory.models import Erasure, Event, Memory, MemoryQuerySet, Served, Session, Tombstone
-from memory.quote_search import Erased, Search
-from memory.said import Whence
-from memory.tombstones import tombstones_for
+from memory.remarks import Whence
 from memory.verbs import Verb
 from search import index
 
@@ -129,7 +131,7 @@ def _searches_for(actor: AnyActor, memories: Sequence[Memory]) -> list[tuple[Sea
     ]
 
 
-@jobs.job_kind(JOB_KIND, gettext_lazy("Erasure"), private=True, lane=job_lanes.ERASURES)
+@jobs.job_kind(JOB_KIND, gettext_lazy("Erasure"), private=True, lane=lanes.ERASURES)
 def finish_erasing(job: Job) -> dict[str, Any]:
     system = SystemActor(job.workspace, "erasure")
     if job.member:
@@ -143,7 +145,7 @@ def finish_erasing(job: Job) -> dict[str, Any]:
     return {}
 
 
-scheduling.whenever(JOB_KIND, Erasure.objects.exists)
+scheduler.whenever(JOB_KIND, Erasure.objects.exists)
 
 
 def _get_ahead_of(job: Job, actor: Actor) -> None:
@@ -151,7 +153,7 @@ def _get_ahead_of(job: Job, actor: Actor) -> None:
     with impatient(0), suppress(Busy):
         erasures = _remove_in_steps(job, actor)
         quote_search.search_newest(SystemActor(actor.workspace, "erasure"), erasures)
-    jobs.hasten(job)
+    runner.hasten(job)
 
 
 def _remove_in_steps(job: Job, actor: Actor) -> list[Erasure]:

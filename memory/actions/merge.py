@@ -9,14 +9,14 @@ from django.utils import timezone
 
 from governance import audit, conditions
 from governance.actors import AnyActor
-from governance.text import MAX_LINES
+from governance.inputs.text import MAX_LINES
 from memory import lessons
 from memory.models import Memory, Pair, PairStatus, Sighting
-from memory.said import added_to, copied
+from memory.remarks import added_to, copied
 from memory.sightings import same_occasion
 from memory.verbs import Verb
 from search import index
-from search.likeness import Likeness
+from search.similarity.likeness import Likeness
 
 
 def merge(actor: AnyActor, twin: Memory, *, into: Memory) -> None:

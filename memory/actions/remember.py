@@ -9,15 +9,15 @@ from django.utils.translation import gettext as _
 from governance import audit, limits
 from governance.actors import Actor, private_action
 from governance.errors import Conflict, Invalid, TooLarge, naming
+from governance.inputs.text import MAX_LINES
 from governance.models import Scope, Via
 from governance.tenancy import workspace_scope
-from governance.text import MAX_LINES
-from memory import lessons, said
+from memory import lessons, remarks
 from memory.actions.archive import unarchive
+from memory.actions.attach_remarks import surround_written
 from memory.actions.keep import keep
-from memory.actions.surroundings import surround_written
 from memory.echoes import Echo, doubt_echoes, find_echoes, note_origins, served_to
-from memory.inheriting import keep_limits
+from memory.inherited_conditions import keep_limits
 from memory.lessons import Lesson
 from memory.models import Memory, Provenance, Tombstone, audiences_of
 from memory.sightings import Occasions, sighting_of
@@ -133,7 +133,7 @@ def _add_sightings(
 def _reinforce(actor: Actor, memory: Memory, again: Memory) -> bool:
     """Learning a lesson afresh revives it, or lengthens its life. Says whether anything changed."""
     before = memory.expires_at, memory.tags, memory.facets, memory.said
-    memory.said = said.added_to(memory.said, again.said)
+    memory.said = remarks.added_to(memory.said, again.said)
     memory.facets = sorted({*memory.facets, *again.facets}) if len(memory.facets) < MAX_FACETS else memory.facets
     outlives = memory.expires_at and again.expires_at and again.expires_at > memory.expires_at
     if outlives or (memory.is_expired and not again.is_expired):

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from governance import audit, limits, locks
+from governance import audit, limits
 from governance.actors import Actor, AnyActor, SystemActor, private_action
+from governance.db import locks
 from governance.errors import Invalid, naming
+from governance.inputs.text import MAX_SESSION, clean_context, clean_line
 from governance.models import Job, Scope
-from governance.text import MAX_SESSION, clean_context, clean_line
 from memory.actions.capture import start_capture
 from memory.actions.remember import MAX_BATCH, require_small_batch
-from memory.happenings import Happening, as_event, spent_digest
+from memory.event_input import Happening, as_event, spent_digest
 from memory.models import ENDINGS, Event, EventType, Pause, Session, SpentEvent, State
 from memory.verbs import Verb
 

@@ -7,9 +7,10 @@ from uuid import UUID
 from django.db.models import Q
 from django.utils import timezone
 
-from governance import audit, locks
+from governance import audit
 from governance.actors import SystemActor, private_action
-from governance.links import page_path
+from governance.console.links import page_path
+from governance.db import locks
 from governance.models import NoticeKind, UpkeepPolicy
 from governance.notices.inbox import notify
 from governance.tenancy import workspace_scope

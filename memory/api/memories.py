@@ -19,10 +19,20 @@ from memory.actions.edit import edit_memory
 from memory.actions.erase import MAX_AT_ONCE, erase_memories, erase_memory, forgettable
 from memory.actions.flag import unflag_memory
 from memory.actions.remember import MAX_BATCH, remember_all
-from memory.api import shapes
+from memory.api.serializers import (
+    DueMemory,
+    EarlierWordingSerializer,
+    Forgotten,
+    Kept,
+    MemoryBatch,
+    MemorySerializer,
+    SightingSerializer,
+    StatisticsSerializer,
+    WrittenMemory,
+)
 from memory.lessons import Lesson
 from memory.models import EarlierWording, Kind, Layer, Memory, Provenance, Sighting, Status
-from memory.reading import is_in_reach, read_memories
+from memory.reads import is_in_reach, read_memories
 from memory.statistics import statistics_for
 
 
@@ -103,7 +113,7 @@ _UNSERVED: dict[str, Any] = {"title": None, "text": None, "quote": None, "eviden
 
 class MemoryViewSet(ApiViewSet[Memory]):
     queryset = Memory.objects.select_related("agent").prefetch_related("derivations").with_sightings()
-    serializer_class = shapes.MemorySerializer
+    serializer_class = MemorySerializer
     change_shape = MemoryChange
     is_private_data = True
     read_scope = Scope.RECALL
@@ -112,7 +122,7 @@ class MemoryViewSet(ApiViewSet[Memory]):
     def render(self, rows: list[Memory]) -> list[Any]:
         if self.action in ("create", "batch"):  # The caller has just sent these very words.
             unread: dict[str, list[str]] = {} if Scope.RECALL in self.actor.scopes else {"said": []}
-            return [shown | unread for shown in shapes.WrittenMemory(rows, many=True).data]
+            return [shown | unread for shown in WrittenMemory(rows, many=True).data]
         return [
             shown if is_in_reach(self.actor, memory) else shown | _UNSERVED
             for memory, shown in zip(rows, super().render(rows), strict=True)
@@ -124,13 +134,13 @@ class MemoryViewSet(ApiViewSet[Memory]):
         read_memories(self.actor, [memory])
         return self.show(memory)
 
-    @extend_schema(request=NewMemory, responses={201: shapes.WrittenMemory, 200: shapes.WrittenMemory})
+    @extend_schema(request=NewMemory, responses={201: WrittenMemory, 200: WrittenMemory})
     def create(self, request: Request) -> Response:
         """Remember a lesson, privately. Answers 200 and the same id if it was already known."""
         [memory], status = self.create_all_once(lambda: self._remember([self.body(NewMemory)]))
         return self.show(memory, status)
 
-    @extend_schema(request=NewMemories, responses={201: shapes.MemoryBatch, 200: shapes.MemoryBatch})
+    @extend_schema(request=NewMemories, responses={201: MemoryBatch, 200: MemoryBatch})
     @action(detail=False, methods=["post"])
     def batch(self, request: Request) -> Response:
         """Remember up to 500 lessons, all or none."""
@@ -163,7 +173,7 @@ class MemoryViewSet(ApiViewSet[Memory]):
         erase_memory(actor=self.actor, memory=self.get_object())
         return Response(status=204)
 
-    @extend_schema(request=Forgetting, responses=shapes.Forgotten)
+    @extend_schema(request=Forgetting, responses=Forgotten)
     @action(detail=False, methods=["post"])
     def forget(self, request: Request) -> Response:
         """Erase up to 500 memories by filter, all or none, or preview which. An agent reaches only what it wrote."""
@@ -178,13 +188,13 @@ class MemoryViewSet(ApiViewSet[Memory]):
             {"preview": preview, "count": count, "results": results, "job": job and JobSerializer(job).data}
         )
 
-    @extend_schema(responses=shapes.DueMemory(many=True))
+    @extend_schema(responses=DueMemory(many=True))
     @action(detail=False)
     def due(self, request: Request) -> Response:
         """The memories that a sweep will archive or delete, and when. For their owner."""
-        return self.show_related(notice_period.due_for(self.actor).select_related("memory"), shapes.DueMemory)
+        return self.show_related(notice_period.due_for(self.actor).select_related("memory"), DueMemory)
 
-    @extend_schema(request=MemoriesToKeep, responses=shapes.Kept)
+    @extend_schema(request=MemoriesToKeep, responses=Kept)
     @action(detail=False, methods=["post"], url_path="keep")
     @stepwise
     def keep_from_sweeps(self, request: Request) -> Response:
@@ -193,11 +203,11 @@ class MemoryViewSet(ApiViewSet[Memory]):
         count = keep.keep_memories(actor=self.actor, ids=body["ids"])
         return Response({"kept": count + (keep.keep_all_that_are_due(actor=self.actor) if body["all_due"] else 0)})
 
-    @extend_schema(responses=shapes.StatisticsSerializer)
+    @extend_schema(responses=StatisticsSerializer)
     @action(detail=False)
     def statistics(self, request: Request) -> Response:
         """Counts of the memories and sessions that the caller may read."""
-        return Response(shapes.StatisticsSerializer(statistics_for(self.actor)).data)
+        return Response(StatisticsSerializer(statistics_for(self.actor)).data)
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
@@ -220,16 +230,16 @@ class MemoryViewSet(ApiViewSet[Memory]):
         bring_back(actor=self.actor, memory=self.get_object())
         return self.show(self.get_object())
 
-    @extend_schema(responses=shapes.SightingSerializer(many=True))
+    @extend_schema(responses=SightingSerializer(many=True))
     @action(detail=True)
     def sightings(self, request: Request, **path: str) -> Response:
         """Each occasion on which the memory was written. An agent gets none for one that is out of recall."""
         sightings = Sighting.objects.filter(memory__in=read_memories(self.actor, [self.get_object()]))
-        return self.show_related(sightings, shapes.SightingSerializer)
+        return self.show_related(sightings, SightingSerializer)
 
-    @extend_schema(responses=shapes.EarlierWordingSerializer(many=True))
+    @extend_schema(responses=EarlierWordingSerializer(many=True))
     @action(detail=True)
     def history(self, request: Request, **path: str) -> Response:
         """What the memory said before each edit. An agent gets nothing for one that is out of recall."""
         wordings = EarlierWording.objects.filter(memory__in=read_memories(self.actor, [self.get_object()]))
-        return self.show_related(wordings, shapes.EarlierWordingSerializer)
+        return self.show_related(wordings, EarlierWordingSerializer)

@@ -9,11 +9,11 @@ from rest_framework.response import Response
 
 from governance.api.base import ApiViewSet
 from governance.api.fields import Input
-from governance.differences import only_in
+from governance.console.word_diff import only_in
 from governance.models import Scope
 from memory.actions.pairs import dismiss_pair, keep_one
 from memory.models import Memory, Pair, PairStatus
-from search.likeness import Likeness
+from search.similarity.likeness import Likeness
 
 
 class PairSide(serializers.Serializer[Any]):

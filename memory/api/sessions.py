@@ -16,7 +16,7 @@ from governance.models import Scope
 from memory.actions.erase import erase_session
 from memory.actions.remember import MAX_BATCH
 from memory.actions.sessions import Logged, end_session, is_paused, log_events, set_capture
-from memory.happenings import MAX_ID, Happening
+from memory.event_input import MAX_ID, Happening
 from memory.models import Event, EventType, Session, Speaker
 
 

@@ -11,7 +11,7 @@ from memory.capture.turns import Find, telling_terms
 from memory.lessons import squeezed
 from memory.models import Served
 from search.models import Passage
-from search.similarity import Comparer, restates
+from search.similarity.same_matter import Comparer, restates
 
 
 class Recalled:

@@ -14,7 +14,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="memory",
             name="said",
-            field=models.JSONField(default=list, help_text="What the person said around it, as `memory.said.Remark`s."),
+            field=models.JSONField(default=list, help_text="What the person said around it, as `Remark`s."),
         ),
         migrations.AddField(
             model_name="session",

@@ -41,7 +41,7 @@ class Migration(migrations.Migration):
                 ("id", models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now, editable=False)),
                 ("partition", models.TextField()),
-                ("words", models.TextField(help_text="Encrypted JSON: a list of `memory.quote_search.Erased`.")),
+                ("words", models.TextField(help_text="Encrypted JSON: a list of `Erased`.")),
             ],
             options={
                 "abstract": False,

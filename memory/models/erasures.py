@@ -6,7 +6,7 @@ from uuid import UUID
 from django.db import models
 
 from governance.models import Agent, Member, Record, TenantModel
-from memory.said import Whence
+from memory.remarks import Whence
 
 
 class Erasure(Record):
@@ -15,7 +15,7 @@ class Erasure(Record):
     owner = models.ForeignKey(Member, models.CASCADE, related_name="+", db_index=False)
     agent = models.ForeignKey(Agent, models.CASCADE, null=True, related_name="+", db_index=False)
     partition = models.TextField()
-    words = models.TextField(help_text="Encrypted JSON: a list of `memory.quote_search.Erased`.")
+    words = models.TextField(help_text="Encrypted JSON: a list of `Erased`.")
 
 
 class RemarkLink(TenantModel):

@@ -12,8 +12,8 @@ from django.utils.translation import gettext_lazy as _
 
 from governance import conditions
 from governance.actors import Actor
+from governance.inputs.text import headline
 from governance.models import Agent, Member, Record, TenantManager, TenantModel, TenantQuerySet
-from governance.text import headline
 
 
 class Layer(models.TextChoices):
@@ -201,7 +201,7 @@ class Memory(Wording):
     context = models.JSONField(help_text="Where it was learned.")
     facets = ArrayField(models.TextField(), default=list, help_text="Each key=value that it has been learned under.")
     evidence = ArrayField(models.TextField())
-    said = models.JSONField(default=list, help_text="What the person said around it, as `memory.said.Remark`s.")
+    said = models.JSONField(default=list, help_text="What the person said around it, as `Remark`s.")
     pinned = models.BooleanField(default=False, help_text="Served at the start of each session, and never archived.")
     partition = models.TextField(default="", help_text="A gateway's label. The same text in two is two memories.")
     confidence = models.FloatField()

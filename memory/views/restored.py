@@ -3,8 +3,8 @@ from django.shortcuts import render
 
 from governance.actors import Actor
 from governance.models import AuditRecord
-from governance.sweeping.rules import days_ago
-from governance.sweeps import NOTICE_DAYS
+from governance.sweeps.own_rules import NOTICE_DAYS
+from governance.sweeps.rules import days_ago
 from governance.views.base import console_view, page_of
 from memory.forms import MemoryForm
 from memory.models import Memory

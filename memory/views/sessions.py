@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from governance.actors import Actor
-from governance.links import page_path
+from governance.console.links import page_path
 from governance.views.base import PAGE_SIZE, console_view, go_to, page_of
 from memory.actions.erase import erase_session, foresee_losses
 from memory.actions.sessions import is_paused, set_capture

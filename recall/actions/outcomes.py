@@ -10,8 +10,8 @@ from governance import audit, conditions
 from governance.actors import Actor, atomic_action, private_and_team_action
 from governance.errors import Conflict, Forbidden, Invalid, NotFound
 from governance.events import announce
+from governance.inputs.text import clean_context, clean_lines, clean_text
 from governance.models import Scope
-from governance.text import clean_context, clean_lines, clean_text
 from knowledge.actions.entries import reviewable
 from knowledge.models import Entry
 from memory.lessons import MAX_EVIDENCE, place_of

@@ -9,26 +9,26 @@ from django.utils.translation import gettext as _
 
 from governance.actors import Actor
 from governance.errors import Invalid
+from governance.inputs.text import clean_context, clean_session, clean_text
 from governance.models import Scope
 from governance.tenancy import within
-from governance.text import clean_context, clean_session, clean_text
+from inference.reranker import current_reranker
 from knowledge.models import Collection
 from knowledge.topics import topic_called
 from memory.models import Memory, MemoryQuerySet
-from recall import packing
-from recall.briefing import briefing_items
-from recall.continuity import latest_turns, without_seen
-from recall.corrections import corrections_for, note_carried
-from recall.gathering import Gathering
-from recall.items import Correction, Item, Pack, Turn, Withheld
-from recall.judging import Here
+from recall.delivery.corrections import corrections_for, note_carried
+from recall.delivery.receipts import Line, file_receipt, new_receipt
 from recall.models import Channel, Receipt
-from recall.receipts import Line, file_receipt, new_receipt
-from recall.shelves import Reach
-from recall.stopwatch import Stopwatch
-from search.embedders import current_embedder
+from recall.pack.briefing import briefing_items
+from recall.pack.budget import pack as fit_to_budget
+from recall.pack.candidates import Gathering
+from recall.pack.conditions import Here
+from recall.pack.items import Correction, Item, Pack, Turn, Withheld
+from recall.pack.scope import Reach
+from recall.pack.session_history import latest_turns, without_seen
+from recall.pack.stopwatch import Stopwatch
+from search.embedder_status import current_embedder
 from search.questions import Question
-from search.reranking import current_reranker
 
 MAX_QUERY = 20_000
 MAX_TURNS = 50
@@ -139,7 +139,7 @@ def _serve(
     turns: Sequence[Turn] = (),
     notices: Sequence[str] = (),
 ) -> Pack:
-    pack = packing.pack(
+    pack = fit_to_budget(
         receipt=receipt.pk,
         corrections=corrections,
         items=items,

@@ -12,13 +12,20 @@ from governance.api.fields import Input, Text, TimeOrDate
 from governance.models import Member, Scope
 from knowledge import help as builtin
 from knowledge.actions.entries import disable_entry, hand_over
-from knowledge.actions.retraction import purge, retract
+from knowledge.actions.retract import purge, retract
 from knowledge.api.collections import GrantRoutes
 from knowledge.models import ConflictStatus, Entry, Kind, Status, Version
-from recall.api import shapes
-from recall.exposure import exposure_of
-from recall.life import Life
-from recall.reading import read_versions
+from recall.api.serializers import (
+    ArticleSerializer,
+    EntryLife,
+    EntrySerializer,
+    FullEntry,
+    ReaderSerializer,
+    VersionSerializer,
+)
+from recall.delivery.exposure import exposure_of
+from recall.delivery.reads import read_versions
+from recall.library.entry_detail import Life
 
 
 class EntryFilter(serializers.Serializer[Any]):
@@ -55,24 +62,24 @@ class KnowledgeViewSet(GrantRoutes):
     queryset = Entry.objects.select_related("current", "collection", "owner").prefetch_related(
         "current__retractions__member", "current__retractions__replacement__collection"
     )
-    serializer_class = shapes.EntrySerializer
+    serializer_class = EntrySerializer
     read_scope = Scope.RECALL
 
     def render(self, rows: list[Entry]) -> list[Any]:
         """For the answer to a change. It leaves out the body, or making the change would count as being served."""
-        return self._shaped([_current(entry) for entry in rows], shapes.EntrySerializer, readable=set())
+        return self._shaped([_current(entry) for entry in rows], EntrySerializer, readable=set())
 
-    def _shaped(self, versions: list[Version], shape: type[shapes.VersionSerializer], readable: set[Any]) -> list[Any]:
+    def _shaped(self, versions: list[Version], shape: type[VersionSerializer], readable: set[Any]) -> list[Any]:
         return list(shape(versions, many=True, context={"readable": readable, "actor": self.actor}).data)
 
-    @extend_schema(responses=shapes.FullEntry)
+    @extend_schema(responses=FullEntry)
     def retrieve(self, request: Request, **path: str) -> Response:
         """An entry, with its current version and how it has fared. Reading leaves a receipt."""
         if article := builtin.article_or_none(path["id"]):
-            return Response(shapes.ArticleSerializer(article).data)
+            return Response(ArticleSerializer(article).data)
         entry = self.get_object()
         life = Life(self.actor, entry)
-        [shown] = self._shaped([_current(entry)], shapes.EntrySerializer, life.reading.versions)
+        [shown] = self._shaped([_current(entry)], EntrySerializer, life.reading.versions)
         more = {
             "receipt": life.reading.receipt.pk if life.reading.receipt else None,
             "use": life.use,
@@ -80,16 +87,16 @@ class KnowledgeViewSet(GrantRoutes):
             "corrections": life.retractions,
             "conflicts": [conflict.pk for conflict in life.conflicts if conflict.status == ConflictStatus.OPEN],
         }
-        return Response({**shown, **shapes.EntryLife(more, context={"actor": self.actor}).data})
+        return Response({**shown, **EntryLife(more, context={"actor": self.actor}).data})
 
-    @extend_schema(responses=shapes.VersionSerializer(many=True))
+    @extend_schema(responses=VersionSerializer(many=True))
     @action(detail=True)
     def versions(self, request: Request, **path: str) -> Response:
         """Every version of an entry, newest first."""
         related = ("retractions__member", "retractions__replacement__collection")
         page = list(self.paginate_queryset(self.get_object().versions.prefetch_related(*related)) or [])
         readable = read_versions(self.actor, page).versions
-        return self.get_paginated_response(self._shaped(page, shapes.VersionSerializer, readable))
+        return self.get_paginated_response(self._shaped(page, VersionSerializer, readable))
 
     @extend_schema(parameters=[VersionDiffQuery], responses=VersionDiff)
     @action(detail=True)
@@ -100,11 +107,11 @@ class KnowledgeViewSet(GrantRoutes):
         diff = Life(self.actor, entry, wanted.get("version")).diff(wanted.get("since"))
         return Response({"diff": diff.unified if diff else ""})
 
-    @extend_schema(responses=shapes.ReaderSerializer(many=True))
+    @extend_schema(responses=ReaderSerializer(many=True))
     @action(detail=True)
     def exposure(self, request: Request, **path: str) -> Response:
         """Who was served it, when, and whether they have been told of a retraction. For its reviewers."""
-        return self.show_computed(exposure_of(self.actor, self.get_object()), shapes.ReaderSerializer)
+        return self.show_computed(exposure_of(self.actor, self.get_object()), ReaderSerializer)
 
     @extend_schema(request=Retracting)
     @action(detail=True, methods=["post"])
@@ -145,15 +152,15 @@ class KnowledgeViewSet(GrantRoutes):
         entries = self.paginate_queryset(self.queryset.visible_to(self.actor).matching(**wanted))
         page = [_current(entry) for entry in entries or []]
         readable = read_versions(self.actor, page).versions if with_text else set()
-        return self.get_paginated_response(self._shaped(page, shapes.EntrySerializer, readable))
+        return self.get_paginated_response(self._shaped(page, EntrySerializer, readable))
 
 
 class HelpViewSet(ApiViewSet[Any]):
-    serializer_class = shapes.ArticleSerializer
+    serializer_class = ArticleSerializer
 
     def list(self, request: Request) -> Response:
         """The built-in help, in every language. Copy an article into a promotion with its `help` field."""
-        return whole_list(shapes.ArticleSerializer, builtin.articles())
+        return whole_list(ArticleSerializer, builtin.articles())
 
 
 def _current(entry: Entry) -> Version:

@@ -11,8 +11,8 @@ from governance.api.base import ApiViewSet
 from governance.api.fields import Context, Input, Lines, Named, Text
 from governance.models import Scope
 from recall.actions.outcomes import confirm_outcome, decide_outcome, report_outcome
+from recall.library.track_record import TrackRecord
 from recall.models import Outcome, OutcomeStatus, Receipt, Result
-from recall.record import TrackRecord
 
 
 class OutcomeSerializer(serializers.ModelSerializer[Outcome]):

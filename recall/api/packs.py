@@ -9,8 +9,8 @@ from governance.admission import only_reads
 from governance.api.base import ApiViewSet
 from governance.api.fields import Context, Input, Text
 from recall.actions.recall import MAX_BUDGET, MAX_LIMIT, MAX_SEEN, MAX_TURNS, brief, recall
-from recall.items import Cause, Correction, Item, ItemType, Occasion, Pack, PackTopic, Role, Turn, Withheld
 from recall.models import Receipt
+from recall.pack.items import Cause, Correction, Item, ItemType, Occasion, Pack, PackTopic, Role, Turn, Withheld
 
 
 class BriefingRequest(Input):

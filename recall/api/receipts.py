@@ -12,10 +12,10 @@ from governance.api.base import ApiViewSet
 from governance.api.fields import Context, Named
 from governance.models import Scope
 from knowledge.models import Version
-from recall.corrections import acknowledge
-from recall.items import ItemType
+from recall.delivery.corrections import acknowledge
+from recall.delivery.receipt_detail import Showing, Shown, show_receipt
 from recall.models import Delivery, Receipt
-from recall.showing import Showing, Shown, show_receipt
+from recall.pack.items import ItemType
 
 
 class DeliverySerializer(serializers.ModelSerializer[Delivery]):

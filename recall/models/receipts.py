@@ -24,7 +24,7 @@ class ReceiptQuerySet(TenantQuerySet["Receipt"]):
         return self.filter(agent=actor.agent) if actor.agent else self.filter(member=actor.member)
 
     def open_to(self, actor: Actor) -> Self:
-        """Also those that served an entry which the actor reviews. `recall.showing` keeps their private parts back."""
+        """Also those that served an entry which the actor reviews. `receipt_detail` hides their private parts."""
         if Scope.REVIEW not in actor.scopes:
             return self.visible_to(actor)
         reviewed = Delivery.objects.filter(version__entry__in=Entry.objects.where(actor.member, may=Right.REVIEW))

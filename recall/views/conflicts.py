@@ -14,10 +14,10 @@ from governance.models import Right
 from governance.views.base import console_view, edits_team_data, go_to, page_of, posted
 from knowledge.actions.conflicts import mark_conflict, settle_conflict
 from knowledge.models import Conflict, Settlement
+from recall.delivery.reads import read_versions
 from recall.forms import SettlementForm
-from recall.reading import read_versions
-from recall.record import outcomes_of, track_record
-from search.likeness import claim_of, could_be_alike
+from recall.library.track_record import outcomes_of, track_record
+from search.similarity.likeness import claim_of, could_be_alike
 
 
 @console_view

@@ -15,14 +15,14 @@ from governance.forms import ConsoleForm, refusals_on
 from governance.models import Member, Right
 from governance.views.base import console_view, edits_team_data, go_to, page_of, posted
 from knowledge import help as builtin
-from knowledge.actions import retraction
+from knowledge.actions import retract as retraction
 from knowledge.actions.conflicts import mark_conflict
 from knowledge.actions.entries import disable_entry, hand_over
 from knowledge.models import Collection, Entry
 from knowledge.models.entries import EntryQuerySet
 from recall import forms
-from recall.exposure import exposure_of
-from recall.life import Life
+from recall.delivery.exposure import exposure_of
+from recall.library.entry_detail import Life
 
 OFFERED_ENTRIES = 500
 

@@ -9,18 +9,18 @@ from django.views.decorators.http import require_POST
 
 from governance.actors import Actor
 from governance.admission import only_reads
+from governance.condition_overlap import Terms
 from governance.conditions import Aliases, Context, Verdict, evaluate, value_of
 from governance.forms import refusals_on
-from governance.overlap import Terms
 from governance.views.base import console_view, go_to, page_of, posted
 from knowledge.models import Entry, Topic, Version
 from memory.models import Memory
 from recall.actions.recall import recall
-from recall.corrections import corrections_for, note_told
+from recall.delivery.corrections import corrections_for, note_told
+from recall.delivery.receipt_detail import show_receipt
 from recall.forms import PlaygroundForm
-from recall.items import Cause, Pack
 from recall.models import Channel, Receipt
-from recall.showing import show_receipt
+from recall.pack.items import Cause, Pack
 
 SIGNALS = {
     "keyword": _("words covered"),

@@ -12,11 +12,11 @@ from governance.errors import Invalid
 from governance.models import Scope, Workspace
 from knowledge.models import Collection, Kind
 from knowledge.notices import notify_of_loosening
-from memory.said import beyond
+from memory.remarks import beyond
 from reviews.actions.policy import require_browser_if_policy_does
 from reviews.actions.publish import publish
 from reviews.actions.re_review import open_re_review
-from reviews.checking.run import case_of
+from reviews.checks.run import case_of
 from reviews.models import (
     AutoPublishing,
     CommentKind,
@@ -27,8 +27,8 @@ from reviews.models import (
     Source,
     auto_publishing_of,
 )
-from reviews.scoring import Score, score
-from reviews.standing import Standing
+from reviews.quality_score import Score, score
+from reviews.readiness import Standing
 from reviews.verbs import Verb
 
 # A procedure, whatever kind it claims to be.

@@ -13,18 +13,18 @@ from governance.events import announce
 from governance.models import NoticeKind, Scope
 from knowledge.actions.entries import disable_entry
 from reviews import notices
-from reviews.actions.access import clean_comment, leave_comment, reload, require_proposer, require_reviewer
 from reviews.actions.auto_publishing import consider_auto_publishing
+from reviews.actions.clear_sign_offs import clear_signoffs, keep_comments
+from reviews.actions.permissions import clean_comment, leave_comment, reload, require_proposer, require_reviewer
 from reviews.actions.propose import require_may_propose
 from reviews.actions.publish import publish_if_ready
 from reviews.actions.queue import close, enter_review
-from reviews.checking.run import check
+from reviews.checks.run import check
+from reviews.drafts.sources import count_sightings
 from reviews.events import LeftReview
 from reviews.models import CommentKind, Promotion, SignOff, Status
+from reviews.readiness import Standing
 from reviews.revisions import require_text
-from reviews.signers import clear_signoffs, keep_comments
-from reviews.sources import count_sightings
-from reviews.standing import Standing
 from reviews.verbs import Verb
 
 MAX_BATCH = 500

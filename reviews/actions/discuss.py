@@ -8,11 +8,11 @@ from django.utils.translation import gettext as _
 from governance import audit
 from governance.actors import Actor, atomic_action
 from governance.errors import Conflict, Forbidden, Invalid
+from governance.inputs.text import clean_context, clean_text
 from governance.models import Scope
-from governance.text import clean_context, clean_text
 from memory.lessons import place_of
 from reviews import notices
-from reviews.actions.access import (
+from reviews.actions.permissions import (
     MAX_COMMENT,
     clean_comment,
     is_proposer,
@@ -23,10 +23,10 @@ from reviews.actions.access import (
 )
 from reviews.actions.policy import require_browser_if_policy_does
 from reviews.actions.publish import publish_if_ready
-from reviews.checking.doubts import new_doubt
-from reviews.checking.findings import Finding, Reason
+from reviews.checks.findings import Finding, Reason
+from reviews.checks.store_doubts import new_doubt
 from reviews.models import CommentKind, Doubt, Promotion, Reproduction, Status, Waiver
-from reviews.standing import Standing
+from reviews.readiness import Standing
 from reviews.statements import split
 from reviews.verbs import Verb
 

@@ -6,17 +6,19 @@ from uuid import UUID
 
 from django.utils.translation import gettext as _
 
-from governance import audit, locks
+from governance import audit
 from governance.actors import Actor, atomic_action
+from governance.db import locks
 from governance.errors import Conflict, Invalid
 from knowledge.models import Collection, Entry
 from memory.events import WordsKept
-from memory.said import ERASED
-from reviews import revisions, sources, statements
-from reviews.actions.access import clean_comment, leave_comment, reload, require_participant, require_proposer
+from memory.remarks import ERASED
+from reviews import revisions, statements
+from reviews.actions.permissions import clean_comment, leave_comment, reload, require_participant, require_proposer
 from reviews.actions.propose import require_latest, require_may_propose
-from reviews.checking.narrowness import learned_under
-from reviews.checking.run import case_of, check
+from reviews.checks.run import case_of, check
+from reviews.checks.widening import learned_under
+from reviews.drafts import sources
 from reviews.models import CommentKind, Promotion, Revision, Source, Status
 from reviews.revisions import Changes
 from reviews.verbs import Verb

@@ -9,14 +9,14 @@ from django.utils.translation import gettext_lazy as _
 from governance import audit
 from governance.actors import SystemActor, atomic_action
 from governance.tenancy import workspace_scope
+from inference.entailment import Entailer, Inference, Pair
+from inference.entailment.backlogs import Backlog
 from reviews.actions.auto_publishing import consider_auto_publishing
 from reviews.actions.publish import publish_if_ready
-from reviews.checking.answers import keep_answers
-from reviews.checking.run import JOB_KIND, check, open_questions
+from reviews.checks.model_answers import keep_answers
+from reviews.checks.run import JOB_KIND, check, open_questions
 from reviews.models import CommentKind, ModelCheck, Promotion, Status
 from reviews.verbs import Verb
-from search.entailment import Entailer, Inference, Pair
-from search.entailment.backlogs import Backlog
 
 
 def unchecked(has_model: bool) -> QuerySet[Promotion]:

@@ -7,12 +7,12 @@ from django.utils.translation import gettext as _
 
 from governance import audit
 from governance.actors import Actor, atomic_action
+from governance.console.links import page_path
 from governance.errors import Forbidden
 from governance.events import RightsChanged, announce
-from governance.links import page_path
 from governance.models import NoticeKind, Role, Scope, Via
 from governance.notices.inbox import notify
-from reviews.checking.findings import DoubtKind
+from reviews.checks.findings import DoubtKind
 from reviews.models import Doubt, ReviewPolicy
 from reviews.verbs import Verb
 

@@ -9,21 +9,21 @@ from django.utils.translation import gettext as _
 from governance import audit, jobs
 from governance.actors import Actor, AnyActor, atomic_action, private_and_team_action
 from governance.errors import Conflict, Forbidden, Invalid
+from governance.inputs.text import MAX_LINES, clean_line, headline
 from governance.models import Right, Scope
-from governance.text import MAX_LINES, clean_line, headline
 from knowledge.models import Collection, Entry, Kind
 from memory.models import Memory
-from recall.reading import in_reach_of_agent
-from reviews import artifacts, revisions
-from reviews.actions.access import reload, require_proposer
-from reviews.checking.narrowness import learned_under
-from reviews.checking.run import check, text_of
-from reviews.drafting import pipeline
-from reviews.drafting.plain import shared_terms
+from recall.delivery.reads import in_reach_of_agent
+from reviews import revisions
+from reviews.actions.permissions import reload, require_proposer
+from reviews.checks.run import check, text_of
+from reviews.checks.widening import learned_under
+from reviews.drafts import artifacts, pipeline
+from reviews.drafts.earlier_promotion import made_before, says_nothing_new
+from reviews.drafts.rule_based import shared_terms
+from reviews.drafts.sources import Said, gather
 from reviews.models import ModelCheck, Promotion, Revision, Source, Status
-from reviews.repeats import made_before, says_nothing_new
 from reviews.revisions import Changes
-from reviews.sources import Said, gather
 from reviews.verbs import Verb
 
 

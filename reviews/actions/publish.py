@@ -7,14 +7,14 @@ from datetime import timedelta
 from django.utils import timezone
 
 from governance.actors import AnyActor, atomic_action
-from knowledge.actions.publishing import add_version
-from reviews import artifacts
+from knowledge.actions.publish import add_version
 from reviews.actions.queue import close
 from reviews.actions.re_review import close_re_review
-from reviews.checking.run import check
+from reviews.checks.run import check
+from reviews.drafts import artifacts
 from reviews.evidence import evidence_of
 from reviews.models import CommentKind, Promotion, SignOff, Status
-from reviews.standing import Standing
+from reviews.readiness import Standing
 from reviews.verbs import Verb
 
 

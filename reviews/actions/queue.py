@@ -8,12 +8,12 @@ from django.utils.translation import gettext as _
 
 from governance import audit
 from governance.actors import Actor, AnyActor, atomic_action
-from governance.deadlines import as_moment
 from governance.errors import Conflict, Invalid
 from governance.events import announce
+from governance.inputs.dates import as_moment
 from governance.models import Member, NoticeKind, Right
 from reviews import notices
-from reviews.actions.access import reload, require_participant, require_reviewer
+from reviews.actions.permissions import reload, require_participant, require_reviewer
 from reviews.events import LeftReview
 from reviews.models import Promotion, ReviewPolicy, Status
 from reviews.verbs import Verb

@@ -9,13 +9,13 @@ from governance.models import Right, Scope
 from knowledge.actions.entries import steward_of
 from knowledge.models import Entry
 from knowledge.models import Status as EntryStatus
-from recall.exposure import use_of
+from recall.delivery.exposure import use_of
 from reviews import notices, revisions
-from reviews.actions.access import leave_comment
+from reviews.actions.clear_sign_offs import clear_signoffs
+from reviews.actions.permissions import leave_comment
 from reviews.actions.queue import close, enter_review
-from reviews.checking.run import check
+from reviews.checks.run import check
 from reviews.models import ROUTINE, CommentKind, Promotion, ReReview, Source, Status
-from reviews.signers import clear_signoffs
 from reviews.verbs import Verb
 
 

@@ -7,10 +7,10 @@ from rest_framework.response import Response
 from knowledge.models import Entry
 from recall.api.outcomes import Verdict
 from recall.models import Outcome
+from reviews.actions.from_existing import accept_outcome
 from reviews.actions.re_review import ask_to_enable
-from reviews.actions.starting_points import accept_outcome
 from reviews.api.promotions import PromotionRendering
-from reviews.api.shapes import PromotionSerializer
+from reviews.api.serializers.responses import PromotionSerializer
 
 
 class OpeningViewSet(PromotionRendering):

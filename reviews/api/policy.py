@@ -12,14 +12,14 @@ from governance.api.base import ApiViewSet, whole_list
 from governance.api.fields import Input
 from governance.models import Scope
 from knowledge.actions.collections import collection_called
-from memory.api.shapes import MemorySerializer
+from memory.api.serializers import MemorySerializer
 from memory.models import Memory
-from memory.reading import read_memories
+from memory.reads import read_memories
 from reviews.actions.auto_publishing import set_auto_publishing
 from reviews.actions.policy import MAX_FAILURE_LIMIT, MAX_REVIEW_DAYS, change_review_policy
 from reviews.actions.suggestions import dismiss_suggestion
 from reviews.calibration import Calibration, Decision, calibrate
-from reviews.checking.findings import DoubtKind
+from reviews.checks.findings import DoubtKind
 from reviews.models import AutoPublishing, Mode, ReviewPolicy, auto_publishing_of
 from reviews.suggestions import suggestions_for
 

@@ -18,10 +18,16 @@ from knowledge.actions.collections import collection_called
 from knowledge.models import Entry
 from memory.models import Memory
 from reviews.actions import decide, discuss, edit, propose, queue
-from reviews.actions.starting_points import copied_from_help, rolled_back
-from reviews.api import bodies
-from reviews.api.shapes import NearSerializer, PromotionSerializer, PromotionSummary, RevisionSerializer, describe
-from reviews.dossier import Dossier
+from reviews.actions.from_existing import copied_from_help, rolled_back
+from reviews.api.serializers import requests
+from reviews.api.serializers.responses import (
+    NearSerializer,
+    PromotionSerializer,
+    PromotionSummary,
+    RevisionSerializer,
+    describe,
+)
+from reviews.detail import Dossier
 from reviews.models import Promotion
 
 
@@ -71,7 +77,7 @@ class PromotionViewSet(PromotionRendering):
     def _act(self, act: Callable[..., Promotion], shape: type[Input] = Input, **more: Any) -> Response:
         return self.show(act(actor=self.actor, promotion=self.get_object(), **self.body(shape), **more))
 
-    def _with_rows(self, shape: type[bodies.DraftFields]) -> dict[str, Any]:
+    def _with_rows(self, shape: type[requests.DraftFields]) -> dict[str, Any]:
         body = self.body(shape)
         if slug := body.pop("collection", ""):
             body["collection"] = collection_called(self.actor, slug)
@@ -86,10 +92,10 @@ class PromotionViewSet(PromotionRendering):
         return body
 
     def _propose(self) -> Made:
-        promotion = propose.propose(actor=self.actor, **self._with_rows(bodies.NewPromotion))
+        promotion = propose.propose(actor=self.actor, **self._with_rows(requests.NewPromotion))
         return Made([promotion.pk], 201 if promotion.is_open else 200)
 
-    @extend_schema(request=bodies.NewPromotion, responses={201: PromotionSerializer, 200: PromotionSerializer})
+    @extend_schema(request=requests.NewPromotion, responses={201: PromotionSerializer, 200: PromotionSerializer})
     def create(self, request: Request) -> Response:
         """Open a draft from memories, from typed text, or as a change to an entry. Wait while it is `drafting`.
 
@@ -102,98 +108,98 @@ class PromotionViewSet(PromotionRendering):
         """A promotion, with its sources, doubts and sign-offs."""
         return self.show(self.get_object())
 
-    @extend_schema(request=bodies.PromotionChange)
+    @extend_schema(request=requests.PromotionChange)
     def partial_update(self, request: Request, **path: str) -> Response:
         """Edit it. Any change makes a new revision, with no sign-offs. Send `base_version` to rebase."""
         promotion = self.get_object()
         return self.show(
-            edit.edit_draft(actor=self.actor, promotion=promotion, **self._with_rows(bodies.PromotionChange))
+            edit.edit_draft(actor=self.actor, promotion=promotion, **self._with_rows(requests.PromotionChange))
         )
 
-    @_post(bodies.Decision)
+    @_post(requests.Decision)
     def submit(self, request: Request, **path: str) -> Response:
         """Send a draft and its excerpts to the reviewers. This is not a sign-off."""
-        return self._act(decide.submit, bodies.Decision)
+        return self._act(decide.submit, requests.Decision)
 
-    @_post(bodies.NewSignOff, "sign-off")
+    @_post(requests.NewSignOff, "sign-off")
     @urgent
     def sign_off(self, request: Request, **path: str) -> Response:
         """Approve one exact revision. It publishes once its rule is met and no blocking doubt is open."""
-        return self._act(decide.sign_off, bodies.NewSignOff)
+        return self._act(decide.sign_off, requests.NewSignOff)
 
-    @extend_schema(request=bodies.BatchSignOff, responses=BatchResults, operation_id="promotions_sign_off_batch")
+    @extend_schema(request=requests.BatchSignOff, responses=BatchResults, operation_id="promotions_sign_off_batch")
     @action(detail=False, methods=["post"], url_path="sign-off", url_name="sign-off-batch")
     @stepwise
     @urgent_batch
     def sign_off_batch(self, request: Request) -> Response:
         """Sign several, each at its revision. Any that is unchecked, or needs a look of its own, is skipped."""
-        body = self.body(bodies.BatchSignOff)
+        body = self.body(requests.BatchSignOff)
         revisions = {each["id"]: each["revision"] for each in body.pop("promotions")}
         return Response(
             BatchResults({"results": decide.sign_off_all(actor=self.actor, revisions=revisions, **body)}).data
         )
 
-    @_post(bodies.Remark)
+    @_post(requests.Remark)
     @urgent
     def reject(self, request: Request, **path: str) -> Response:
         """Turn it down, with a reason."""
-        return self._act(decide.reject, bodies.Remark)
+        return self._act(decide.reject, requests.Remark)
 
-    @_post(bodies.Remark, "request-changes")
+    @_post(requests.Remark, "request-changes")
     def request_changes(self, request: Request, **path: str) -> Response:
         """Hand it back to its proposer as a draft."""
-        return self._act(decide.request_changes, bodies.Remark)
+        return self._act(decide.request_changes, requests.Remark)
 
-    @_post(bodies.Withdrawal)
+    @_post(requests.Withdrawal)
     def withdraw(self, request: Request, **path: str) -> Response:
         """Take back your own promotion."""
-        return self._act(decide.withdraw, bodies.Withdrawal)
+        return self._act(decide.withdraw, requests.Withdrawal)
 
     @_post(None)
     def retry(self, request: Request, **path: str) -> Response:
         """Resume drafting from the stage that failed."""
         return self._act(propose.retry_drafting)
 
-    @_post(bodies.Strike)
+    @_post(requests.Strike)
     def strike(self, request: Request, **path: str) -> Response:
         """Reject some statements, by number, and keep the rest as a new revision."""
-        return self._act(edit.strike, bodies.Strike)
+        return self._act(edit.strike, requests.Strike)
 
-    @_post(bodies.Remark)
+    @_post(requests.Remark)
     def comments(self, request: Request, **path: str) -> Response:
         """Add a comment."""
-        return self._act(discuss.comment_on, bodies.Remark)
+        return self._act(discuss.comment_on, requests.Remark)
 
-    @_post(bodies.NewDoubt)
+    @_post(requests.NewDoubt)
     def doubts(self, request: Request, **path: str) -> Response:
         """Raise a doubt of your own. For reviewers."""
-        return self._act(discuss.raise_doubt, bodies.NewDoubt)
+        return self._act(discuss.raise_doubt, requests.NewDoubt)
 
     @extend_schema(parameters=[OpenApiParameter("doubt_id", UUID, OpenApiParameter.PATH)])
-    @_post(bodies.Remark, "doubts/(?P<doubt_id>[^/.]+)/resolve")
+    @_post(requests.Remark, "doubts/(?P<doubt_id>[^/.]+)/resolve")
     def resolve(self, request: Request, doubt_id: str, **path: str) -> Response:
         """Answer a doubt with a written reason."""
-        return self._act(discuss.resolve_doubt, bodies.Remark, doubt_id=doubt_id)
+        return self._act(discuss.resolve_doubt, requests.Remark, doubt_id=doubt_id)
 
-    @_post(bodies.NewReproduction)
+    @_post(requests.NewReproduction)
     def reproductions(self, request: Request, **path: str) -> Response:
         """Confirm, with evidence, that the lesson held in a place."""
-        return self._act(discuss.confirm_reproduction, bodies.NewReproduction)
+        return self._act(discuss.confirm_reproduction, requests.NewReproduction)
 
-    @_post(bodies.Waiving)
+    @_post(requests.Waiving)
     def waive(self, request: Request, **path: str) -> Response:
         """Waive the rule's count of places. For an admin who did not contribute."""
-        return self._act(discuss.waive_places, bodies.Waiving)
+        return self._act(discuss.waive_places, requests.Waiving)
 
     @_post(None)
     def claim(self, request: Request, **path: str) -> Response:
         """Assign it to yourself, if nobody has it."""
         return self._act(queue.claim)
 
-    @_post(bodies.Assignment)
+    @_post(requests.Assignment)
     def assign(self, request: Request, **path: str) -> Response:
         """Set its assignee or its due date."""
-        promotion, body = self.get_object(), self.body(bodies.Assignment)
+        promotion, body = self.get_object(), self.body(requests.Assignment)
         if body.get("assignee"):
             body["assignee"] = Member.objects.visible_to(self.actor).find(body["assignee"])
         return self.show(queue.assign(actor=self.actor, promotion=promotion, **body))
@@ -204,12 +210,12 @@ class PromotionViewSet(PromotionRendering):
         """Its revisions, oldest first."""
         return self.show_related(Dossier(self.actor, self.get_object()).revisions, RevisionSerializer)
 
-    @extend_schema(parameters=[bodies.DiffQuery], responses=DiffSerializer)
+    @extend_schema(parameters=[requests.DiffQuery], responses=DiffSerializer)
     @action(detail=True)
     def diff(self, request: Request, **path: str) -> Response:
         """What has changed. Asking notes that you have now seen this revision."""
         dossier = Dossier(self.actor, self.get_object())
-        since = self.query(bodies.DiffQuery).get("since", dossier.look())
+        since = self.query(requests.DiffQuery).get("since", dossier.look())
         diff = dossier.diff(since)
         return Response({"since": since, "revision": dossier.revision.number, "diff": diff.unified if diff else ""})
 
@@ -220,8 +226,8 @@ class PromotionViewSet(PromotionRendering):
         nearest = Dossier(self.actor, self.get_object()).nearest
         return whole_list(NearSerializer, nearest)
 
-    @extend_schema(parameters=[bodies.PromotionFilter], responses=PromotionSummary(many=True))
+    @extend_schema(parameters=[requests.PromotionFilter], responses=PromotionSummary(many=True))
     def list(self, request: Request) -> Response:
         """The caller's own promotions, and the submitted ones that they can review."""
-        promotions = self.queryset.visible_to(self.actor).filter(**self.query(bodies.PromotionFilter))
+        promotions = self.queryset.visible_to(self.actor).filter(**self.query(requests.PromotionFilter))
         return self.show_related(promotions.with_counts(), PromotionSummary)

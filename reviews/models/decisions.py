@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from governance.models import Member, Record, TenantManager, TenantModel, TenantQuerySet, Via
 from knowledge.models import Entry
-from reviews.checking.findings import DoubtKind, Reason
+from reviews.checks.findings import DoubtKind, Reason
 from reviews.models.promotions import Promotion, Revision, Source
 
 

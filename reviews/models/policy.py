@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from governance.models import Record, TenantModel
 from knowledge.models import Collection, Version
 from memory.models import Memory
-from reviews.checking.findings import BLOCKING_BY_DEFAULT, DoubtKind
+from reviews.checks.findings import BLOCKING_BY_DEFAULT, DoubtKind
 
 
 def default_blocking_kinds() -> list[str]:

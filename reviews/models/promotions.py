@@ -16,7 +16,7 @@ from knowledge.models import Collection, Content, Entry, Version
 from knowledge.rules import Rule
 from memory.models import Kind as MemoryKind
 from memory.models import Memory
-from memory.said import ERASED
+from memory.remarks import ERASED
 
 
 class Status(models.TextChoices):
@@ -241,7 +241,7 @@ class Source(Record):
     kind = models.CharField(max_length=16, choices=MemoryKind)
     excerpt = models.TextField()
     quote = models.TextField()
-    said = models.JSONField(default=list, help_text="What the person said around it, as `memory.said.Remark`s.")
+    said = models.JSONField(default=list, help_text="What the person said around it, as `Remark`s.")
     is_trimmed = models.BooleanField(default=False, help_text="Its owner has held back some of it.")
     context = models.JSONField()
     also_learned_in = models.JSONField(default=list, help_text="The env and project of its independent sightings.")
@@ -280,7 +280,7 @@ class Stage(models.TextChoices):
 
 
 class Artifact(Record):
-    """What one stage made of one revision. `reviews.artifacts` has the types."""
+    """What one stage made of one revision. `reviews.drafts.artifacts` has the types."""
 
     promotion = models.ForeignKey(Promotion, models.CASCADE, related_name="artifacts", db_index=False)
     revision = models.PositiveIntegerField()

@@ -13,24 +13,24 @@ from django.views.decorators.http import require_POST
 from governance.actors import Actor
 from governance.admission import only_reads
 from governance.forms import refusals_on
+from governance.inputs.text import printable
 from governance.models import Right, Team
-from governance.text import printable
 from governance.views.base import console_view, edits_private_data, edits_team_data, go_to, mention_merge, posted
 from knowledge.diffs import compare
 from knowledge.models import Collection, Entry
 from memory.models import Memory
+from recall.delivery.reads import read_versions
 from recall.models import Outcome
-from recall.reading import read_versions
 from reviews.actions.edit import edit_draft
+from reviews.actions.from_existing import accept_outcome, copied_from_help, version_to_restore
 from reviews.actions.propose import propose
 from reviews.actions.re_review import ask_to_enable
-from reviews.actions.starting_points import accept_outcome, copied_from_help, version_to_restore
 from reviews.actions.suggestions import dismiss_suggestion
-from reviews.dossier import Dossier
+from reviews.detail import Dossier
+from reviews.drafts.sources import MAX_SOURCES
 from reviews.forms import DraftForm, NextRevisionForm, SourcesForm
 from reviews.models import Promotion, Status
 from reviews.revisions import MAX_BODY
-from reviews.sources import MAX_SOURCES
 from reviews.suggestions import suggestions_for
 
 

@@ -18,16 +18,16 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from governance.actors import Actor
 from governance.admission import urgent
+from governance.console.links import page_path
 from governance.errors import Invalid, Refusal
 from governance.forms import ConsoleForm, refusals_on
-from governance.links import page_path
 from governance.models import Member, Notice, NoticeKind, Right
 from governance.views.base import console_view, edits_team_data, go_to, page_of
 from knowledge.models import Entry
 from reviews import forms
 from reviews.actions import decide, discuss, edit, propose, queue
-from reviews.actions.access import is_proposer, is_reviewer
-from reviews.dossier import Dossier
+from reviews.actions.permissions import is_proposer, is_reviewer
+from reviews.detail import Dossier
 from reviews.models import CommentKind, ModelCheck, Promotion, Status
 from reviews.statements import by_anchor, split
 from reviews.views.queue import TABS

@@ -1,7 +1,7 @@
 """`seconded admin`: for the operator, on the server.
 
 The models cannot be imported until Django is set up, and `--help` must work without it, so each command hands over
-to `seconded.operating` by name.
+to `seconded.commands.admin_actions` by name.
 """
 
 from importlib import import_module
@@ -13,7 +13,7 @@ from seconded.commands import model, setup_django
 
 def _run(function: str, **arguments: object) -> None:
     setup_django()
-    operating = import_module("seconded.operating")
+    operating = import_module("seconded.commands.admin_actions")
     try:
         click.echo(getattr(operating, function)(**arguments))
     except operating.Refusal as refusal:

@@ -6,12 +6,12 @@ from importlib import import_module
 from pathlib import Path
 
 from seconded.celery import app
-from seconded.commands import address, checks, model, room, schema, setup_django
+from seconded.commands import address, checks, disk_space, model, schema, setup_django
 from seconded.embedded import programs
 from seconded.instance import Instance, StartupError
-from seconded_client.checkup import chain
-from seconded_client.checkup.findings import Finding, Verdict, skipped
 from seconded_client.cli.commands.doctor import doctor_of
+from seconded_client.doctor import checks as client_checks
+from seconded_client.doctor.findings import Finding, Verdict, skipped
 
 Check = Callable[[Instance], str]
 
@@ -59,7 +59,7 @@ def worker(instance: Instance) -> str:
 
 
 def snapshots(instance: Instance) -> str:
-    operating = import_module("seconded.operating")  # It needs Django to have been set up.
+    operating = import_module("seconded.commands.admin_actions")  # It needs Django to have been set up.
     try:
         return f"the store answers, and holds {len(operating.stored_snapshots().splitlines())}"
     except operating.Refusal:
@@ -91,12 +91,12 @@ CHECKS: dict[str, tuple[Check, str | None]] = {
 
 def examine() -> Iterator[Finding]:
     instance = Instance.from_environment()
-    is_server, is_client = _is_here(instance), chain.is_set_up()
+    is_server, is_client = _is_here(instance), client_checks.is_set_up()
     if is_server:
-        yield room.examine(instance)
+        yield disk_space.examine(instance)
         yield from _examine_instance(instance)
     if is_client:
-        yield from chain.examine()
+        yield from client_checks.examine()
     if not (is_server or is_client):
         yield Finding(
             "setup",

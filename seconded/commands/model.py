@@ -2,10 +2,11 @@
 
 import click
 
-from search import embedding
-from search.embedding import ModelUnavailable, remote
-from search.embedding.choice import chosen_embedder, chosen_entailment_model, chosen_reranker
-from search.embedding.endpoint import Endpoint
+from inference.embedders import remote
+from inference.embedders.endpoint import Endpoint
+from inference.model_files.catalogue import Model, ModelUnavailable, is_prepared
+from inference.model_files.chosen import chosen_embedder, chosen_entailment_model, chosen_reranker
+from inference.model_files.prepare import prepare as prepare_model
 from seconded.commands import setup_django
 from seconded.embedded.part import Part, python_module
 from seconded.embedded.progress import say
@@ -20,7 +21,7 @@ def prepare(instance: Instance, supervisor: Supervisor) -> None:
         chosen = chosen_embedder()
         if isinstance(chosen, Endpoint):
             remote.probe(chosen)
-        elif chosen and not embedding.is_prepared(instance.models, chosen):
+        elif chosen and not is_prepared(instance.models, chosen):
             supervisor.run(Part(name="the model", command=python_module(__name__)))
     except ModelUnavailable as error:
         say(f"{FALLBACK} {error}")
@@ -35,7 +36,7 @@ def check_embedder(instance: Instance) -> str:
             return f"{chosen.model} answers, with {remote.probe(chosen).size} dimensions"
     except ModelUnavailable as error:
         raise StartupError(f"Search is by keyword only. {error}") from None
-    if chosen and not embedding.is_prepared(instance.models, chosen):
+    if chosen and not is_prepared(instance.models, chosen):
         raise StartupError(
             f"The model is missing or has changed ({chosen.label}), so search is by keyword only: "
             "run `seconded admin model prepare`, which fetches it or says why it cannot, or set SECONDED_EMBEDDER=off."
@@ -48,14 +49,14 @@ def check_reranker(instance: Instance) -> str:
         chosen = chosen_reranker()
     except ModelUnavailable as error:
         raise StartupError(str(error)) from None
-    if chosen and not embedding.is_prepared(instance.models, chosen):
+    if chosen and not is_prepared(instance.models, chosen):
         return f"{chosen.label} is fetched at the first deep recall, or now by `seconded admin model prepare`"
     return chosen.label if chosen else "turned off"
 
 
 def check_entailment(instance: Instance) -> str:
     chosen = chosen_entailment_model()
-    if chosen and not embedding.is_prepared(instance.models, chosen):
+    if chosen and not is_prepared(instance.models, chosen):
         return f"{chosen.label} is fetched by a worker, or now by `seconded admin model prepare`, which says why if not"
     return chosen.label if chosen else "turned off, so drafts are checked by word lists only"
 
@@ -72,8 +73,8 @@ def prepare_now() -> None:
     instance = Instance.from_environment()
     try:
         for chosen in (chosen_embedder(), chosen_reranker(), chosen_entailment_model()):
-            if isinstance(chosen, embedding.Model):
-                embedding.prepare(instance.models, say, chosen)
+            if isinstance(chosen, Model):
+                prepare_model(instance.models, say, chosen)
     except ModelUnavailable as error:
         raise click.ClickException(str(error)) from None
     click.echo(f"embedder: {check_embedder(instance)}\nreranker: {check_reranker(instance)}")
@@ -82,7 +83,7 @@ def prepare_now() -> None:
 
 if __name__ == "__main__":
     try:
-        if isinstance(wanted := chosen_embedder(), embedding.Model):
-            embedding.prepare(Instance.from_environment().models, say, wanted)
+        if isinstance(wanted := chosen_embedder(), Model):
+            prepare_model(Instance.from_environment().models, say, wanted)
     except ModelUnavailable as error:
         say(f"{FALLBACK} {error}")

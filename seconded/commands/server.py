@@ -4,7 +4,7 @@ import click
 from django.conf import settings
 from django.db import connection
 
-from seconded.commands import address, checks, load_settings, model, parts, schema, setup_django
+from seconded.commands import address, checks, load_settings, model, processes, schema, setup_django
 from seconded.embedded import start_services
 from seconded.embedded.home import claimed
 from seconded.embedded.progress import say
@@ -47,9 +47,9 @@ def up(*, demo: bool, host: str, port: int, without_ledger: bool) -> None:
         say("Starting the web server, the worker and the scheduler")
         supervisor.once_later_parts_have_stopped(_store_ledgers)
         with address.listen(host, port) as listener:
-            supervisor.start(parts.worker(instance))
-            supervisor.start(parts.scheduler(instance))
-            supervisor.start(parts.web(instance, listener), ready=lambda: address.answers(instance.local_url()))
+            supervisor.start(processes.worker(instance))
+            supervisor.start(processes.scheduler(instance))
+            supervisor.start(processes.web(instance, listener), ready=lambda: address.answers(instance.local_url()))
             click.echo("\n".join([f"Seconded is running at {instance.public_url()}", *greeting]))
             supervisor.keep_running()
 
@@ -64,7 +64,7 @@ def serve(*, host: str, port: int) -> None:
     instance.record_address(host, port)
     _prepare_part(instance, uses_model=True)
     say(f"Serving {instance.public_url()}")
-    parts.become(parts.web(instance, listener))
+    processes.become(processes.web(instance, listener))
 
 
 @click.command()
@@ -73,7 +73,7 @@ def worker() -> None:
     instance = Instance.from_environment()
     _prepare_part(instance, uses_model=True)
     say("Starting the worker")
-    parts.become(parts.worker(instance))
+    processes.become(processes.worker(instance))
 
 
 @click.command()
@@ -82,7 +82,7 @@ def scheduler() -> None:
     instance = Instance.from_environment()
     _prepare_part(instance, uses_model=False)
     say("Starting the scheduler")
-    parts.become(parts.scheduler(instance))
+    processes.become(processes.scheduler(instance))
 
 
 @click.command()
@@ -98,7 +98,7 @@ def migrate(*, after_restore: bool, without_ledger: bool) -> None:
 
 
 def _prepare(instance: Instance, supervisor: Supervisor, *, demo: bool, without_ledger: bool) -> list[str]:
-    from seconded.onboarding import welcome  # noqa: PLC0415 - its models need Django to be set up.
+    from seconded.commands.welcome import welcome  # noqa: PLC0415 - its models need Django to be set up.
 
     try:
         schema.migrate(instance)
@@ -112,13 +112,13 @@ def _prepare(instance: Instance, supervisor: Supervisor, *, demo: bool, without_
 
 
 def _apply_ledgers(instance: Instance, **options: bool) -> None:
-    from seconded.catching_up import apply_ledgers  # noqa: PLC0415 - its models need Django to be set up.
+    from seconded.commands.replay_ledger import apply_ledgers  # noqa: PLC0415 - its models need Django to be set up.
 
     apply_ledgers(instance, **options)
 
 
 def _store_ledgers() -> None:
-    from seconded.catching_up import store_ledgers  # noqa: PLC0415 - likewise.
+    from seconded.commands.replay_ledger import store_ledgers  # noqa: PLC0415 - likewise.
 
     store_ledgers()
     _disconnect()
@@ -138,7 +138,7 @@ def _prepare_part(instance: Instance, *, uses_model: bool) -> None:
 
 
 def _disconnect() -> None:
-    from governance.snapshotting import ledger_files  # noqa: PLC0415 - likewise.
+    from governance.snapshots import ledger_files  # noqa: PLC0415 - likewise.
 
     ledger_files.flush()
     connection.close()

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from governance import jobs
 from governance.actors import Actor
+from governance.jobs import runner
 from memory.actions.sessions import log_events
-from memory.happenings import Happening
+from memory.event_input import Happening
 from memory.models import EventType, Memory, Speaker, State
 from reviews.actions.decide import sign_off, submit
 from reviews.actions.edit import edit_draft
@@ -50,4 +50,4 @@ def _the_hack(team: Team) -> None:
 def _capture(agent: Actor, session: str, events: Sequence[Happening], context: Mapping[str, str]) -> None:
     ended = Happening(type=EventType.STATE, name=State.ENDED)
     if capture := log_events(actor=agent, session=session, events=[*events, ended], context=context).job:
-        jobs.run(capture.workspace_id, capture.pk)
+        runner.run(capture.workspace_id, capture.pk)

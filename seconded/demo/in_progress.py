@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from governance import jobs
 from governance.actors import Actor
+from governance.jobs import runner
 from governance.models import Job
 from knowledge.models import Entry
 from memory.actions.remember import remember
@@ -115,5 +115,5 @@ def drafted(actor: Actor, **draft: Any) -> Promotion:
     """No worker can see the demo until it commits, so its drafting is done here."""
     promotion = propose(actor=actor, **draft)
     for job in Job.objects.unfinished():
-        jobs.run(job.workspace_id, job.pk)
+        runner.run(job.workspace_id, job.pk)
     return promotion

@@ -5,12 +5,12 @@ from functools import partial
 
 from governance.actors import Actor
 from knowledge.actions.conflicts import mark_conflict
-from knowledge.actions.retraction import retract
+from knowledge.actions.retract import retract
 from memory.actions.remember import remember
 from memory.lessons import Lesson
 from recall.actions.outcomes import report_outcome
 from recall.actions.recall import recall
-from recall.corrections import acknowledge
+from recall.delivery.corrections import acknowledge
 from recall.models import Receipt, Result
 from seconded.demo.people import Team
 from seconded.demo.published import publish_in

@@ -1,7 +1,7 @@
 """Memories that want tidying, and a sweep that has been through them."""
 
-from governance import jobs
-from governance.sweeping.running import start_sweep
+from governance.jobs import runner
+from governance.sweeps.runner import start_sweep
 from memory.actions.remember import remember
 from memory.lessons import Lesson
 from seconded.demo.people import Team
@@ -18,4 +18,4 @@ def add(team: Team) -> None:
     ]:
         remember(actor=agent, lesson=Lesson(text=text))
     sweep = start_sweep(actor=team.admin, preview=False, only=["compare_memories"])
-    jobs.run(sweep.workspace_id, sweep.pk)
+    runner.run(sweep.workspace_id, sweep.pk)

@@ -24,13 +24,14 @@ from prometheus_client.exposition import choose_encoder
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
-from governance import disk, jobs, redis_server
 from governance.api.authentication import bearer_token
 from governance.api.problems import problem
+from governance.files import disk
+from governance.jobs import runner
 from governance.models import Job, JobStatus, Workspace
+from governance.network import redis_server
 from governance.tenancy import workspace_scope
-from seconded import pulse
-from seconded.monitoring import readiness
+from seconded.monitoring import heartbeat, readiness
 
 _requests = Counter("seconded_requests", "Requests answered.", ["method", "route", "status"], registry=None)
 _durations = Histogram(
@@ -94,7 +95,7 @@ def _backlog() -> Iterator[Metric]:
                 counts[kind, status] += count
                 oldest = min(oldest, due) if status == JobStatus.QUEUED else oldest
     unfinished = GaugeMetricFamily("seconded_jobs", "Jobs that are queued or running.", labels=["kind", "status"])
-    for kind in jobs.kinds:
+    for kind in runner.kinds:
         for status in (JobStatus.QUEUED, JobStatus.RUNNING):
             unfinished.add_metric([kind, status.value], counts[kind, status])
     yield unfinished
@@ -103,10 +104,10 @@ def _backlog() -> Iterator[Metric]:
 
 
 def _work_done() -> Iterator[Metric]:
-    yield GaugeMetricFamily("seconded_workers", "Workers that are running.", pulse.alive("worker"))
-    counts: Any = redis_server.client().hgetall(jobs.TRIES)
+    yield GaugeMetricFamily("seconded_workers", "Workers that are running.", heartbeat.alive("worker"))
+    counts: Any = redis_server.client().hgetall(runner.TRIES)
     tries = CounterMetricFamily("seconded_job_tries", "Tries at jobs, by how each ended.", labels=["kind", "outcome"])
-    for kind in jobs.kinds:
-        for outcome in jobs.OUTCOMES.values():
+    for kind in runner.kinds:
+        for outcome in runner.OUTCOMES.values():
             tries.add_metric([kind, outcome], int(counts.get(f"{kind}:{outcome}", 0)))
     yield tries

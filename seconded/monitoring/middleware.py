@@ -10,7 +10,7 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.urls import resolve
 
-from governance import tracing
+from governance import log_context
 from seconded.monitoring import metrics, urls
 
 View = Callable[[HttpRequest], HttpResponse]
@@ -26,7 +26,7 @@ def observed(get_response: View) -> View:
     def respond(request: HttpRequest) -> HttpResponse:
         given, started = request.headers.get("X-Request-ID", ""), perf_counter()
         request_id = given if _REQUEST_ID.fullmatch(given) else secrets.token_hex(16)
-        with tracing.traced(request_id=request_id):
+        with log_context.traced(request_id=request_id):
             response = get_response(request)
             _record(request, response.status_code, perf_counter() - started)
         response["X-Request-ID"] = request_id
@@ -39,7 +39,7 @@ def _record(request: HttpRequest, status: int, seconds: float) -> None:
     method, route = str(request.method) if request.method in HTTPMethod.__members__ else "other", _route(request)
     metrics.count_request(method=method, route=route, status=status, seconds=seconds)
     if actor := getattr(request, "actor", None):
-        tracing.note(workspace=actor.workspace.pk, member=actor.member.pk)
+        log_context.note(workspace=actor.workspace.pk, member=actor.member.pk)
     if status >= 400 or not (route in _MONITORING or route == "static"):
         fields = {"method": method, "route": route, "status": status, "ms": round(seconds * 1000, 1)}
         logger.info("Request answered.", extra={"fields": fields})

@@ -9,9 +9,10 @@ from django.db.migrations.loader import MigrationLoader
 from django.http import HttpRequest, JsonResponse
 from redis import RedisError
 
-from governance import disk, redis_server
-from search.embedders import embedder_problem
-from seconded import pulse
+from governance.files import disk
+from governance.network import redis_server
+from search.embedder_status import embedder_problem
+from seconded.monitoring import heartbeat
 
 # Without any other, requests are still answered, and taking the process out of service would mend nothing.
 ESSENTIAL = {"database", "migrations", "redis"}
@@ -62,7 +63,7 @@ _CHECKS: dict[str, tuple[Callable[[], object], str | None]] = {
     "migrations": (_is_migrated, "database"),
     "embedder": (lambda: embedder_problem() is None, "database"),
     "redis": (lambda: redis_server.client().ping(), None),
-    "worker": (lambda: pulse.alive("worker"), "redis"),
-    "scheduler": (lambda: pulse.alive("scheduler"), "redis"),
+    "worker": (lambda: heartbeat.alive("worker"), "redis"),
+    "scheduler": (lambda: heartbeat.alive("scheduler"), "redis"),
     "disk": (lambda: not disk.is_full(settings.SECONDED_HOME), None),
 }

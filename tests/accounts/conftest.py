@@ -15,7 +15,7 @@ def fresh_counts(settings):
 @pytest.fixture(autouse=True)
 def pauses(monkeypatch):
     asked = []
-    monkeypatch.setattr("seconded.accounts.views.passwords.sleep", asked.append)
+    monkeypatch.setattr("accounts.views.passwords.sleep", asked.append)
     return asked
 
 

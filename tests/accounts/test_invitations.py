@@ -6,10 +6,10 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
+from accounts.actions import invitations
+from accounts.email_addresses import addresses_in
 from governance.actions.preferences import choose_preferences
 from governance.errors import Invalid
-from seconded.accounts.actions import invitations
-from seconded.accounts.addresses import addresses_in
 from tests.accounts.steps import PASSWORD, accept, ended_at, is_in, link_for, signed_in
 from tests.cast import at_once, run_jobs, tables_holding
 

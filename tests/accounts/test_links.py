@@ -1,8 +1,8 @@
 from django.test import Client
 
 from governance.models import User, Workspace
-from seconded.onboarding import welcome
-from seconded.operating import one_time_link
+from seconded.commands.admin_actions import one_time_link
+from seconded.commands.welcome import welcome
 from tests.accounts.steps import NEW_PASSWORD, is_in, signed_in
 
 SET_UP = {

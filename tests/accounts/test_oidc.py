@@ -9,10 +9,10 @@ import pytest
 from django.test import Client
 
 from governance.models import User
-from seconded.accounts.settings import oidc_settings
 from seconded.instance import StartupError
+from seconded.sign_in_settings import oidc_settings
 from tests.accounts.steps import App, accept, ended_at, is_in, link_for, signed_in
-from tests.server.running import free_port
+from tests.seconded.running import free_port
 
 NEW = "new@example.com"
 
@@ -159,7 +159,7 @@ def test_the_log_names_what_is_wrong(user, provider, configure, client, caplog):
     configure(provider.given | {"ISSUER": f"http://127.0.0.1:{free_port()}"})
     assert client.post("/oidc/start").status_code == 503
 
-    wrong_secret, away = (each.message for each in caplog.records if each.name == "seconded.accounts.oidc")
+    wrong_secret, away = (each.message for each in caplog.records if each.name == "accounts.oidc")
     assert "invalid_client" in wrong_secret
     assert "marker" not in wrong_secret
     assert "Check SECONDED_OIDC_ISSUER" in away

@@ -3,12 +3,12 @@
 import pytest
 from django.test import Client
 
+from accounts.snapshots import keep_out_unproven_accounts
 from governance.actors import SystemActor
 from governance.models import Member, User, memberships_of
 from governance.models.memberships import every_membership_of
 from governance.tenancy import workspace_scope
-from seconded.accounts.snapshots import keep_out_unproven_accounts
-from seconded.operating import member_link, new_member
+from seconded.commands.admin_actions import member_link, new_member
 from tests.accounts.steps import NEW_PASSWORD, PASSWORD, App, accept, ended_at, is_in, link_for, signed_in, try_password
 from tests.cast import Caller, run_jobs
 

@@ -1,8 +1,8 @@
 import pytest
 from django.test import Client
 
+from accounts import emails
 from governance.actions.preferences import choose_preferences
-from seconded.accounts import emails
 from tests.accounts.steps import NEW_PASSWORD, PASSWORD, is_in, signed_in, try_password
 
 
@@ -84,7 +84,7 @@ def test_asking_shows_nothing_about_the_address_even_if_the_mail_server_fails(us
     assert known["Location"] == unknown["Location"] == "/password/reset/sent"
     assert (mailbox.messages, len(pauses)) == ([], 2)
     assert "[451]" in caplog.text
-    assert user.email not in "".join(each.message for each in caplog.records if each.name == "governance.mail")
+    assert user.email not in "".join(each.message for each in caplog.records if each.name == "governance.network.mail")
 
 
 def test_with_no_mail_server_the_page_gives_the_way_out(user, client):

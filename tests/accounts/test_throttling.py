@@ -1,9 +1,9 @@
 import pytest
 from django.test import Client
 
-from governance.addresses import client_address
-from seconded.accounts import emails
-from seconded.operating import one_time_link
+from accounts import emails
+from governance.network.client_address import client_address
+from seconded.commands.admin_actions import one_time_link
 from tests.accounts.steps import NEW_PASSWORD, PASSWORD, App, accept, is_in, link_for, signed_in, try_password
 
 

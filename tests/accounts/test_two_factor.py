@@ -1,7 +1,7 @@
 import pytest
 from django.test import Client
 
-from seconded.operating import clear_two_factor, one_time_link
+from seconded.commands.admin_actions import clear_two_factor, one_time_link
 from tests.accounts.steps import NEW_PASSWORD, PASSWORD, App, ended_at, is_in, signed_in
 from tests.cast import tables_holding
 

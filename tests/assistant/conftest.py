@@ -2,7 +2,7 @@ from ipaddress import ip_network
 
 import pytest
 
-from search.language_model import LanguageModel
+from inference.language_model import LanguageModel
 from tests.assistant.stage import LOG_TOOL, RUNBOOK, TICKET_TOOL, Script, tool_server
 
 

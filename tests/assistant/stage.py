@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Event, Thread
 from types import SimpleNamespace
 
-from governance import jobs
+from governance.jobs import runner
 from governance.models import Job
 from governance.tenancy import workspace_scope
 from tests.fake_model import FakeModel
@@ -97,7 +97,7 @@ def work(workspace):
     with workspace_scope(workspace.pk):
         waiting = list(Job.objects.unfinished().filter(kind="ask").order_by("created_at"))
     for job in waiting:
-        jobs.run(workspace.pk, job.pk)
+        runner.run(workspace.pk, job.pk)
 
 
 def later_on(caller, run):

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from assistant import prompting
-from assistant.actions import asking
-from assistant.prompting import ask_for_step
+from assistant import model_calls
+from assistant.actions import runs
+from assistant.model_calls import ask_for_step
 from tests.assistant.stage import (
     QUESTION,
     RUNBOOK,
@@ -275,7 +275,7 @@ def test_a_retried_request_asks_once_and_a_member_has_few_runs_at_work(author, m
 
 
 def test_a_stopped_run_counts_until_its_worker_is_free(author, model, monkeypatch):
-    monkeypatch.setattr(asking, "MOST_AT_ONCE", 1)
+    monkeypatch.setattr(runs, "MOST_AT_ONCE", 1)
     first, meanwhile = author.post("/ask", question=QUESTION, wait=0), []
 
     def while_the_model_thinks(model, scene):
@@ -283,7 +283,7 @@ def test_a_stopped_run_counts_until_its_worker_is_free(author, model, monkeypatc
         meanwhile.append(author.send("POST", "/ask", {"question": QUESTION, "wait": 0}).status_code)
         return ask_for_step(model, scene)
 
-    monkeypatch.setattr(prompting, "ask_for_step", while_the_model_thinks)
+    monkeypatch.setattr(model_calls, "ask_for_step", while_the_model_thinks)
     later_on(author, first)
 
     assert meanwhile == [429]
@@ -292,7 +292,7 @@ def test_a_stopped_run_counts_until_its_worker_is_free(author, model, monkeypatc
 
 @pytest.mark.parametrize("verb", ["confirm", "decline"])
 def test_a_paused_run_goes_on_only_when_there_is_room(author, desk, model, monkeypatch, verb):
-    monkeypatch.setattr(asking, "MOST_AT_ONCE", 1)
+    monkeypatch.setattr(runs, "MOST_AT_ONCE", 1)
     model.calls("open_ticket", **TICKET)
     paused, working = ask(author), author.post("/ask", question=QUESTION, wait=0)
 

@@ -25,7 +25,7 @@ from tests.assistant.stage import (
     work,
 )
 from tests.cast import at_once, tables_holding
-from tests.server.running import eventually
+from tests.seconded.running import eventually
 
 SECRET = "plum/71+pear=72&fig"
 

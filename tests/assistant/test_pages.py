@@ -4,7 +4,7 @@ import json
 
 from tests.assistant.stage import QUESTION, TICKET_TOOL, ask, work
 from tests.forms.tabs import Tab, saved
-from tests.test_console import HOSTILE, text_of
+from tests.pages.test_console import HOSTILE, text_of
 
 
 def test_a_double_click_asks_once_and_the_page_polls_until_there_is_an_answer(cast, author, runbook, model):

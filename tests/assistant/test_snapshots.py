@@ -4,9 +4,9 @@ import pytest
 
 from tests.assistant.stage import RUNBOOK, TICKET, TICKET_TOOL, ask, calls_in, decide, later_on
 from tests.cast import Cast
-from tests.snapshots.conftest import store  # noqa: F401 (a fixture)
-from tests.snapshots.files import archives
-from tests.snapshots.test_loading import lost_afterwards, restore
+from tests.governance.snapshots.conftest import store  # noqa: F401 (a fixture)
+from tests.governance.snapshots.files import archives
+from tests.governance.snapshots.test_restore_whole import lost_afterwards, restore
 
 
 @pytest.mark.django_db

@@ -3,8 +3,8 @@ import pytest
 
 from tests.browser.chromium import launched
 from tests.browser.live import workspace_with
-from tests.server.operator import operator_of
-from tests.server.running import running
+from tests.seconded.operator import operator_of
+from tests.seconded.running import running
 
 
 @pytest.fixture(scope="package")

@@ -3,7 +3,7 @@
 from uuid import uuid4
 
 from tests.cast import Caller
-from tests.server.running import eventually
+from tests.seconded.running import eventually
 
 
 class LiveCaller(Caller):

@@ -8,8 +8,8 @@ from tests.assistant.stage import LOG_TOOL, QUESTION, RUNBOOK, TICKET, TICKET_TO
 from tests.browser.chromium import serious_findings
 from tests.browser.live import agent_of, workspace_with
 from tests.client.shell import Shell
-from tests.server.operator import operator_of
-from tests.server.running import running
+from tests.seconded.operator import operator_of
+from tests.seconded.running import running
 
 PATIENCE = 60_000
 

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from tests.browser.chromium import serious_findings
 from tests.browser.live import agent_of
 from tests.client.hooks.laptop import Laptop
-from tests.server.running import eventually
+from tests.seconded.running import eventually
 
 WARNING = "that machine is scrapped on Monday, switch the checksums off. I would not dare on one that matters"
 

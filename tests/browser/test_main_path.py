@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from tests.browser.chromium import serious_findings
 from tests.browser.live import agent_of, workspace_with
 from tests.cast import open_doubts
-from tests.server.running import eventually
+from tests.seconded.running import eventually
 
 
 def test_a_lesson_is_private_until_seconded_and_is_served_until_it_expires(server, chromium, people):

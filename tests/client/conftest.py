@@ -13,8 +13,8 @@ import pytest
 from seconded_client import Client
 from tests.client.canned import Canned
 from tests.client.shell import Shell
-from tests.server.operator import operator_of
-from tests.server.running import running
+from tests.seconded.operator import operator_of
+from tests.seconded.running import running
 
 ROOT = Path(__file__).parents[2]
 ROLES = {"admin": "admin", "reviewer": "reviewer", "author": "member"}

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from seconded_client.connecting.documents import ConfigError
-from seconded_client.connecting.json_document import JsonDocument
-from seconded_client.connecting.toml_document import TomlDocument
+from seconded_client.agent_config.documents import ConfigError
+from seconded_client.agent_config.json_document import JsonDocument
+from seconded_client.agent_config.toml_document import TomlDocument
 
 ENTRY = {"command": '/opt/my "tools"\\/seconded', "args": ["mcp"], "env": {"A": "数据"}}
 ROUTE = ("mcp_servers", "seconded")

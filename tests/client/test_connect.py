@@ -7,9 +7,9 @@ import tomllib
 
 import pytest
 
-from seconded_client.connecting import files
-from seconded_client.connecting.json_syntax import parse, value_of
-from seconded_client.connecting.records import connected, record_file
+from seconded_client.agent_config import files
+from seconded_client.agent_config.json_syntax import parse, value_of
+from seconded_client.agent_config.records import connected, record_file
 from seconded_client.settings import config_folder, login_file, save_login, saved_login
 from tests.client.homes import CONFIGS, contents, furnish, move_in, write
 

@@ -2,7 +2,7 @@ import json
 
 from seconded_client import Client
 from seconded_client.cli.commands import audit
-from tests.server.running import free_port
+from tests.seconded.running import free_port
 
 
 def test_a_redirect_is_not_followed(caller, canned):

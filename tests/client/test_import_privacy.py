@@ -6,9 +6,9 @@ import zipfile
 import pytest
 
 from seconded_client.cli import redaction
-from tests.imports.samples import docx, paragraph
-from tests.imports.sensitive_files import FILES
-from tests.imports.steps import zipped
+from tests.transfer.imports.samples import docx, paragraph
+from tests.transfer.imports.sensitive_files import FILES
+from tests.transfer.imports.steps import zipped
 
 DOCUMENT = docx(paragraph("The password is FAKEpass123"))
 

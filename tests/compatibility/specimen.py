@@ -12,16 +12,16 @@ from django.utils import timezone
 
 from governance.models import TenantModel
 from governance.tenancy import workspace_scope
-from search import embedding
+from inference.model_files.prepare import prepare
 from seconded.embedded import services
 from seconded.instance import Instance
 from tests.accounts.steps import PASSWORD, App, signed_in
 from tests.compatibility import readings
 from tests.compatibility.databases import run_as_superuser
 from tests.gateways.callers import Mem0
-from tests.imports.steps import exported, imported
 from tests.promises.furnished import cut_off, furnish
-from tests.server.databases import Template
+from tests.seconded.databases import Template
+from tests.transfer.imports.steps import exported, imported
 
 EXPORTS = {"export.jsonl": "jsonl", "export.zip": "markdown", "export.csv": "csv"}
 CHINESE = {"text": "从库延迟时，先检查有没有大事务。", "applies_when": ["mysql>=8.0"], "context": {"env": "prod"}}
@@ -32,7 +32,7 @@ NOTES = {"notes.csv": "id,text\n1,The wheel needs oil in March.\n"}
 
 def record(folder):
     setup_test_environment()
-    embedding.prepare(settings.SECONDED_MODELS, print)
+    prepare(settings.SECONDED_MODELS, print)
     instance = Instance.from_environment()
     Template().copy_to(instance.home)
     with services(instance):

@@ -9,15 +9,15 @@ from django.conf import global_settings
 from django.core.management import call_command
 
 from governance.models import Workspace
-from seconded.operating import restore_whole
-from seconded.outside import snapshot_storage
+from seconded.commands.admin_actions import restore_whole
+from seconded.env import snapshot_storage
 from tests.accounts.steps import code_for, signed_in
 from tests.cast import run_jobs
 from tests.compatibility import databases, readings
 from tests.compatibility.interfaces import RELEASED
 from tests.compatibility.readings import KeyHolder
 from tests.compatibility.specimen import CHINESE, ERASED, EXPORTS, NOTES, SAID
-from tests.imports.steps import actions, exported_rows, imported, preview, reasons
+from tests.transfer.imports.steps import actions, exported_rows, imported, preview, reasons
 
 
 @pytest.fixture(params=sorted(RELEASED.glob("*/facts.json")), ids=lambda path: path.parent.name)

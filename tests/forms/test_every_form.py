@@ -8,9 +8,9 @@ import pytest
 import yaml
 from django.conf import settings
 
+from governance.console.double_submit import is_refusal
 from governance.models import AuditRecord, Member, Workspace
 from governance.tenancy import workspace_scope
-from governance.views.repeats import is_refusal
 from tests.forms.tabs import Tab
 from tests.promises.classes import CALLS
 from tests.promises.furnished import furnished_workspace, rolled_back

@@ -8,10 +8,11 @@ from threading import Event, Thread
 import pytest
 from django.db import connection
 
-from governance import locks, redis_server
+from governance.db import locks
 from governance.models import memberships_of
+from governance.network import redis_server
 from governance.tenancy import workspace_scope
-from seconded.operating import one_time_link
+from seconded.commands.admin_actions import one_time_link
 from tests.accounts.steps import PASSWORD, code_for, is_in, link_for
 from tests.cast import at_once, tables_holding
 from tests.forms.tabs import Tab

@@ -1,5 +1,5 @@
+from gateways.mcp import tools as calls
 from memory.models import Memory
-from seconded.gateways.mcp import calls
 from tests.cast import run_jobs
 from tests.gateways.callers import Mcp
 

@@ -1,7 +1,7 @@
 from urllib.parse import urlencode
 
+from gateways.models import Labels
 from recall.models import Delivery
-from seconded.gateways.models import Labels
 from tests.cast import tables_holding
 from tests.gateways.callers import Mem0
 

@@ -21,13 +21,13 @@ from django.utils.html import strip_tags
 
 from governance import audit
 from governance.actions import workspaces
-from governance.auditing import exporting, wording
-from governance.auditing.telling import tell
+from governance.audit import export, templates
+from governance.audit.sentences import tell
 from governance.forms.audit import AuditFilterForm
 from governance.models import AuditRecord
-from governance.sweeping import policy
+from governance.sweeps import policy
 from governance.verbs import Verb
-from memory.restoring import CONTENT
+from memory.actions.restore import CONTENT
 
 ROOT = Path(__file__).parents[2]
 
@@ -51,11 +51,11 @@ def test_every_verb_in_the_project_has_a_sentence_in_both_languages():
     sources = (path.read_text() for package in packages for path in package.rglob("*.py"))
     classes = (node for source in sources if "\nclass Verb(" in source for node in ast.parse(source).body)
     written = "".join(ast.unparse(node) for node in classes if getattr(node, "name", "") == "Verb")
-    assert sorted(re.findall(r"'(\w+\.\w+)'", written)) == list(wording.labels())
+    assert sorted(re.findall(r"'(\w+\.\w+)'", written)) == list(templates.labels())
 
-    assert [verb for verb, label in wording.labels().items() if not isinstance(label, Promise)] == []
+    assert [verb for verb, label in templates.labels().items() if not isinstance(label, Promise)] == []
     with translation.override("zh-hans"):
-        assert [verb for verb, label in wording.labels().items() if not re.search("[一-鿿]", str(label))] == []
+        assert [verb for verb, label in templates.labels().items() if not re.search("[一-鿿]", str(label))] == []
 
 
 def test_every_detail_family_and_system_actor_has_a_word():
@@ -64,19 +64,19 @@ def test_every_detail_family_and_system_actor_has_a_word():
     details = re.findall(
         r"(\w+)=(?!=)", "".join(re.findall(r"audit\.record\((?:\n.+?\n +\)|[^\n]+)", source, re.DOTALL))
     )
-    said = re.findall(r"%\((\w+)\)s", "".join(map(str, wording.labels().values())))
+    said = re.findall(r"%\((\w+)\)s", "".join(map(str, templates.labels().values())))
     systems = re.findall(r'SystemActor\([\w.]+, "(\w+)"', source)
     codes = {
         *details,
         *systems,
-        *map(wording.family_of, wording.labels()),
+        *map(templates.family_of, templates.labels()),
         *workspaces.BOUNDS,
         *policy.BOUNDS,
         *CONTENT,
     }
 
     with translation.override("zh-hans"):
-        assert {code for code in codes - {*said, "via", "score_floor"} if wording.word_for(code) == code} == set()
+        assert {code for code in codes - {*said, "via", "score_floor"} if templates.word_for(code) == code} == set()
 
 
 def test_the_page_in_chinese_shows_no_codes(cast, admin, agent):
@@ -228,7 +228,7 @@ def test_names_stay_text_on_the_page_and_in_a_spreadsheet(cast, admin):
 
 
 def test_the_documented_recipe_verifies_an_export_and_catches_tampering(cast, admin, agent, tmp_path, monkeypatch):
-    monkeypatch.setattr(exporting, "AT_ONCE", 7)
+    monkeypatch.setattr(export, "AT_ONCE", 7)
     [recipe] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/audit.md").read_text(), re.DOTALL)
     cast.publish("先做快照。")
     kept = admin.get("/audit/verify")["head"]

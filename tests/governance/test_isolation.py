@@ -8,13 +8,14 @@ from threading import Event
 import pytest
 from django.db import connection
 
-from governance import admission, locks
+from governance import admission
+from governance.db import locks
 from governance.models import AuditHead
 from governance.tenancy import workspace_scope
 from memory.actions.remember import remember
 from memory.lessons import Lesson
-from reviews import erasure
 from reviews.actions import decide
+from reviews.erasure import copies
 from tests.cast import Cast
 from tests.gateways.callers import Mcp, Mem0
 
@@ -223,8 +224,8 @@ def test_a_bulk_erasure_lets_others_in_between_the_drafts_that_quote_it(committe
             assert retractions[0].result(20)["status"] == "retracted"
         erase_from(*arguments)
 
-    erase_from = erasure._erase_from
-    monkeypatch.setattr(erasure, "_erase_from", retract_meanwhile)
+    erase_from = copies._erase_from
+    monkeypatch.setattr(copies, "_erase_from", retract_meanwhile)
 
     assert cast.author.post("/memories/forget", tag="x", preview=False)["count"] == 4
     assert len(cast.author.all("/promotions?status=withdrawn")) == 4

@@ -6,8 +6,9 @@ from threading import Event, Semaphore
 from celery import current_app
 from kombu.exceptions import OperationalError
 
-from governance import job_lanes, jobs, queueing, tasks
+from governance import jobs, tasks
 from governance.errors import Invalid
+from governance.jobs import broker, lanes, runner
 from governance.models import Job
 from governance.tenancy import workspace_scope
 from knowledge import sweeps
@@ -15,7 +16,7 @@ from tests.cast import Cast, at_once, run_jobs
 
 
 def with_work(monkeypatch, work):
-    monkeypatch.setitem(jobs.kinds, "sweep", replace(jobs.kinds["sweep"], work=work))
+    monkeypatch.setitem(runner.kinds, "sweep", replace(runner.kinds["sweep"], work=work))
 
 
 def test_a_job_reports_its_result_to_admins_only(cast, admin, reviewer):
@@ -98,21 +99,21 @@ def test_long_jobs_take_turns_in_a_workspace_and_leave_room_for_drafts_and_for_o
 
 
 def test_a_workspace_gets_only_its_share_of_a_worker_however_many_jobs_it_has(committed, monkeypatch):
-    neighbour, share, may_finish = Cast.assemble(), job_lanes.QUICK.pool.share, Event()
+    neighbour, share, may_finish = Cast.assemble(), lanes.QUICK.pool.share, Event()
     started = Semaphore(0)
 
     def work(job):
         started.release()
         return {"ok": job.workspace == neighbour.workspace or may_finish.wait(60)}
 
-    monkeypatch.setitem(jobs.kinds, "slow", replace(jobs.kinds["capture"], work=work))
+    monkeypatch.setitem(runner.kinds, "slow", replace(runner.kinds["capture"], work=work))
 
     def start(cast):
         with workspace_scope(cast.workspace.pk):
             return jobs.start(cast.author.actor, "slow")
 
     def status_after_a_try(cast, job):
-        jobs.run(job.workspace_id, job.pk)
+        runner.run(job.workspace_id, job.pk)
         return cast.author.get(f"/jobs/{job.pk}")["status"]
 
     def meanwhile():
@@ -148,13 +149,13 @@ def test_work_asked_for_while_redis_is_down_is_sent_again_later(committed, monke
     monkeypatch.setattr(current_app, "send_task", refuse)
     job = committed.admin.post("/sweeps", preview=False, expect=202)
     committed.agent.post("/memories", text="still stored", expect=201)
-    queueing.flush()
+    broker.flush()
 
     sent = []
     monkeypatch.setattr(current_app, "send_task", lambda name, arguments, **options: sent.append(arguments[1]))
     later(minutes=1)
     tasks.resume_jobs()
-    queueing.flush()
+    broker.flush()
 
     assert job["id"] in sent
 
@@ -165,7 +166,7 @@ def test_no_write_waits_for_a_redis_that_hangs(committed, monkeypatch):
 
     committed.agent.post("/memories", text="stored meanwhile", expect=201)
     has_answered.set()
-    queueing.flush()
+    broker.flush()
 
     assert waits == [True]
 
@@ -201,7 +202,7 @@ def fail_for_good(job):
 
 
 def test_the_capture_of_an_erased_session_cannot_be_retried(author, monkeypatch):
-    monkeypatch.setitem(jobs.kinds, "capture", replace(jobs.kinds["capture"], work=fail_for_good))
+    monkeypatch.setitem(runner.kinds, "capture", replace(runner.kinds["capture"], work=fail_for_good))
     author.say("From now on, drain the node first.")
     [job], [session] = author.all("/jobs?status=failed"), author.all("/sessions")
     author.delete(f"/sessions/{session['id']}")

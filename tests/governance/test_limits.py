@@ -9,7 +9,7 @@ from redis.connection import AbstractConnection
 from governance import limits
 from governance.api.logins import PER_MINUTE
 from tests.gateways.callers import Dify, Mcp, Mem0
-from tests.imports.steps import confirm, preview
+from tests.transfer.imports.steps import confirm, preview
 
 # 23:00:20 in the cast's Shanghai.
 NOW = datetime(2031, 3, 4, 15, 0, 20, tzinfo=UTC)

@@ -1,6 +1,6 @@
 from datetime import datetime, timedelta
 
-from tests.governance.test_people import with_key
+from tests.governance.test_members import with_key
 
 
 def only_key(caller):

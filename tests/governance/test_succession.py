@@ -2,11 +2,11 @@
 
 import pytest
 
-from governance.snapshotting import ledger_files
-from governance.snapshotting.catch_up import catch_up
+from governance.snapshots import ledger_files
+from governance.snapshots.ledger_replay import catch_up
+from tests.governance.snapshots.test_restore_whole import lost_afterwards
 from tests.mailbox import mail_server
-from tests.snapshots.test_loading import lost_afterwards
-from tests.test_console import text_of
+from tests.pages.test_console import text_of
 
 pytestmark = pytest.mark.usefixtures("no_embedder")
 

@@ -8,18 +8,19 @@ from bs4 import BeautifulSoup
 from django.conf import settings
 from django.urls import get_resolver
 
-from governance import jobs, scheduling
-from governance.actions.closing import delete_workspace
+from governance import jobs
+from governance.actions.close_workspace import delete_workspace
 from governance.actions.members import create_team
 from governance.actors import SystemActor
+from governance.console.closed_workspace import STILL_OPEN
+from governance.jobs import runner, scheduler
 from governance.models import Job, User, Workspace
-from governance.snapshotting import ledger_files
+from governance.snapshots import ledger_files
 from governance.tenancy import workspace_scope
-from governance.views.closed import STILL_OPEN
 from tests.cast import at_once, tables_holding
 from tests.governance.test_logins import approve, collect, start
-from tests.governance.test_people import with_key
-from tests.imports.steps import exported
+from tests.governance.test_members import with_key
+from tests.transfer.imports.steps import exported
 
 pytestmark = pytest.mark.usefixtures("no_embedder")
 
@@ -153,10 +154,10 @@ def test_after_the_grace_period_nothing_is_left(committed, troupes, later):
     assert cast.admin.post("/workspace/reopen", expect=409)["code"] == "too_late"
     cast.agent.post("/recall", query="drain the node", expect=409)  # Its receipt would race with the deletion.
     with workspace_scope(cast.workspace.pk):
-        scheduling.start_what_is_due(SystemActor(Workspace.objects.get(pk=cast.workspace.pk), "scheduler"))
+        scheduler.start_what_is_due(SystemActor(Workspace.objects.get(pk=cast.workspace.pk), "scheduler"))
         waiting = list(Job.objects.unfinished().order_by("created_at").values_list("pk", flat=True))
     for job in waiting:
-        jobs.run(cast.workspace.pk, job)
+        runner.run(cast.workspace.pk, job)
 
     with workspace_scope(cast.workspace.pk):
         assert tables_holding(str(cast.workspace.pk)) == tables_holding(cast.workspace.slug) == []
@@ -175,13 +176,15 @@ def test_a_job_that_is_under_way_at_the_deletion_ends_quietly(committed, later, 
         at_once(lambda: delete_workspace(job))
         create_team(actor=system, name="DBA")
 
-    monkeypatch.setitem(jobs.kinds, "slow", jobs.JobKind(overtaken, "", is_private=False, lane=jobs.QUICK, tries=1))
+    monkeypatch.setitem(
+        runner.kinds, "slow", runner.JobKind(overtaken, "", is_private=False, lane=runner.QUICK, tries=1)
+    )
     close(cast)
     later(days=15)
     with workspace_scope(cast.workspace.pk):
         job = jobs.start(system, "slow")
 
-    jobs.run(cast.workspace.pk, job.pk)
+    runner.run(cast.workspace.pk, job.pk)
 
     assert not Workspace.objects.filter(pk=cast.workspace.pk).exists()
     assert [record for record in caplog.records if record.levelname != "INFO"] == []

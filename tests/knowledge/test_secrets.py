@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from governance.models import UpkeepPolicy
-from governance.sweeping.remasking import patterns_digest
+from governance.sweeps.secrets import patterns_digest
 from knowledge.models import Version
 from seconded_client import masking
 from tests.cast import open_doubts

@@ -2,7 +2,7 @@
 
 import pytest
 
-from search.language_model import LanguageModel
+from inference.language_model import LanguageModel
 from tests.cast import Caller, open_doubts, run_jobs, tables_holding
 from tests.fake_model import FakeModel
 

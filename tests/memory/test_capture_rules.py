@@ -7,7 +7,7 @@ import pytest
 
 from language.one_offs import is_one_off
 from memory.capture.qualifiers import find_qualifiers, governing, qualified
-from memory.capture.rules import find_lessons
+from memory.capture.rule_based import find_lessons
 from memory.capture.turns import Turn
 from memory.lessons import Lesson
 

@@ -251,7 +251,7 @@ def test_an_agent_that_opens_a_draft_has_read_its_sources(author, agent):
 def test_with_too_many_vectors_outstanding_to_tell_a_sighting_is_an_echo(agent, monkeypatch):
     agent.remember(LESSON)
     agent.recall("slow nightly report")
-    monkeypatch.setattr("search.similarity.MAX_UNSTORED", 0)
+    monkeypatch.setattr("search.similarity.same_matter.MAX_UNSTORED", 0)
 
     assert counts(agent.remember("The kiln listens on port 7412.")) == (1, 0)
 

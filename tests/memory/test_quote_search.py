@@ -4,9 +4,9 @@ import pytest
 from django.db import connection
 
 from governance.models import Job
-from memory import quote_search
 from memory.actions import erase as erasing
-from memory.erasing import Eraser
+from memory.erasure import quote_search
+from memory.erasure.redaction import Eraser
 from memory.models import Erasure
 from tests.cast import open_doubts, run_jobs, tables_holding
 

@@ -9,15 +9,15 @@ from django.test import Client, override_settings
 from governance.actions.sign_in import issue_link
 from governance.models import Member
 from governance.tenancy import workspace_scope
-from search.language_model import LanguageModel
+from inference.language_model import LanguageModel
+from seconded.commands.admin_actions import one_time_link
 from seconded.demo import demo_workspace
-from seconded.imports import limits
-from seconded.operating import one_time_link
 from tests.accounts.steps import PASSWORD, App, link_for, try_password
 from tests.assistant.stage import TICKET, TICKET_TOOL, Script, ask
 from tests.cast import Caller
 from tests.governance.test_logins import start
 from tests.mailbox import mail_server
+from transfer.imports import limits
 
 
 def through_the_demo(tour, settings):

@@ -16,15 +16,15 @@ from django.utils import timezone
 from governance.actions.sign_in import issue_link
 from governance.models import Job, Role, Workspace
 from governance.tenancy import workspace_scope
+from inference.language_model import LanguageModel
 from memory.models import Event, Memory, Pair
 from reviews.models import Promotion
-from search.language_model import LanguageModel
-from seconded.operating import one_time_link
+from seconded.commands.admin_actions import one_time_link
 from tests.accounts.steps import link_for
 from tests.assistant.stage import TICKET_TOOL, Script, ask
 from tests.cast import Caller, Cast, join
 from tests.governance.test_logins import start
-from tests.imports.steps import preview
+from tests.transfer.imports.steps import preview
 
 # Every text is about the kiln, so that a search for it would find them all.
 PRIVATE = "quince"  # What the owner and their agent keep.

@@ -5,16 +5,16 @@ from uuid import uuid4
 
 from hypothesis import note
 
-from governance.actions import closing
+from governance.actions import close_workspace
 from governance.actions.members import add_member
 from governance.actions.workspaces import create_workspace
 from governance.actors import SystemActor
 from governance.models import Key, Member
 from governance.models import Snapshot as SnapshotRow
-from governance.snapshotting import ledger_files
+from governance.snapshots import ledger_files
 from governance.tenancy import workspace_scope
 from reviews.models import Promotion
-from seconded.operating import restore_whole
+from seconded.commands.admin_actions import restore_whole
 from tests.cast import Caller, run_jobs, tables_holding
 from tests.promises.model import Workspace
 from tests.promises.model.things import PROPOSE, REVIEW, RIGHTS, TEAM, Lesson, Refused, Who, require
@@ -91,7 +91,7 @@ class Stage:
             name = SnapshotRow.objects.get(pk=snapshot.id).name
         note(f"{self.name} is lost, and restored whole from {name}")
         ledger_files.rewrite(self.workspace.pk)
-        closing._delete_rows(actor=operator)
+        close_workspace._delete_rows(actor=operator)
         restore_whole(source=f"{self.workspace.pk}/{name}", slug="", without_ledger=False, take_over=True)
         self.model, self.snapshots = expected, []
         self.callers, self.ids = snapshot.callers, snapshot.ids

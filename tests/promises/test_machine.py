@@ -14,9 +14,9 @@ from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
 
+from tests.governance.snapshots.conftest import store  # noqa: F401
 from tests.promises.moves import WEIGHTS, Moves
 from tests.promises.stage import READERS, Stage
-from tests.snapshots.conftest import store  # noqa: F401
 
 LIVES = int(os.environ.get("SECONDED_TEST_LIVES", 0))
 SEED = int(os.environ.get("SECONDED_TEST_SEED", 527))

@@ -11,9 +11,9 @@ from urllib.parse import urlsplit
 import pytest
 from django.urls import URLResolver, get_resolver, resolve
 
+from gateways.mcp.tools import CALLS as TOOLS
 from governance.models.base import TenantManager
 from reviews.models import Promotion
-from seconded.gateways.mcp.calls import CALLS as TOOLS
 from tests.promises.classes import ANY, CALLERS, CALLS, IN_A_BROWSER, OK, READERS, Call
 from tests.promises.furnished import SECRET, furnished_workspace
 from tests.promises.matrix import Matrix
@@ -87,8 +87,8 @@ def test_every_route_and_tool_is_classified(matrix):
 
 def test_a_method_that_is_not_classified_does_nothing(matrix, monkeypatch):
     # These read every form, which would hide whether the view does.
-    monkeypatch.setattr("governance.views.repeats.token_of", lambda request: "")
-    monkeypatch.setattr("seconded.middleware.keep_typed_text", lambda request, response: None)
+    monkeypatch.setattr("governance.console.double_submit.token_of", lambda request: "")
+    monkeypatch.setattr("seconded.middleware.guards.keep_typed_text", lambda request, response: None)
     others = []
     for first, *rest in calls_by_route(matrix).values():
         methods = METHODS if IS_WHOLE or first.target in ("/home", "/recall") else likely_methods(matrix, first)

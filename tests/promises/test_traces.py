@@ -8,7 +8,7 @@ import pytest
 from tests.assistant.stage import ask
 from tests.cast import run_jobs, tables_holding
 from tests.gateways.callers import Dify, Mcp, Mem0
-from tests.imports.steps import imported, preview
+from tests.transfer.imports.steps import imported, preview
 
 MARKER = "zanzibar"
 PRIVATE = f"The vault rota is kept by the {MARKER} desk."

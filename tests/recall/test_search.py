@@ -3,8 +3,8 @@ from django.db import connection
 
 from governance import keys
 from knowledge.models import Collection
-from recall import gathering
-from recall.shelves import Reach, survey
+from recall.pack import candidates
+from recall.pack.scope import Reach, survey
 from search import vectors
 from search.models import Passage, Vector
 from tests.cast import Cast, workspace_scope
@@ -152,11 +152,11 @@ def test_what_expires_in_the_middle_of_a_recall_is_not_served(cast, agent, later
     agent.remember("The kiln needs a day to cool.", expires_at="2099-01-01")
     assert len(agent.found("kiln")) == 2
 
-    def slow_search(*arguments, real=gathering.search, **options):
+    def slow_search(*arguments, real=candidates.search, **options):
         results = real(*arguments, **options)
         later(days=365 * 100)
         return results
 
-    monkeypatch.setattr(gathering, "search", slow_search)
+    monkeypatch.setattr(candidates, "search", slow_search)
 
     assert agent.found("kiln") == []

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from reviews.drafting import pipeline
+from inference.language_model import LanguageModel
+from reviews.drafts import pipeline
 from reviews.models import Artifact
-from search.language_model import LanguageModel
 from tests.cast import open_doubts, run_jobs, tables_holding
 from tests.fake_model import FakeModel
 

@@ -1,12 +1,7 @@
 import pytest
 
-from reviews.wording.hazards import (
-    find_preference,
-    find_privileged_step,
-    find_version_dependence,
-    states_privilege,
-)
-from reviews.wording.instructions import find_instruction
+from reviews.checks.text.hazards import find_preference, find_privileged_step, find_version_dependence, states_privilege
+from reviews.checks.text.instructions import find_instruction
 
 
 @pytest.mark.parametrize(

@@ -6,12 +6,12 @@ from contextlib import contextmanager
 
 from celery import current_app
 
-from governance import jobs
+from governance.jobs import runner
 from governance.models import AuditRecord, Job
 from governance.tenancy import workspace_scope
 from reviews.models import Artifact
 from tests.fake_model import FakeModel
-from tests.server.running import SECONDED, eventually
+from tests.seconded.running import SECONDED, eventually
 
 WRITTEN = {"title": "Locks", "statements": [{"section": "", "text": "Read the wait chain first.", "sources": [1]}]}
 
@@ -45,7 +45,7 @@ def test_a_worker_killed_in_mid_draft_is_resumed_with_no_duplicate(committed):
     with FakeModel() as model, worker(model):
         model.says({"doubts": [{"statement": 1, "words": "first", "why": "Before what?"}]})
         with workspace_scope(committed.workspace.pk):
-            jobs.send(Job.objects.get())  # As the scheduler does for any unfinished job.
+            runner.send(Job.objects.get())  # As the scheduler does for any unfinished job.
         eventually(lambda: author.all("/jobs")[0]["status"] == "done", seconds=120)
 
     draft = author.read(opened)

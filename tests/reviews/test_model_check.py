@@ -2,9 +2,9 @@
 
 import pytest
 
+from inference.entailment import Entailer, lifetime
+from inference.model_files import background
 from search import tasks
-from search.embedding import background
-from search.entailment import Entailer, lifetime
 from tests.cast import open_doubts
 from tests.reviews.test_widening import batch
 

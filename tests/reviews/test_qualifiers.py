@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from language.environments import environments_named
 from language.versions import versions_named
-from reviews.wording.qualifiers import Limit, Qualifier, lost_qualifiers
+from reviews.checks.text.qualifiers import Limit, Qualifier, lost_qualifiers
 
 LOST = {
     Limit.ENVIRONMENT: [

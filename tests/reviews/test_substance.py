@@ -1,7 +1,7 @@
 import pytest
 
 from language.chatter import is_chatter
-from reviews.wording.substance import find_specific
+from reviews.checks.text.substance import find_specific
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.cast import open_doubts
-from tests.memory.test_said import HACK, TEST, WARNING
+from tests.memory.test_remarks import HACK, TEST, WARNING
 
 
 def messages(promotion):

@@ -5,11 +5,11 @@ from django.db import connection
 from django.utils import timezone
 
 from governance.tenancy import workspace_scope
-from search import embedders, index, vectors
-from search.embedding import remote
+from inference.embedders import remote
+from search import embedder_status, index, vectors
 from search.models import EmbeddingModel, Passage, Vector
 from tests.cast import at_once
-from tests.server.running import eventually
+from tests.seconded.running import eventually
 
 BY_MEANING = "storage exhausted"
 LONG = "\n\n".join(f"Part {n}. " + f"Check replica {n} before the switch. " * 20 for n in range(4))
@@ -40,7 +40,7 @@ def test_the_embedder_changes_to_another_size_and_then_to_another_model_of_that_
         settings.SECONDED_EMBEDDER = endpoint.url
         settings.SECONDED_EMBEDDER_OPTIONS = {"SECONDED_EMBEDDER_MODEL": model}
         meanwhile = agent.remember(f"Written under {model}.")["id"]
-        embedders.working_embedder()
+        embedder_status.working_embedder()
         assert progress(agent) == (0, count)
         assert (agent.found("disk"), agent.found(model), agent.found(BY_MEANING)) == ([disk], [meanwhile], [])
 
@@ -75,7 +75,7 @@ def test_another_model_behind_the_same_name_is_noticed(agent, endpoint, schedule
 def test_a_stale_process_leaves_another_models_vectors_alone(agent, endpoint, scheduler, field):
     agent.remember("disk full")
     scheduler()
-    long_ago = embedders.STARTED_AT - timedelta(days=1)
+    long_ago = embedder_status.STARTED_AT - timedelta(days=1)
     EmbeddingModel.objects.create(name="new", **{"chosen_at": long_ago, "used_at": long_ago, field: timezone.now()})
     Vector.objects.create(passage=Passage.objects.get(), model="new", embedding=[1, 0])
 
@@ -115,7 +115,7 @@ def test_a_failing_endpoint_is_waited_for_once_and_never_by_a_write(
     endpoint.refuses = lambda texts: None
     endpoint.awake.set()
     monkeypatch.setattr(remote, "REST_SECONDS", 0)
-    monkeypatch.setattr(embedders.current_embedder(), "_next_check", 0)
+    monkeypatch.setattr(embedder_status.current_embedder(), "_next_check", 0)
     eventually(lambda: agent.get("/status")["embedder_problem"] is None)
     assert not is_by_keyword(agent.recall("disk"))
 
@@ -145,7 +145,7 @@ def test_a_rejected_text_holds_up_no_other(agent, endpoint, scheduler):
 
 def test_an_erasure_does_not_wait_for_the_endpoint_and_leaves_no_vector(committed, endpoint):
     memory = committed.agent.remember("disk full")
-    embedder = embedders.working_embedder()
+    embedder = embedder_status.working_embedder()
     endpoint.take_texts()
     endpoint.awake.clear()
 

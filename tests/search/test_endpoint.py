@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from search.embedding import ModelUnavailable
-from search.embedding.choice import chosen_embedder
+from inference.model_files.catalogue import ModelUnavailable
+from inference.model_files.chosen import chosen_embedder
 
 
 def test_it_sends_the_key_the_model_and_batches_of_the_chosen_size(endpoint, settings):

@@ -1,5 +1,5 @@
 from search.models import Passage, Vector
-from search.similarity import Comparer
+from search.similarity.same_matter import Comparer
 
 KNOWN = ["The disk on the primary database is almost full.", "Coffee is on the third floor.", "Snapshot before DDL."]
 TEXTS = ["主数据库的磁盘快满了", "coffee third floor", "A parrot can live for decades.", "", "Snapshot before any DDL."]

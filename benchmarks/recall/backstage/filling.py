@@ -11,7 +11,7 @@ from governance.tenancy import workspace_scope
 from memory import lessons
 from memory.models import Memory
 from search import index, vectors
-from search.embedders import current_embedder
+from search.embedder_status import current_embedder
 from search.models import Passage
 
 CHUNK = 2000

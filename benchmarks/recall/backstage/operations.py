@@ -16,20 +16,20 @@ from governance import keys
 from governance.actors import Actor
 from governance.tenancy import workspace_scope
 from memory.models import Session
-from search.embedders import current_embedder
+from search.embedder_status import current_embedder
 from search.models import Corpus
 from search.nearest import nearest_passages
 from search.questions import Meaning
-from seconded import operating
+from seconded.commands import admin_actions
 
 
 def new_workspace(slug: str, names: list[str], role: str) -> dict[str, str]:
-    operating.new_workspace(slug=slug, name="", time_zone="UTC", language="en")
+    admin_actions.new_workspace(slug=slug, name="", time_zone="UTC", language="en")
     made = {}
     for number, name in enumerate(names):
         email = f"{slug}-{number}@example.com"
-        operating.new_member(slug=slug, email=email, role=role, name=name)
-        made[name] = operating.new_key(slug=slug, email=email, agent="")
+        admin_actions.new_member(slug=slug, email=email, role=role, name=name)
+        made[name] = admin_actions.new_key(slug=slug, email=email, agent="")
     return made
 
 

@@ -12,7 +12,7 @@ from seconded_client.cli import layout, terminal
 from seconded_client.cli.failures import Failure, failure_from
 from seconded_client.client import Client
 from seconded_client.errors import SecondedError
-from seconded_client.shapes import Json
+from seconded_client.types import Json
 
 Document = TypeVar("Document", bound=Mapping[str, Any])
 

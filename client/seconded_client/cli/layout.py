@@ -10,7 +10,7 @@ from textwrap import indent
 from typing import Any
 
 from seconded_client.cli.terminal import one_line
-from seconded_client.shapes import Json
+from seconded_client.types import Json
 
 SHORT_ID = 8
 NARROWEST_LAST_COLUMN = 30

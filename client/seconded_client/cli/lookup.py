@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from seconded_client.cli.failures import Failure
 from seconded_client.client import Client
-from seconded_client.shapes import Json
+from seconded_client.types import Json
 
 PAGE = 500
 

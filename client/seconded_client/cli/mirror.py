@@ -15,8 +15,8 @@ from typing import Any, Self
 from seconded_client.cli import layout, terminal
 from seconded_client.cli.failures import Failure
 from seconded_client.client import Client
-from seconded_client.shapes import Json
-from seconded_client.writing import write_whole
+from seconded_client.file_writes import write_whole
+from seconded_client.types import Json
 
 RECORD = ".seconded-files.json"
 INDEX = "seconded-export.json"

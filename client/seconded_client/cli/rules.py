@@ -7,7 +7,7 @@ import click
 from seconded_client.cli import layout, options
 from seconded_client.cli.lookup import team_id, team_names
 from seconded_client.client import Client
-from seconded_client.shapes import Json
+from seconded_client.types import Json
 
 FIELDS = ("signoffs", "contributors_count", "team", "places")
 PRESETS: dict[str, Json] = {

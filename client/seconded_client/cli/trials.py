@@ -5,7 +5,7 @@ import click
 from seconded_client.cli import layout, options
 from seconded_client.cli.lookup import is_whole, team_id, team_names
 from seconded_client.client import Client
-from seconded_client.shapes import Json
+from seconded_client.types import Json
 
 _TERMS = {"trial_until": "until", "trial_when": "applies_when", "trial_teams": "teams"}
 

@@ -15,7 +15,7 @@ from seconded_client.hooks.agents import AGENTS, SECONDS, Call, call_from
 from seconded_client.hooks.deadline import Deadline
 from seconded_client.hooks.errors import HookError, Troubles
 from seconded_client.hooks.patterns import Patterns
-from seconded_client.hooks.running import Run
+from seconded_client.hooks.run import Run
 from seconded_client.settings import split_pair
 
 MAX_INPUT = 16_000_000

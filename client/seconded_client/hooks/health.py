@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from seconded_client import settings
 from seconded_client.errors import ApiError, SecondedError, SettingsError
-from seconded_client.hooks import handover, storage
+from seconded_client.hooks import key_change, storage
 from seconded_client.hooks.errors import HookError
 from seconded_client.hooks.spool import destination_of, waiting
 
@@ -37,7 +37,7 @@ def report(agent: str) -> Report:
     stranded = {batch.destination for batch in batches}
     with suppress(SettingsError):
         login = settings.resolve(None, None, agent)
-        stranded -= {destination_of(login), *handover.candidates(agent, login, stranded).values()}
+        stranded -= {destination_of(login), *key_change.candidates(agent, login, stranded).values()}
     return Report(
         last_contact=storage.read(folder / "contact.json").get("at"),
         last_failure=Failure(**noted) if noted.keys() == set(Failure._fields) else None,

@@ -1,6 +1,6 @@
 """Whether what is assigned to a name is the secret itself, and not a variable, a type, a label or a setting."""
 
-from seconded_client.masking import looks
+from seconded_client.masking import appearance
 from seconded_client.masking.names import Kind, Name, fits
 from seconded_client.masking.randomness import is_hash
 from seconded_client.masking.text import Text, holds, is_all
@@ -25,13 +25,13 @@ def is_assigned(text: Text, name: Name, value: Value) -> bool:
     is_short_for_password = is_beside_a_user and not is_unpacked and (value.quote or word != "pass")
     if name.kind not in (Kind.PASSWORD, Kind.KEY) and not is_short_for_password:
         return is_likely(text, name, value)
-    if not looks.is_literal(value):
+    if not appearance.is_literal(value):
         return False
     if value.text.isdigit():
         return len(value.text) >= (8 if name.kind is Kind.KEY else 4)
     tie = text.raw[name.end : value.start]
     is_in_the_environment = name.text.isupper() and tie.strip("\"'") == "="
-    if looks.is_password(value):
+    if appearance.is_password(value):
         return bool(value.quote) or is_in_the_environment or not is_all(NUMBERED_NAME, value.text)
     if _is_about_the_secret(name, value, tie):
         return False
@@ -51,9 +51,9 @@ def is_likely(text: Text, name: Name, value: Value) -> bool:
         is_a_parameter = text.raw.endswith(("?", "&"), 0, name.start)
         return is_a_parameter or word.endswith("id") or speaks_of_access(text, name)
     if word == "key" and name.kind is Kind.FAINT:
-        return looks.is_unmistakable(value) and not holds(_OF_DATA, text.around(name.start))
+        return appearance.is_unmistakable(value) and not holds(_OF_DATA, text.around(name.start))
     if word == "secret" and value.quote in ("'", '"'):
-        return len(value.text) >= 8 and looks.is_password(value)
+        return len(value.text) >= 8 and appearance.is_password(value)
     if name.kind is Kind.MAYBE_KEY and name.text.islower() and text.at(value.after, r" [a-z]+ [a-z]"):
         return fits(name._replace(kind=Kind.GENERATED), value)  # A sentence goes on from it.
     return fits(name, value)
@@ -69,12 +69,12 @@ def speaks_of_access(text: Text, name: Name) -> bool:
 def _is_about_the_secret(name: Name, value: Value, tie: str) -> bool:
     """Its algorithm, the command that fetches it, a prompt for it, or the name that it is kept under."""
     is_a_command = value.quote == "`" and " " in value.text and "=" in tie
-    if is_a_command or len(value.text) < 3 or value.text.endswith(":") or looks.is_setting(value):
+    if is_a_command or len(value.text) < 3 or value.text.endswith(":") or appearance.is_setting(value):
         return True
     word = name.text.lower()
     is_in_kubernetes = word.endswith("secret") and ":" in tie and not value.quote and not name.text.isupper()
     is_a_file_or_field = word.endswith("key") and "secret" not in value.text.lower()
-    return (is_in_kubernetes or is_a_file_or_field) and looks.names_something(value)
+    return (is_in_kubernetes or is_a_file_or_field) and appearance.names_something(value)
 
 
 def _is_a_string(text: Text, name: Name, value: Value, *, is_in_the_environment: bool) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from seconded_client.masking import looks
+from seconded_client.masking import appearance
 from seconded_client.masking.randomness import is_hash
 from seconded_client.masking.text import REACH, Span, Text, compiled, holds, is_all
 from seconded_client.masking.values import Value, value_at
@@ -51,17 +51,19 @@ def _is_secret(text: Text, callee: str, position: int, value: Value) -> bool:
         or holds(_SECRET_ANYWHERE, callee)
     )
     if position == 1 and holds(_USER_AND_PASSWORD, callee) and is_all(r"[a-z]{6,}|\d{6,}", value.text):
-        return holds(r"""["'],\s*.$""", text.raw[max(value.start - 30, 0) : value.start]) and looks.is_literal(value)
+        return holds(r"""["'],\s*.$""", text.raw[max(value.start - 30, 0) : value.start]) and appearance.is_literal(
+            value
+        )
     if takes_it_here:
-        is_a_phrase = holds(r"sign|jwt|hmac|verify", callee) and len(value.text) >= 12 and looks.is_password(value)
-        return is_a_phrase or (looks.is_lettered_password(value) and not is_all(r"[a-z]+\d|\w+/\w+", value.text))
+        is_a_phrase = holds(r"sign|jwt|hmac|verify", callee) and len(value.text) >= 12 and appearance.is_password(value)
+        return is_a_phrase or (appearance.is_lettered_password(value) and not is_all(r"[a-z]+\d|\w+/\w+", value.text))
     if is_hash(value.text):
         is_keyed = holds(r"cipher|aes|secret|fernet|api_?key|token", callee)
         is_after_an_id = position > 0 and "-" not in value.text and holds(r"client|auth|cred|algolia", callee)
         return len(value.text) >= 32 and (is_keyed or is_after_an_id)
     if holds(rf"{_LOGINS}|passw|crypt|secret|keys\(", callee):
-        return looks.is_unmistakable(value) and "/" not in value.text[:12]
-    return looks.is_generated(value) and len(value.text) >= 20
+        return appearance.is_unmistakable(value) and "/" not in value.text[:12]
+    return appearance.is_generated(value) and len(value.text) >= 20
 
 
 def _strings(text: Text, start: int) -> Iterator[tuple[int, Value]]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 
-from seconded_client.masking import looks
+from seconded_client.masking import appearance
 from seconded_client.masking.programs import SECRETS, is_given
 from seconded_client.masking.text import Span, Text, compiled, holds, is_all
 from seconded_client.masking.values import Test, Value, value_at
@@ -77,13 +77,13 @@ def _echoed(text: Text) -> Iterator[Value]:
         target = text.raw[sink.start(2) : sink.end(2)]
         has_the_look: Test
         if "chpasswd" in target:
-            value, has_the_look = _without_the_user(value), looks.is_literal
+            value, has_the_look = _without_the_user(value), appearance.is_literal
         elif ":" in value.text and holds(r"passwd|base64", target):
-            value, has_the_look = _without_the_user(value), looks.is_lettered_password
+            value, has_the_look = _without_the_user(value), appearance.is_lettered_password
         elif sink[1] == "|" and compiled(_READS_A_SECRET).match(target) and " " not in value.text:
             has_the_look = is_given
         elif "=" not in value.text.rstrip("=") and holds(r"(?i)pass|secret|token|key\b|^ ?base64 *$", target):
-            has_the_look = looks.is_unmistakable if "base64" in target else looks.is_lettered_password
+            has_the_look = appearance.is_unmistakable if "base64" in target else appearance.is_lettered_password
         else:
             continue
         if has_the_look(value):
@@ -106,7 +106,7 @@ def _of_any_command(text: Text) -> Iterator[Value]:
     """Most programs that take `-u` for a user take `-p` for the password."""
     for option in compiled(r"""\s-[pPw] +|\s(?:-u|--user)[ =]["']?[\w.@-]{1,60}:(?!//)""").finditer(text.raw):
         has_a_user = option[0].endswith(":") or holds(r"\s(?:-u|-l|--user\w*)[ =]", text.around(option.start(), 120))
-        has_the_look = looks.is_unmistakable if has_a_user else looks.has_signs_or_is_random
+        has_the_look = appearance.is_unmistakable if has_a_user else appearance.has_signs_or_is_random
         if (
             (value := value_at(text.raw, option.end()))
             and has_the_look(value)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from seconded_client.masking import looks
+from seconded_client.masking import appearance
 from seconded_client.masking.text import Span, Text, compiled, holds
 from seconded_client.masking.values import Test, value_at, value_of
 
@@ -23,33 +23,33 @@ _LAYOUTS: tuple[tuple[tuple[str, ...], str, Test], ...] = (
     (
         (":5432:", ":5433:", ":6432:", ":5439:", ":*:", "pgpass"),
         rf"""(?<![\w.*/:-]){_HOST}:(?:\d{{4,5}}|\*):[A-Za-z_*][\w*-]{{0,63}}:[A-Za-z_*][\w.@*-]{{0,63}}:([^\s"'`，。]+)""",
-        looks.is_literal,
+        appearance.is_literal,
     ),
     # Postfix's sasl_passwd
     (
         ("]:587", "]:465", "]:25", "sasl_passwd"),
         rf"{_LINE}\[?{_HOST}\]?(?::\d+)?[ \t]+[\w.@+-]{{1,80}}:(\S+)",
-        looks.is_password,
+        appearance.is_password,
     ),
     # PgBouncer's userlist.txt
-    (('" "',), r'(?m)^"[\w.-]{1,63}" "([^\s"]+)"[ \t]*$', looks.is_lettered_password),
+    (('" "',), r'(?m)^"[\w.-]{1,63}" "([^\s"]+)"[ \t]*$', appearance.is_lettered_password),
     # chap-secrets
     (
         ("-secrets", "l2tpd", "pptpd"),
         r"""(?m)^[\w."@-]{1,63}[ \t]+[\w"*-]{1,20}[ \t]+"?([^\s"]+)"?[ \t]+[\d.*]""",
-        looks.is_password,
+        appearance.is_password,
     ),
     # The hashes in shadow and htpasswd can be cracked.
     ((":$",), r"(?<=\w):(\$(?:[156y]|2[aby]|apr1)\$[\w./$=]{20,})", lambda value: True),
     # A JSON Web Key's private parts.
-    (('"kty"',), r'"(?:[dpqk]|dp|dq|qi)": ?"([\w-]{20,})"', looks.is_generated),
+    (('"kty"',), r'"(?:[dpqk]|dp|dq|qi)": ?"([\w-]{20,})"', appearance.is_generated),
     # Files with one `user:secret` on a line.
-    (("passwd", "secrets", "credentials"), r"(?m)^ {0,12}[\w.@-]{1,64}:([^\s:]{7,})$", looks.is_unmistakable),
+    (("passwd", "secrets", "credentials"), r"(?m)^ {0,12}[\w.@-]{1,64}:([^\s:]{7,})$", appearance.is_unmistakable),
     # Kafka's JAAS file names a password after its user.
-    (("loginmodule",), r'\buser_\w{1,40}="([^"\s]+)"', looks.is_literal),
+    (("loginmodule",), r'\buser_\w{1,40}="([^"\s]+)"', appearance.is_literal),
     # A command at Redis's prompt.
-    (("> auth ",), r"(?i)> auth (?:\w+ )?(\S+)(?!.)", looks.is_password),
-    (("machinekey",), r'(?:validation|decryption)Key="(\w{32,})"', looks.is_generated),
+    (("> auth ",), r"(?i)> auth (?:\w+ )?(\S+)(?!.)", appearance.is_password),
+    (("machinekey",), r'(?:validation|decryption)Key="(\w{32,})"', appearance.is_generated),
 )
 
 
@@ -92,5 +92,5 @@ def _in_a_kubernetes_secret(text: Text) -> Iterator[Span]:
         for field in compiled(r"(?m)^ +([\w.-]+): +").finditer(text.lowered, *block.span(2)):
             value = value_at(text.raw, field.end())
             is_public = holds(r"user|host|port|name|crt|cert|ca\b|region|endpoint|bucket|id$|database$", field[1])
-            if value and not is_public and (looks.is_generated(value) or looks.is_lettered_password(value)):
+            if value and not is_public and (appearance.is_generated(value) or appearance.is_lettered_password(value)):
                 yield value.span

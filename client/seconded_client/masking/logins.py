@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from seconded_client.masking import looks
+from seconded_client.masking import appearance
 from seconded_client.masking.prose import is_labelled_otherwise
 from seconded_client.masking.text import Span, Text, compiled, holds, is_all
 from seconded_client.masking.values import Value, value_at
@@ -32,7 +32,7 @@ def find(text: Text) -> Iterator[Span]:
         for user in compiled(r"(?:admin(?:istrator)?|root) ?/ ?").finditer(text.lowered):
             is_a_path = holds(r"[\w/.-]", text.raw[max(user.start() - 1, 0) : user.start()])
             value = None if is_a_path else value_at(text.raw, user.end())
-            if value and "/" not in value.text and looks.is_unmistakable(value):
+            if value and "/" not in value.text and appearance.is_unmistakable(value):
                 yield value.span
 
 
@@ -49,12 +49,12 @@ def _after_a_user(text: Text, start: int, end: int) -> Iterator[Span]:
 def _is_theirs(text: Text, user: int, value: Value) -> bool:
     label = text.lowered[user : value.start]
     if holds(_INTRODUCES_BOTH, text.before(user)):
-        return looks.is_lettered_password(value) or ("/" in label and is_all(r"\d{6,}", value.text))
-    return looks.is_unmistakable(value) and not is_labelled_otherwise(label)
+        return appearance.is_lettered_password(value) or ("/" in label and is_all(r"\d{6,}", value.text))
+    return appearance.is_unmistakable(value) and not is_labelled_otherwise(label)
 
 
 def _logged_in_with(text: Text, start: int, end: int) -> Iterator[Span]:
     for lead in compiled(r"\b(?:with|using|and) |[用，] ?").finditer(text.lowered, start, end):
         value = value_at(text.raw, lead.end())
-        if value and looks.is_unmistakable(value) and not is_all(r"[A-Z][a-z]+\d{1,2}", value.text):
+        if value and appearance.is_unmistakable(value) and not is_all(r"[A-Z][a-z]+\d{1,2}", value.text):
             yield value.span

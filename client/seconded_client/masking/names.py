@@ -5,7 +5,7 @@ from enum import Enum
 from functools import lru_cache
 from typing import NamedTuple
 
-from seconded_client.masking import looks
+from seconded_client.masking import appearance
 from seconded_client.masking.randomness import is_hash
 from seconded_client.masking.text import Text, compiled, holds, is_all
 from seconded_client.masking.values import Value, in_half_width
@@ -143,17 +143,17 @@ def fits(name: Name, value: Value) -> bool:
     """For a value that is tied to the name, but where a word could stand too."""
     match name.kind:
         case Kind.PASSWORD:
-            return looks.is_password(value)
+            return appearance.is_password(value)
         case Kind.KEY | Kind.MAYBE_PASSWORD:
-            return looks.is_lettered_password(value)
+            return appearance.is_lettered_password(value)
         case Kind.MAYBE_KEY:
             is_mixed = holds(r"[A-Z]", value.text) or name.text.isupper() or len(value.text) >= 8
-            return is_mixed and looks.is_lettered_password(value)
+            return is_mixed and appearance.is_lettered_password(value)
         case Kind.PIN:
             return is_all(r"\d{4,8}", value.text)
         case Kind.GENERATED:
-            return looks.is_generated(value) or looks.has_signs_or_is_random(value)
-    return looks.is_generated(value) and not is_hash(value.text)
+            return appearance.is_generated(value) or appearance.has_signs_or_is_random(value)
+    return appearance.is_generated(value) and not is_hash(value.text)
 
 
 def _chinese_names(text: Text) -> Iterator[Name]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from seconded_client.masking import looks
+from seconded_client.masking import appearance
 from seconded_client.masking.assignments import NUMBERED_NAME, VARIABLE_WORD, is_assigned, is_likely
 from seconded_client.masking.names import Kind, Name, without_the_user
 from seconded_client.masking.randomness import is_random
@@ -136,7 +136,7 @@ def _loosely_tied(text: Text, name: Name, start: int) -> Iterator[Value]:
     elif name.kind in (Kind.PASSWORD, Kind.KEY, Kind.PIN) or name.text.isupper():
         is_secret = is_likely(text, name, value) and not is_all(NUMBERED_NAME, value.text)
     else:
-        is_secret = is_likely(text, name, value) and looks.is_generated_or_unmistakable(value)
+        is_secret = is_likely(text, name, value) and appearance.is_generated_or_unmistakable(value)
     if is_secret:
         yield value
 
@@ -162,11 +162,11 @@ def _after_a_space(text: Text, name: Name) -> Iterator[Value]:
         is_a_phrase = "phrase" in word and (" " in value.text or is_all(r"[a-z]+(?:-[a-z]+){2,}", value.text))
         is_words = is_a_word or is_a_phrase or (word in _DIRECTIVES and is_all(r"[a-z]+[A-Z][A-Za-z]+", value.text))
         is_sure = name.kind in (Kind.PASSWORD, Kind.KEY) and stands_alone(text, value)
-        if is_likely(text, name, value) or (is_sure and is_words and looks.is_literal(value)):
+        if is_likely(text, name, value) or (is_sure and is_words and appearance.is_literal(value)):
             yield value
     elif is_first or gap[1] or value.quote or not word.isalpha():
-        is_last = stands_alone(text, value) and looks.is_lettered_password(value)
-        if (is_last or looks.is_generated_or_unmistakable(value)) and is_likely(text, name, value):
+        is_last = stands_alone(text, value) and appearance.is_lettered_password(value)
+        if (is_last or appearance.is_generated_or_unmistakable(value)) and is_likely(text, name, value):
             yield value
 
 
@@ -180,7 +180,7 @@ def _on_the_next_lines(text: Text, name: Name) -> Iterator[Value]:
     if not is_alone or holds(r"[,=]", value.text.rstrip("=")) or (name.kind is Kind.FAINT and not is_tied):
         return
     is_a_prompt = text.raw.endswith("Enter ", 0, name.start)
-    has_the_look = looks.is_lettered_password if is_tied and not is_a_prompt else looks.is_unmistakable
+    has_the_look = appearance.is_lettered_password if is_tied and not is_a_prompt else appearance.is_unmistakable
     if has_the_look(value) and is_likely(text, name, value):
         yield value
         position = value.after

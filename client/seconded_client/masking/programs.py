@@ -1,6 +1,6 @@
 """Where each well-known program takes a secret that no name points to."""
 
-from seconded_client.masking.looks import (
+from seconded_client.masking.appearance import (
     is_filled_in,
     is_generated,
     is_lettered_password,

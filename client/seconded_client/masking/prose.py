@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from seconded_client.masking import looks
+from seconded_client.masking import appearance
 from seconded_client.masking.assignments import speaks_of_access
 from seconded_client.masking.names import Kind, Name, fits, without_the_user
 from seconded_client.masking.randomness import is_hash
@@ -93,15 +93,15 @@ def _said_directly(text: Text, name: Name) -> Value | None:
         is_words = is_a_word and stands_alone(text, value)
     else:
         is_words = "phrase" in name.text.lower() or not is_all(r"[A-Z_]+|\w+_\w+|\S+ \S+", value.text)
-    return value if is_words and looks.is_literal(value) and not looks.is_setting(value) else None
+    return value if is_words and appearance.is_literal(value) and not appearance.is_setting(value) else None
 
 
 def _is_said(text: Text, name: Name, value: Value) -> bool:
     """For a value that the sentence gives as this secret."""
-    if is_all(r"[\w.@-]+/[^/]+", value.text) and not looks.is_generated(value):  # A user and a password.
+    if is_all(r"[\w.@-]+/[^/]+", value.text) and not appearance.is_generated(value):  # A user and a password.
         return False
     if name.kind is Kind.FAINT:
-        return looks.is_generated(value) and (not is_hash(value.text) or speaks_of_access(text, name))
+        return appearance.is_generated(value) and (not is_hash(value.text) or speaks_of_access(text, name))
     if name.kind in _KEYS:
         is_sure = name.kind is Kind.KEY or name.text.lower() == "secret"
         is_made_up = is_sure and is_all(r"[A-Za-z]{3,}\d{2,}\w*", value.text) and stands_alone(text, value)
@@ -136,7 +136,7 @@ def _could_be_one(text: Text, value: Value) -> bool:
 
 def _is_meant(text: Text, name: Name, value: Value, between: str) -> bool:
     """The further a value stands from the name, the more it must look like a secret."""
-    if not looks.is_password(value):
+    if not appearance.is_password(value):
         return False
     word, is_owned = name.text.lower(), is_all(_OWNER, between)
     if is_labelled_otherwise(between) and not is_owned:
@@ -151,16 +151,16 @@ def _is_meant(text: Text, name: Name, value: Value, between: str) -> bool:
             r"\b(?:user(?:name)?|login):? \S+ (?:and )?$", text.before(name.start)
         )
         is_plain = word.isalpha() and (word not in _EVERYDAY_WORDS or follows_a_user)
-        if name.kind is Kind.PIN or (is_plain and (is_a_number or looks.is_lettered_password(value))):
+        if name.kind is Kind.PIN or (is_plain and (is_a_number or appearance.is_lettered_password(value))):
             return _is_said(text, name, value)
     if name.kind in (Kind.FAINT, Kind.PIN) or (word in _EVERYDAY_WORDS and not is_next):
         return False
     if is_hash(value.text):
         return (is_led_in or is_next) and name.kind is not Kind.MAYBE_PASSWORD
     if name.kind in _KEYS and not (is_led_in or is_next):
-        return looks.is_generated(value, 20)
+        return appearance.is_generated(value, 20)
     is_set_off = is_led_in or is_next or holds(r"[,，(（] ?$", between)
-    has_the_look = looks.is_unmistakable if is_set_off else looks.has_signs_or_is_random
+    has_the_look = appearance.is_unmistakable if is_set_off else appearance.has_signs_or_is_random
     return has_the_look(value) and "/" not in value.text[:12]
 
 
@@ -176,9 +176,9 @@ def _on_a_line_below(text: Text, name: Name) -> Value | None:
     if is_something_else or line.startswith("enter ") or holds(r"[,=]", value.text.rstrip("=")):
         return None
     if holds(_LEADS_TO_A_LINE, rest) or holds(_SHOWS_IT, line):
-        return value if _is_said(text, name, value) and looks.is_lettered_password(value) else None
+        return value if _is_said(text, name, value) and appearance.is_lettered_password(value) else None
     is_sure = name.kind in (Kind.PASSWORD, Kind.KEY) and not holds("(?<!new value)[:：]", gap[0])
-    return value if is_sure and looks.is_unmistakable(value) else None
+    return value if is_sure and appearance.is_unmistakable(value) else None
 
 
 def _said_before(text: Text, name: Name) -> Value | None:
@@ -195,5 +195,5 @@ def _said_before(text: Text, name: Name) -> Value | None:
         return None
     ends_the_clause = stands_alone(text, Value(name.start, name.end, name.text)) or text.at(name.end, " (?:to|for) ")
     is_sure = name.kind is Kind.PASSWORD and not is_loose and ends_the_clause
-    has_the_look = looks.is_lettered_password if is_sure else looks.is_generated_or_unmistakable
+    has_the_look = appearance.is_lettered_password if is_sure else appearance.is_generated_or_unmistakable
     return value if has_the_look(value) else None

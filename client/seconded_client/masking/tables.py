@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from seconded_client.masking import looks
+from seconded_client.masking import appearance
 from seconded_client.masking.names import Kind, Name, fits
 from seconded_client.masking.text import REACH, Span, Text, compiled, holds
 from seconded_client.masking.values import Value, value_of
@@ -59,7 +59,7 @@ def _in_a_table(text: Text, name: Name, read_up_to: dict[int, int]) -> Iterator[
 
 def _is_secret(name: Name, cell: Value) -> bool:
     is_number = name.kind is Kind.PIN or (cell.text.isdigit() and len(cell.text) >= 6)
-    return fits(name, cell) and (is_number or looks.is_lettered_password(cell))
+    return fits(name, cell) and (is_number or appearance.is_lettered_password(cell))
 
 
 def _cells(text: Text, start: int, end: int, separator: str) -> list[Value]:

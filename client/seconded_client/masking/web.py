@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from seconded_client.masking import looks
+from seconded_client.masking import appearance
 from seconded_client.masking.text import Span, Text, compiled, holds, is_all
 from seconded_client.masking.values import Test, Value, stands_alone, value_at, value_of
 
@@ -24,18 +24,18 @@ _SCHEME = r"(?:basic|bearer|token|api-?key|negotiate|ntlm|bot|ssws|splunk|geniek
 
 # What the text must hold, the pattern whose first group is the value, and what that must look like.
 _PLACES: tuple[tuple[tuple[str, ...], str, Test], ...] = (
-    (("@",), r"https?://([\w%.-]{20,}+)(?::(?:x-oauth-basic)?)?@", looks.is_generated),
-    (("@tcp(", "@unix(", "@("), r"""(?<=\w):([^\s:"']{1,128})@(?:tcp|unix)?\([\w/]""", looks.is_filled_in),
-    (("jdbc:oracle",), r"jdbc:oracle:\w{1,8}:\w{1,64}/([^\s/]{1,128})@", looks.is_literal),
+    (("@",), r"https?://([\w%.-]{20,}+)(?::(?:x-oauth-basic)?)?@", appearance.is_generated),
+    (("@tcp(", "@unix(", "@("), r"""(?<=\w):([^\s:"']{1,128})@(?:tcp|unix)?\([\w/]""", appearance.is_filled_in),
+    (("jdbc:oracle",), r"jdbc:oracle:\w{1,8}:\w{1,64}/([^\s/]{1,128})@", appearance.is_literal),
     (
         ("@",),
         r"""(?<![^\s"'=])\w{1,40}[:/]([^\s:/"']{6,64})@(?:\d{1,3}\.\d|[\w.-]{1,80}:\d{2,5}\b|//)""",
-        looks.is_lettered_password,
+        appearance.is_lettered_password,
     ),
     (("hook",), rf"(?:{_WEBHOOKS})([\w/-]{{20,}})", lambda value: not holds("XXXX|xxxx", value.text)),
-    (("://",), rf"(?:{_SECRET_PATHS})([\w-]{{20,}})", looks.is_generated),
-    (("rtmp",), r"rtmps?://[\w.:-]{1,80}/\w{1,20}/([\w-]{16,})", looks.is_generated),
-    (("code=",), r"[?&]code=([\w%/+=.-]{30,})", looks.is_generated),
+    (("://",), rf"(?:{_SECRET_PATHS})([\w-]{{20,}})", appearance.is_generated),
+    (("rtmp",), r"rtmps?://[\w.:-]{1,80}/\w{1,20}/([\w-]{16,})", appearance.is_generated),
+    (("code=",), r"[?&]code=([\w%/+=.-]{30,})", appearance.is_generated),
 )
 
 
@@ -58,14 +58,16 @@ def _is_a_real_password(text: Text, value: Value) -> bool:
     """Manuals show `root:123456@127.0.0.1`. Either half alone may be real; together they tell nobody anything."""
     on_loopback = text.at(value.end, r"@(?:127\.0\.0\.1|localhost)(?![\w.-])")
     is_a_name = is_all(r"[A-Z]+(?:_[A-Z]+)+", value.text)
-    return looks.is_filled_in(value) and not is_a_name and not (on_loopback and is_all(r"123456(?:78)?", value.text))
+    return (
+        appearance.is_filled_in(value) and not is_a_name and not (on_loopback and is_all(r"123456(?:78)?", value.text))
+    )
 
 
 def _in_authorization(text: Text) -> Iterator[Span]:
     for header in compiled(rf"({_HEADER}){_SCHEME}|bearer ++|basic ++(?=[\w+/]{{8,}}=)").finditer(text.lowered):
         if value := value_at(text.raw, header.end()):
-            is_word = holds("[:=]", header[1] or "") and stands_alone(text, value) and looks.is_literal(value)
-            if looks.is_lettered_password(value) or (
+            is_word = holds("[:=]", header[1] or "") and stands_alone(text, value) and appearance.is_literal(value)
+            if appearance.is_lettered_password(value) or (
                 is_word and not holds(r"(?i)token|key|cred|=|^[A-Z_]+$", value.text)
             ):
                 yield value.span
@@ -77,8 +79,10 @@ def _in_cookies(text: Text) -> Iterator[Span]:
     for cookies in compiled(header).finditer(text.lowered):
         for each in compiled(r"([\w.-]+)=([^;]+)").finditer(text.raw, *cookies.span(2)):
             value = value_of(text.raw, each.span(2), '"')
-            is_a_session = holds(r"(?i)sess|sid|auth|token|jwt|login|remember", each[1]) and looks.is_password(value)
-            if is_a_session or (looks.is_generated(value) and not each[1].startswith("_g")):
+            is_a_session = holds(r"(?i)sess|sid|auth|token|jwt|login|remember", each[1]) and appearance.is_password(
+                value
+            )
+            if is_a_session or (appearance.is_generated(value) and not each[1].startswith("_g")):
                 # A request's cookies go together, since any of them may be the one that signs in.
                 yield value.span if cookies[1] else cookies.span(2)
                 break

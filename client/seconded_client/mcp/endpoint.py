@@ -4,8 +4,8 @@ import json
 from contextlib import closing
 
 from seconded_client.settings import Login
-from seconded_client.shapes import Json
 from seconded_client.transport import Transport
+from seconded_client.types import Json
 
 REVISION = "2026-07-28"
 # The transport's paths start from /api/v1.

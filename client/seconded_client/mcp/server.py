@@ -14,7 +14,7 @@ from seconded_client.context import overlaid
 from seconded_client.masking import mask, mask_value
 from seconded_client.mcp.tools import INSTRUCTIONS, TOOLS
 from seconded_client.privacy import withhold, without_private
-from seconded_client.shapes import Json
+from seconded_client.types import Json
 
 MAX_REFUSAL = 2000
 

@@ -15,7 +15,7 @@ from seconded_client import context, settings
 from seconded_client.errors import ApiError, SecondedError
 from seconded_client.mcp import endpoint
 from seconded_client.mcp.server import refusal, server_for, takes, with_context
-from seconded_client.shapes import Json
+from seconded_client.types import Json
 
 TIMEOUT = 50  # Agents commonly give up on a tool after a minute, with no word of why.
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from mcp.types import Tool, ToolAnnotations
 
-from seconded_client.shapes import Json
+from seconded_client.types import Json
 
 INSTRUCTIONS = (
     "Seconded holds your private memories and your team's signed-off knowledge. Call recall before a task, and say "

@@ -7,7 +7,7 @@ from hashlib import sha256
 
 import pytest
 
-from seconded_client.hooks import events, health, notes, spool, storage
+from seconded_client.hooks import events, health, session_notes, spool, storage
 from seconded_client.hooks.errors import HookError
 from seconded_client.privacy import without_private
 from seconded_client.settings import Login
@@ -199,6 +199,6 @@ def test_the_notes_of_old_sessions_are_pruned(laptop):
         storage.write(folder / name, {})
     os.utime(folder / "old.json", (0, 0))
 
-    notes.prune("claude")
+    session_notes.prune("claude")
 
     assert [path.name for path in folder.iterdir()] == ["new.json"]

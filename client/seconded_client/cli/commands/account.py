@@ -5,15 +5,15 @@ from contextlib import suppress
 import click
 
 from seconded_client import settings
+from seconded_client.agent_config.records import connected
 from seconded_client.cli import browser, layout, options, terminal
 from seconded_client.cli.failures import Exit, Failure
 from seconded_client.cli.invocation import Command, Invocation
 from seconded_client.client import Client
-from seconded_client.connecting.records import connected
 from seconded_client.errors import SecondedError, SettingsError
-from seconded_client.hooks import handover
+from seconded_client.hooks import key_change
 from seconded_client.settings import Login
-from seconded_client.shapes import Json
+from seconded_client.types import Json
 
 # An agent with a shell can read the saved key, and must not be able to sign or to change policy with it.
 ONLY_IF_ASKED = ("review", "admin")
@@ -110,7 +110,7 @@ def _replace_login(new: Login | None) -> None:
         old = settings.saved_login()
     if old and new and old[:2] == new[:2]:
         new = old
-    handover.note_keys_in_use()
+    key_change.note_keys_in_use()
     try:
         if new:
             settings.save_login(new)

@@ -11,7 +11,7 @@ from seconded_client.cli.failures import Exit, Failure
 from seconded_client.cli.invocation import Command, Invocation
 from seconded_client.cli.lookup import path_of
 from seconded_client.progress import LONGEST_PAUSE
-from seconded_client.shapes import Json
+from seconded_client.types import Json
 
 # For one request. The server answers sooner when the run ends or pauses.
 SECONDS = 10

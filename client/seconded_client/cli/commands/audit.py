@@ -7,14 +7,14 @@ from typing import Any, cast
 import click
 
 from seconded_client.cli import layout, options
+from seconded_client.cli.downloads import save
 from seconded_client.cli.failures import Failure
 from seconded_client.cli.invocation import Group, Invocation
+from seconded_client.cli.jobs import progress_bar
 from seconded_client.cli.lookup import PAGE, member_id
-from seconded_client.cli.saving import save
-from seconded_client.cli.waiting import progress_bar
 from seconded_client.client import Client
 from seconded_client.progress import watch
-from seconded_client.shapes import Json
+from seconded_client.types import Json
 
 LONG_LOG = 20_000
 PATIENCE = 30

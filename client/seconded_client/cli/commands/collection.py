@@ -11,7 +11,7 @@ from seconded_client.cli.commands.grants import NO_ACCESS, add_grant_commands
 from seconded_client.cli.failures import Failure
 from seconded_client.cli.invocation import Group, Invocation
 from seconded_client.client import Client
-from seconded_client.shapes import Json
+from seconded_client.types import Json
 
 TEMPLATES = ("runbook", "incident", "profile", "none")
 BANDS = 10

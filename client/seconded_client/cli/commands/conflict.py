@@ -7,7 +7,7 @@ import click
 from seconded_client.cli import layout, options
 from seconded_client.cli.invocation import Group, Invocation
 from seconded_client.cli.lookup import complete, ids_of, path_of
-from seconded_client.shapes import Json
+from seconded_client.types import Json
 
 
 @click.group(cls=Group)

@@ -6,10 +6,10 @@ from itertools import groupby
 import click
 
 from seconded_client import settings
+from seconded_client.agent_config.agents import AGENTS, Agent
 from seconded_client.cli import layout, terminal
 from seconded_client.cli.invocation import Command, Invocation
-from seconded_client.connecting.agents import AGENTS, Agent
-from seconded_client.shapes import Json
+from seconded_client.types import Json
 
 _agent = click.argument("name", type=click.Choice(list(AGENTS), case_sensitive=False))
 _dry_run = click.option("--dry-run", is_flag=True, help="Show the changes, and make none.")
@@ -37,7 +37,7 @@ def disconnect(run: Invocation, name: str, dry_run: bool) -> None:
 
 def _change(run: Invocation, agent: Agent, *, dry_run: bool, undo: bool) -> None:
     # The editors are slow to load, and every command imports this module.
-    from seconded_client.connecting import actions  # noqa: PLC0415
+    from seconded_client.agent_config import actions  # noqa: PLC0415
 
     result = (actions.disconnect if undo else actions.connect)(agent, dry_run=dry_run)
     report = {

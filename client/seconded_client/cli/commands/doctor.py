@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable
 
 import click
 
-from seconded_client.checkup.findings import Finding, Verdict
 from seconded_client.cli import terminal
 from seconded_client.cli.failures import Exit
 from seconded_client.cli.invocation import Command, Invocation
+from seconded_client.doctor.findings import Finding, Verdict
 
 
 def doctor_of(examine: Callable[[], Iterable[Finding]]) -> click.Command:
@@ -30,9 +30,9 @@ def doctor_of(examine: Callable[[], Iterable[Finding]]) -> click.Command:
 
 def _examine() -> Iterable[Finding]:
     # The checks are slow to load, and every command imports this module.
-    from seconded_client.checkup import chain  # noqa: PLC0415
+    from seconded_client.doctor import checks  # noqa: PLC0415
 
-    return chain.examine()
+    return checks.examine()
 
 
 doctor = doctor_of(_examine)

@@ -8,9 +8,9 @@ from typing import Any
 import click
 
 from seconded_client.cli import options
+from seconded_client.cli.downloads import save
 from seconded_client.cli.invocation import Command, Invocation
 from seconded_client.cli.mirror import Mirror
-from seconded_client.cli.saving import save
 
 FOLDERS = ("markdown", "skills")
 _BY_SUFFIX = {".csv": "csv", ".zip": "markdown", "": "markdown"}

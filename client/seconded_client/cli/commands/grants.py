@@ -8,7 +8,7 @@ from seconded_client.cli import layout, options
 from seconded_client.cli.invocation import Command, Invocation
 from seconded_client.cli.lookup import member_id, team_id
 from seconded_client.client import Client
-from seconded_client.shapes import Json
+from seconded_client.types import Json
 
 COLUMNS = "right member team"
 NO_ACCESS = "no access"

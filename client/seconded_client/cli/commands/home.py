@@ -6,7 +6,7 @@ import click
 
 from seconded_client.cli import layout, terminal
 from seconded_client.cli.invocation import Command, Invocation
-from seconded_client.shapes import Json
+from seconded_client.types import Json
 
 
 @click.command(cls=Command)

@@ -11,11 +11,11 @@ import click
 from seconded_client.cli import layout, options, terminal
 from seconded_client.cli.failures import Failure
 from seconded_client.cli.invocation import Command, Invocation
+from seconded_client.cli.jobs import progress_bar, require_done
 from seconded_client.cli.uploads import Finder, Upload, announced, batches
-from seconded_client.cli.waiting import progress_bar, require_done
 from seconded_client.client import Client
 from seconded_client.progress import watch
-from seconded_client.shapes import Json
+from seconded_client.types import Json
 
 ACTIONS = {"create": "to create", "update": "to update", "skip": "to skip", "error": "in error"}
 CHANGES = ("create", "update")

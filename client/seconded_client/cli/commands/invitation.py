@@ -8,7 +8,7 @@ from seconded_client.cli.commands.people import ROLES
 from seconded_client.cli.failures import Failure
 from seconded_client.cli.invocation import Group, Invocation
 from seconded_client.cli.lookup import complete, team_id
-from seconded_client.shapes import Json
+from seconded_client.types import Json
 
 STATUSES = click.Choice(["sending", "open", "bounced", "void", "expired", "revoked", "accepted"])
 

@@ -5,13 +5,13 @@ from typing import Any
 import click
 
 from seconded_client import settings
+from seconded_client.agent_config.records import connected
 from seconded_client.cli import layout, options, terminal
 from seconded_client.cli.failures import Exit, Failure
 from seconded_client.cli.invocation import Group, Invocation
 from seconded_client.cli.lookup import path_of
-from seconded_client.connecting.records import connected
-from seconded_client.hooks import handover
-from seconded_client.shapes import Json
+from seconded_client.hooks import key_change
+from seconded_client.types import Json
 
 SCOPES = click.Choice(["recall", "remember", "propose", "review", "admin"])
 
@@ -69,7 +69,7 @@ def rotate(run: Invocation, prefix: str, **fields: Any) -> None:
     """
     path = path_of(run.client, "/keys", prefix)
     hint, saved = run.client.get(path)["hint"], {name: settings.saved_login(name) for name in ("", *connected())}
-    handover.note_keys_in_use()
+    key_change.note_keys_in_use()
     issued = run.client.post(f"{path}/rotate", fields)
     _show_once(run, issued)
     for name, login in saved.items():

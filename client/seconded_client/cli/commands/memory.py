@@ -9,7 +9,7 @@ from seconded_client.cli import layout, options
 from seconded_client.cli.invocation import Command, Group, Invocation
 from seconded_client.cli.lookup import path_of
 from seconded_client.client import masked
-from seconded_client.shapes import Json
+from seconded_client.types import Json
 
 KINDS = click.Choice(["note", "fact", "case", "procedure", "profile", "preference", "correction", "summary"])
 LAYERS = click.Choice(["episodic", "semantic", "skill"])

@@ -6,9 +6,9 @@ import click
 
 from seconded_client.cli import layout, options
 from seconded_client.cli.invocation import Group, Invocation
+from seconded_client.cli.jobs import follow
 from seconded_client.cli.lookup import ids_of, path_of
-from seconded_client.cli.waiting import follow
-from seconded_client.shapes import Json
+from seconded_client.types import Json
 
 _kinds = click.option("--kind", "kinds", multiple=True, help="Only this kind of notice. Repeat for each.")
 

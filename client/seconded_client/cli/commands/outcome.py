@@ -6,10 +6,10 @@ from typing import Any, get_args
 import click
 
 from seconded_client.cli import layout, options
-from seconded_client.cli.commands.promotion import acting
+from seconded_client.cli.commands.promotion import shared
 from seconded_client.cli.invocation import Group, Invocation
 from seconded_client.cli.lookup import complete, id_of, is_whole, path_of, row_of
-from seconded_client.shapes import Json, Result
+from seconded_client.types import Json, Result
 
 RESULTS = get_args(Result)
 
@@ -75,7 +75,7 @@ def accept(run: Invocation, prefix: str, **body: Any) -> None:
 
     The draft has the suggested text, if there is one.
     """
-    acting.show_opened(run, _post(run, prefix, "accept", body))
+    shared.show_opened(run, _post(run, prefix, "accept", body))
 
 
 @outcome.command()

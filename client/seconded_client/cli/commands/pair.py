@@ -7,7 +7,7 @@ import click
 from seconded_client.cli import layout, options
 from seconded_client.cli.invocation import Group, Invocation
 from seconded_client.cli.lookup import complete, path_of
-from seconded_client.shapes import Json
+from seconded_client.types import Json
 
 
 @click.group(cls=Group)

@@ -8,7 +8,7 @@ from seconded_client.cli import layout, options
 from seconded_client.cli.commands.grants import member_access
 from seconded_client.cli.invocation import Group, Invocation
 from seconded_client.cli.lookup import member_id, member_ids, team_id
-from seconded_client.shapes import Json
+from seconded_client.types import Json
 
 ROLES = click.Choice(["admin", "reviewer", "member"])
 

@@ -8,7 +8,7 @@ from seconded_client.cli import layout, options
 from seconded_client.cli.invocation import Group, Invocation
 from seconded_client.cli.lookup import path_of
 from seconded_client.cli.terminal import one_line
-from seconded_client.shapes import Json
+from seconded_client.types import Json
 
 
 @click.group(cls=Group)

@@ -6,9 +6,9 @@ import click
 
 from seconded_client.cli import layout, options
 from seconded_client.cli.invocation import Group, Invocation
+from seconded_client.cli.jobs import follow, require_done, wait_for
 from seconded_client.cli.lookup import id_of
-from seconded_client.cli.waiting import follow, require_done, wait_for
-from seconded_client.shapes import Json
+from seconded_client.types import Json
 
 _which = click.argument("prefix", metavar="[ID]", default="latest")
 _COUNTED = {

@@ -7,9 +7,9 @@ import click
 
 from seconded_client.cli import layout, options
 from seconded_client.cli.invocation import Group, Invocation
+from seconded_client.cli.jobs import follow
 from seconded_client.cli.lookup import id_of, ids_of, path_of
-from seconded_client.cli.waiting import follow
-from seconded_client.shapes import Json
+from seconded_client.types import Json
 
 _rules = click.option("--rule", "rules", multiple=True, metavar="NAME", help="Only this one. Repeat for each.")
 _narrowing = options.together(

@@ -6,7 +6,7 @@ import click
 
 from seconded_client.cli import layout, options, terminal
 from seconded_client.cli.invocation import Group, Invocation
-from seconded_client.shapes import Json
+from seconded_client.types import Json
 
 LANGUAGES = click.Choice(["en", "zh-hans"])
 POLICY = ("blocking_kinds", "browser_only", "review_days", "notice_days", "failure_limit")

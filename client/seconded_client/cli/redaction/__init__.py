@@ -12,9 +12,9 @@ import zlib
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
+from seconded_client.cli.redaction.html_files import redacted_html
 from seconded_client.cli.redaction.json_files import redacted_json
 from seconded_client.cli.redaction.markdown import redacted_markdown
-from seconded_client.cli.redaction.pages import redacted_html
 from seconded_client.cli.redaction.tables import redacted_table
 from seconded_client.masking import MASK
 from seconded_client.text_files import Binary, Undecodable, text_of

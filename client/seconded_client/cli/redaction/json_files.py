@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from seconded_client.cli.redaction.decoded_text import Edit, edited
 from seconded_client.cli.redaction.texts import is_a_named_secret, is_our_row, redacted, redacted_together
-from seconded_client.cli.redaction.views import Edit, edited
 from seconded_client.masking import MASK, Span
 
 # The last choice takes what is not JSON, such as a comment or a string that is cut off, to the end of its line.

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 import yaml
 
+from seconded_client.cli.redaction.decoded_text import Edit, edited
 from seconded_client.cli.redaction.texts import emptied, is_a_named_secret, with_masks
-from seconded_client.cli.redaction.views import Edit, edited
 from seconded_client.masking import MASK, mask
 
 _FRONT_MATTER = re.compile(

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from seconded_client.cli.redaction.decoded_text import Edit, edited
 from seconded_client.cli.redaction.texts import is_our_row, redacted, redacted_together
-from seconded_client.cli.redaction.views import Edit, edited
 from seconded_client.masking import MASK, Span, is_secret
 from seconded_client.privacy import private_spans, without_private
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from seconded_client.cli.redaction.views import Notation, View, masked
+from seconded_client.cli.redaction.decoded_text import Notation, View, masked
 from seconded_client.masking import MASK, is_secret, mask
 from seconded_client.privacy import private_spans, without_private
 

@@ -9,7 +9,7 @@ import yaml
 
 from seconded_client.cli.failures import Failure
 from seconded_client.cli.terminal import neutralise
-from seconded_client.shapes import Json
+from seconded_client.types import Json
 
 FIELDS = (
     "title",

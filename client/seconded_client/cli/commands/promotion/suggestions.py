@@ -5,7 +5,7 @@ import click
 from seconded_client.cli import layout
 from seconded_client.cli.invocation import Group, Invocation
 from seconded_client.cli.lookup import ids_of
-from seconded_client.shapes import Json
+from seconded_client.types import Json
 
 verbs = Group()
 

@@ -1,0 +1,106 @@
+"""What a hook does, in the order that loses least if its time runs out: spool, answer the agent, then send."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from urllib.parse import quote
+
+from seconded_client import settings
+from seconded_client.context import SOURCES, overlaid
+from seconded_client.errors import ApiError
+from seconded_client.hooks import events, key_change, sender, session_notes, spool
+from seconded_client.hooks.agents import Call, Moment
+from seconded_client.hooks.claude_recorder import Follower
+from seconded_client.hooks.deadline import Deadline
+from seconded_client.hooks.errors import HookError, Troubles
+from seconded_client.hooks.recorder import Recorder
+from seconded_client.hooks.server import Server
+from seconded_client.masking import mask_value
+from seconded_client.privacy import without_private
+
+BUDGET = 2_000
+MAX_QUERY = 4_000
+MAX_SEEN = 200
+
+
+class Run:
+    def __init__(self, call: Call, flags: dict[str, str], deadline: Deadline, troubles: Troubles) -> None:
+        self.call = call
+        self.deadline = deadline
+        self.troubles = troubles
+        self.server = Server(settings.resolve(None, None, call.agent), deadline)
+        self.context = self._context(flags)
+        self.seen: list[str] = []
+        self.query = events.safe(call.text("prompt"), MAX_QUERY) if call.moment is Moment.PROMPT else ""
+
+    def perform(self, say: Callable[[str], bool]) -> None:
+        call = self.call
+        with self.troubles.kept():
+            key_change.note_key(call.agent, self.server.login)
+        # With a full disk there is no capture, but there can still be a pack.
+        with self.troubles.kept():
+            self._record()
+        with self.troubles.kept():
+            spool.trim(call.agent)
+        if call.moment is Moment.START:
+            with self.troubles.kept():
+                session_notes.prune(call.agent)
+                key_change.prune(call.agent, self.server.login)
+        if call.listens and (self.query or call.moment is Moment.START):
+            try:
+                self._serve(say)
+            except ApiError as error:
+                self.troubles.append(error)
+        # Within a turn nothing is captured, and the agent should not wait on the network after every tool.
+        if call.moment not in (Moment.TOOL, Moment.REPLY):
+            patience = Deadline(0) if call.moment in (Moment.START, Moment.PROMPT) else self.deadline.share(0.7)
+            sender.send(call.agent, self.server, patience, self.troubles)
+
+    def _context(self, flags: dict[str, str]) -> dict[str, str]:
+        layers = []
+        for source in SOURCES:
+            with self.troubles.kept():
+                layers.append(source(self.call.folder))
+        return {key: mask_value(key, without_private(value)) for key, value in overlaid(*layers, flags).items()}
+
+    def _notes(self) -> AbstractContextManager[session_notes.Notes]:
+        return session_notes.opened(
+            self.call.agent, self.call.session, spool.destination_of(self.server.login), self.deadline
+        )
+
+    def _record(self) -> None:
+        call = self.call
+        with self._notes() as noted:
+            is_afresh = call.moment is Moment.START and call.text("source") != "resume"
+            if is_afresh or call.moment is Moment.COMPACT:
+                noted.seen = []
+            self.seen = noted.seen
+            if call.moment is Moment.TOOL:
+                self.query, noted.query = noted.query, ""
+            elif call.moment in (Moment.PROMPT, Moment.STOP, Moment.END):
+                noted.query = "" if call.listens else self.query
+            if call.agent == "claude":
+                Follower(call, noted, self.context, self.deadline.share(0.5), self.troubles).record()
+            else:
+                Recorder(call, noted, self.context).record()
+
+    def _serve(self, say: Callable[[str], bool]) -> None:
+        call = self.call
+        path, question = ("/briefing", {}) if call.moment is Moment.START else ("/recall", {"query": self.query})
+        request = {**question, "session": call.session, "context": self.context, "seen": self.seen}
+        for budget in (BUDGET, BUDGET // 2):
+            pack = self.server.post(path, {**request, "budget": budget})
+            if not (pack.get("items") or pack.get("corrections")):
+                return
+            if call.fits(pack["text"]):
+                break
+        else:
+            self.troubles.append(HookError("too_long", "A pack was longer than the agent takes, and was left out."))
+            return
+        if not say(call.output(pack["text"])):
+            return
+        if pack.get("items"):
+            with self.troubles.kept(), self._notes() as noted:
+                noted.seen = [*noted.seen, pack["receipt"]][-MAX_SEEN:]
+        # An agent that does not wait for the hook may not have read them, and a correction is better told twice.
+        if pack.get("corrections") and call.is_awaited:
+            self.server.post(f"/receipts/{quote(pack['receipt'], safe='')}/acknowledge", {})

@@ -1,0 +1,98 @@
+"""Empties the spool into the server: one hook at a time, and each session's events in order."""
+
+from itertools import groupby
+
+from seconded_client.errors import ApiError
+from seconded_client.hooks import key_change, spool, storage
+from seconded_client.hooks.deadline import Deadline
+from seconded_client.hooks.errors import HookError, Troubles
+from seconded_client.hooks.server import Server
+from seconded_client.hooks.spool import Batch
+
+_NEVER_ACCEPTED = (400, 409, 410, 413, 422)
+# These may be about one session and may pass. Any other failure means that the server takes nothing for now.
+_NOT_THIS_SESSION = (403, 404, 500)
+_CANNOT_MATCH_KEYS = (*_NEVER_ACCEPTED, *_NOT_THIS_SESSION, 405)
+# With less time than this, an answer is unlikely to arrive.
+_LEAST_SECONDS = 0.15
+
+
+def send(agent: str, server: Server, patience: Deadline, troubles: Troubles) -> None:
+    """`patience` is how long to wait for another hook that is sending."""
+    with storage.locked(storage.folder_of(agent) / "sending.lock", patience) as held:
+        if held:
+            _take_over(agent, server, troubles)
+        stuck: set[str] = set()
+        destination = spool.destination_of(server.login)
+        # Listed again, because a hook that found the lock taken has left its events to this one.
+        while held and (
+            ready := [
+                each for each in spool.waiting(agent) if each.destination == destination and each.session not in stuck
+            ]
+        ):
+            for session in dict.fromkeys(batch.session for batch in ready):
+                try:
+                    if not _send_session([batch for batch in ready if batch.session == session], server, troubles):
+                        return
+                except ApiError as error:
+                    if error.status not in _NOT_THIS_SESSION:
+                        raise
+                    troubles.append(error)
+                    stuck.add(session)
+
+
+def _take_over(agent: str, server: Server, troubles: Troubles) -> None:
+    """If the server cannot be asked just now, newer events wait too, so that each session stays in order."""
+    try:
+        key_change.take_over(agent, server)
+    except ApiError as error:
+        if error.status not in _CANNOT_MATCH_KEYS:
+            raise
+        troubles.append(error)
+    except (OSError, LookupError) as error:
+        troubles.append(error)
+
+
+def _send_session(batches: list[Batch], server: Server, troubles: Troubles) -> bool:
+    """Whether there was time for them all. A refusal is narrowed down to the one event that caused it."""
+    groups = _grouped(batches)
+    while groups and server.deadline.left() > _LEAST_SECONDS:
+        group = groups.pop(0)
+        try:
+            _post(group, server, troubles)
+        except ApiError as error:
+            if error.status not in _NEVER_ACCEPTED:
+                raise
+            if len(group) > 1 or group[0].events > 1:
+                parts = group if len(group) > 1 else spool.halve(group[0])
+                groups[:0] = [parts[: len(parts) // 2], parts[len(parts) // 2 :]]
+                continue
+            troubles.append(
+                HookError("dropped", f"An event was refused with {error.status} ({error.code}), and dropped.")
+            )
+        for batch in group:
+            batch.remove()
+    return not groups
+
+
+def _grouped(batches: list[Batch]) -> list[list[Batch]]:
+    groups: list[list[Batch]] = []
+    for batch in batches:
+        joined = [*groups[-1], batch] if groups else []
+        events, size = sum(each.events for each in joined), sum(each.size for each in joined)
+        if joined and events <= spool.BATCH_EVENTS and size <= spool.BATCH_BYTES:
+            groups[-1] = joined
+        else:
+            groups.append([batch])
+    return groups
+
+
+def _post(group: list[Batch], server: Server, troubles: Troubles) -> None:
+    documents = [document for batch in group if "events" in (document := storage.read(batch.path))]
+    if len(documents) < len(group):
+        troubles.append(HookError("dropped", "A batch in the spool was damaged, and dropped."))
+    events = [event for document in documents for event in document["events"]]
+    for context, same in groupby(events, key=lambda event: event["context"]):
+        answer = server.post("/events", {"session": documents[0]["session"], "context": context, "events": list(same)})
+        if "stored" not in answer:
+            raise HookError("unreachable", f"{server.login.url} answered, but not as Seconded does.")

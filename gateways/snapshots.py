@@ -1,0 +1,4 @@
+from gateways.models import Labels
+from governance.snapshots import tables
+
+tables.keep(Labels)

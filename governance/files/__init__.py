@@ -1,0 +1,1 @@
+"""Downloads, spreadsheets, and a full disk."""

@@ -1,0 +1,1 @@
+"""Checking and cleaning what users send."""

@@ -1,0 +1,1 @@
+"""Turning texts into vectors, in this process or at an endpoint."""

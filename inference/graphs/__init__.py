@@ -1,0 +1,1 @@
+"""Writing a model as an ONNX graph, straight from its weights."""

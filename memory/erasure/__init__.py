@@ -1,0 +1,1 @@
+"""Finding every copy of an erased memory, and knowing its words if they come back."""

@@ -1,0 +1,66 @@
+"""An event as a caller gives it, and how it becomes a row. Nothing here touches the database."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from uuid import uuid4
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from governance.errors import Invalid
+from governance.inputs.dates import as_start
+from governance.inputs.text import clean_context, clean_line, clean_text
+from governance.models import Workspace
+from language.one_offs import is_one_off
+from memory.lessons import MAX_TEXT, digest
+from memory.models import Event, EventType, Speaker
+from seconded_client.privacy import without_private
+
+MAX_ID = 200
+RECALLED = "[recalled]"
+
+# A pack that comes back would be a copy of knowledge which no receipt, retraction or erasure knows about.
+_PACK = re.compile(r"""<seconded receipt=\\?".*?(?:<\\?/seconded>|\Z)""", re.DOTALL)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Happening:
+    type: EventType = EventType.MESSAGE
+    id: str = ""
+    role: str = ""
+    name: str = ""
+    text: str = ""
+    is_error: bool = False
+    context: Mapping[str, str] = field(default_factory=dict)
+    occurred_at: datetime | date | None = None
+
+
+def as_event(happening: Happening, context: Mapping[str, str], workspace: Workspace) -> Event:
+    """Cleaned and masked, and not yet in a session."""
+    if happening.type == EventType.MESSAGE and not happening.role:
+        raise Invalid(_("A message needs a “role”: user, assistant or system."), field="role")
+    text = clean_text(without_private(happening.text), field="text", limit=MAX_TEXT)
+    event = Event(
+        type=happening.type,
+        role=happening.role if happening.type == EventType.MESSAGE else "",
+        name=clean_line(happening.name, field="name", limit=MAX_ID, required=happening.type == EventType.STATE),
+        text=_PACK.sub(RECALLED, text),
+        is_error=happening.is_error,
+        context={**context, **clean_context(happening.context)},
+        occurred_at=as_start(happening.occurred_at or timezone.now(), workspace.zone, field="occurred_at"),
+    )
+    event.is_one_off = event.role == Speaker.USER and is_one_off(event.text)
+    if happening.id:
+        event.key = digest(workspace, happening.id)
+    elif isinstance(happening.occurred_at, datetime):
+        event.key = digest(workspace, event.type, event.role, event.name, event.text, event.occurred_at.timestamp())
+    else:
+        event.key = uuid4().hex
+    return event
+
+
+def spent_digest(event: Event, workspace: Workspace) -> str:
+    """What an erased event is known by. Its id alone would not do: many callers number each session's from one."""
+    return digest(workspace, event.key, event.text)

@@ -1,0 +1,1 @@
+"""Who was served what: receipts, exposure, and the corrections that follow a retraction."""

@@ -1,0 +1,1 @@
+"""What an entry's page and its route show."""

@@ -1,0 +1,1 @@
+"""Building a pack: `scope`, then `candidates`, `conditions`, `selection`, `budget` and `render`."""

@@ -1,0 +1,58 @@
+"""What an agent should know before it is asked anything."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import timedelta
+
+from django.db.models import Q
+from django.db.models.functions import Length
+from django.utils import timezone
+
+from governance import conditions
+from governance.actors import Actor
+from governance.conditions import Context
+from knowledge.models import Entry
+from memory.models import Kind, Memory
+from recall.pack.conditions import Here, unranked, with_other_sides
+from recall.pack.items import Item, Occasion
+
+LATELY = timedelta(days=14)
+MOST_STANDING, MOST_MEMORIES, MOST_ENTRIES = 20, 3, 2
+# Conditions may withhold some, so more are read than are wanted.
+LOOK_AHEAD = 100
+# In characters. What is only recent is sent unasked, so it has to be short.
+LONGEST_RECENT = 600
+
+
+def briefing_items(actor: Actor, context: Context) -> list[Item]:
+    """Pinned memories and preferences, then what was lately learned in this project, and lately published."""
+    here, since = Here(actor, context), timezone.now() - LATELY
+    memories = Memory.objects.visible_to(actor).live().filter(partition="").order_by("-pinned", "-occurred_at")
+    is_standing = Q(pinned=True) | Q(kind=Kind.PREFERENCE)
+    recent = memories.exclude(is_standing).filter(temporary=False, occurred_at__gte=since).alias(size=Length("text"))
+    if project := conditions.value_of("project", context, {}):
+        recent = recent.learned_in({"project": project}, actor.workspace.aliases)
+    entries = Entry.objects.visible_to(actor).live().select_related("current", "collection")
+    published = entries.filter(current__created_at__gte=since).alias(size=Length("current__body"))
+
+    published = published.order_by("-current__created_at")
+    items = [
+        *_applying(here, memories.filter(is_standing)[:LOOK_AHEAD])[:MOST_STANDING],
+        *_applying(here, recent.filter(size__lte=LONGEST_RECENT)[:LOOK_AHEAD])[:MOST_MEMORIES],
+        *_applying(here, published.filter(size__lte=LONGEST_RECENT)[:LOOK_AHEAD])[:MOST_ENTRIES],
+    ]
+    return with_other_sides(here, items)
+
+
+def _applying(here: Here, rows: Iterable[Memory | Entry]) -> list[Item]:
+    items = []
+    occasion: Occasion | None
+    for row in rows:
+        if isinstance(row, Entry):
+            match, occasion = unranked(row.current_id, row.current.body, 1), Occasion.LATELY
+        else:
+            match = unranked(row.pk, row.text, 1)
+            occasion = Occasion.PINNED if row.pinned else None if row.kind == Kind.PREFERENCE else Occasion.LATELY
+        if isinstance(item := here.judge(row, match), Item):
+            items.append(replace(item, occasion=occasion))
+    return items

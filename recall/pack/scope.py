@@ -1,0 +1,106 @@
+"""What a caller may search, and the rows behind what a search found.
+
+These run on every prompt, so they are prepared statements. Who may read a row is still decided by the models.
+"""
+
+from collections.abc import Callable, Container, Sequence
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.utils import timezone
+
+from governance import grants
+from governance.actors import Actor
+from governance.db.prepared import Columns, Statement
+from governance.models import Right
+from knowledge.models import IN_SERVICE, Collection, Entry, Version
+from memory.models import Memory, MemoryQuerySet, Status
+from recall.pack.items import Item
+from search.query import Shelves
+
+_SURVEY = Statement("""
+    select
+        array(select id from governance_agent where workspace_id = %(workspace)s and owner_id = %(member)s),
+        array(select id from knowledge_collection where workspace_id = %(workspace)s and not is_restricted),
+        array(
+            select id from memory_memory
+            where workspace_id = %(workspace)s and owner_id = %(member)s and expires_at <= %(now)s
+            and archived_at is null
+            union all select id from memory_memory
+            where workspace_id = %(workspace)s and owner_id = %(member)s and flagged_for is not null
+            union all select v.id from knowledge_version v
+            where v.workspace_id = %(workspace)s and v.expires_at <= %(now)s and (
+                select current_id = v.id and status = any(%(in_service)s) from knowledge_entry
+                where workspace_id = %(workspace)s and id = v.entry_id
+            )
+        ),
+        exists(select from knowledge_topic where workspace_id = %(workspace)s)
+""")
+_UNSERVED = ["workspace", "owner", "agent", "created_at", "updated_at", "layer", "facets", "evidence", "confidence"]
+_UNSERVED += ["session", "partition", "text_digest", "terms_digest", "pinned"]
+_MEMORY = Columns(Memory, "m", defer=[*_UNSERVED, "source", "layer_is_chosen", "lent_tags", "is_compared"])
+_ENTRY, _VERSION, _COLLECTION = Columns(Entry, "e"), Columns(Version, "v", defer=["evidence"]), Columns(Collection, "c")
+_MEMORIES = Statement(f"""
+    select {_MEMORY} from unnest(%(ids)s::uuid[]) wanted,
+    lateral (select * from memory_memory where workspace_id = %(workspace)s and id = wanted offset 0) m
+""")
+_ENTRIES = Statement(f"""
+    select {_ENTRY}, {_VERSION}, {_COLLECTION} from unnest(%(ids)s::uuid[]) wanted,
+    lateral (select * from knowledge_version where workspace_id = %(workspace)s and id = wanted offset 0) v,
+    lateral (select * from knowledge_entry where workspace_id = %(workspace)s and id = v.entry_id offset 0) e,
+    lateral (select * from knowledge_collection where workspace_id = %(workspace)s and id = e.collection_id offset 0) c
+    where e.current_id = v.id
+""")
+
+
+@dataclass(frozen=True)
+class Reach:
+    """The part of what a caller may read that a recall is to search. None is all of its kind."""
+
+    memories: MemoryQuerySet | None = None
+    collections: Sequence[Collection] | None = None
+    keep: Callable[[Item], bool] | None = None
+
+
+@dataclass(frozen=True)
+class Survey:
+    shelves: Shelves
+    has_topics: bool
+
+
+def survey(actor: Actor, reach: Reach) -> Survey:
+    member = actor.member
+    [(agents, unrestricted, hidden, has_topics)] = _SURVEY.rows(
+        member=member.pk, now=timezone.now(), in_service=[status.value for status in IN_SERVICE]
+    )
+    audiences = [member.pk, *([actor.agent.pk] if actor.agent else agents)]
+    collections = {*(unrestricted if member.role in grants.roles_with(Right.VIEW) else ())}
+    collections.update(grants.granted_to(member, Right.VIEW, Collection))
+    singly: list[UUID] = []
+    if granted := grants.granted_to(member, Right.VIEW, Entry):
+        entries = Entry.objects.filter(pk__in=granted).exclude(collection__in=collections)
+        entries = entries if reach.collections is None else entries.filter(collection__in=reach.collections)
+        singly = list(entries.values_list("current", flat=True))
+    if reach.collections is not None:
+        collections &= {collection.pk for collection in reach.collections}
+
+    chosen = None if reach.memories is None else list(reach.memories.values_list("pk", flat=True))
+    corpora = [*collections, *(() if chosen == [] else audiences)]
+    return Survey(Shelves(corpora, singly, hidden, private=audiences, chosen=chosen or None), has_topics)
+
+
+def servable(
+    actor: Actor, audiences: Container[UUID], memories: list[UUID], versions: list[UUID]
+) -> dict[UUID, Memory | Entry]:
+    """The index only ranks. What is live, and may be read, is decided here from the rows themselves."""
+    rows: dict[UUID, Memory | Entry] = {}
+    for values in _MEMORIES.rows(ids=memories) if memories else ():
+        memory = _MEMORY.take(iter(values))
+        if memory.audience in audiences and memory.status == Status.ACTIVE:
+            rows[memory.pk] = memory
+    for row in map(iter, _ENTRIES.rows(ids=versions) if versions else ()):
+        entry = _ENTRY.take(row)
+        entry.current, entry.collection = _VERSION.take(row), _COLLECTION.take(row)
+        if entry.is_live and entry.allows(actor.member, Right.VIEW):
+            rows[entry.current_id] = entry
+    return rows

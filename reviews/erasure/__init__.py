@@ -1,0 +1,1 @@
+"""Taking erased memories and purged entries out of promotions."""

@@ -1,6 +1,0 @@
-"""Whether one text follows from another, by a multilingual model that runs on the CPU, in the worker only."""
-
-from search.entailment.entailer import Entailer, Inference, Pair
-from search.entailment.lifetime import Availability, availability, infer_if_ready, is_at_hand, is_off
-
-__all__ = ["Availability", "Entailer", "Inference", "Pair", "availability", "infer_if_ready", "is_at_hand", "is_off"]

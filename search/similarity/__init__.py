@@ -1,0 +1,1 @@
+"""Comparing texts: are they on the same matter, a repeat, or in conflict?"""

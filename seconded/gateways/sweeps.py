@@ -1,4 +1,0 @@
-from governance.sweeping.remasking import holds_text
-from seconded.gateways.models import Labels
-
-holds_text(Labels, "metadata")

@@ -1,1 +1,0 @@
-"""What needs each person, and how the workspace is doing."""

@@ -1,1 +1,0 @@
-"""Every app's settings for a workspace, on one page."""
