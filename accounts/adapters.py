@@ -53,7 +53,7 @@ class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
         super().login(request, user)
         request.session.clear_expired()  # Django leaves this to a cron job.
         vouched_sign_in.refresh(request)
-        vouched_sign_in.settle(request, user)
+        vouched_sign_in.finish_sign_in(request, user)
 
     def is_reauthentication_required(self, **kwargs: Any) -> bool:
         """Not of someone who has just signed in, nor of someone who has no password or code to give."""

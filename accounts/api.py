@@ -12,7 +12,7 @@ from accounts.actions.invitations import MAX_AT_ONCE, Invited, invite, revoke_in
 from accounts.models import Delivery, Invitation, Status
 from governance.api.base import ApiViewSet
 from governance.api.fields import Input, Lines, Named
-from governance.idempotency import Made
+from governance.idempotency import Created
 from governance.models import Role, Scope, Team
 
 
@@ -67,12 +67,12 @@ class InvitationViewSet(RetrieveModelMixin, ApiViewSet[Invitation]):
         """Invite people by email or by link. A new invitation to an address replaces the old one. For admins."""
         invited = Invited([], {}, [])
 
-        def create() -> Made:
+        def create() -> Created:
             nonlocal invited
             body = self.body(NewInvitations)
             teams = [Team.objects.visible_to(self.actor).find(pk) for pk in body.pop("teams", [])]
             invited = invite(actor=self.actor, emails="\n".join(body.pop("emails")), teams=teams, **body)
-            return Made([each.pk for each in invited.invitations], 201)
+            return Created([each.pk for each in invited.invitations], 201)
 
         self.actor.require(Scope.ADMIN)
         rows, status = self.create_all_once(create)

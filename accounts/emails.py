@@ -52,7 +52,7 @@ def _send(user: User, subject: StrOrPromise, name: str, **context: Any) -> None:
     if not settings.SECONDED_SENDS_EMAIL:
         return
     workspace = next((member.workspace for member in every_membership_of(user) if member.is_active), None)
-    with mail.read_by(user, workspace):
+    with mail.in_language_of(user, workspace):
         message = mail.compose(
             to=user.email, subject=str(subject), template=f"accounts/email/{name}.txt", context=context
         )

@@ -17,7 +17,7 @@ from accounts.actions.invitations import usual_delivery
 from accounts.actions.ownership import replacing_password
 from accounts.models import Delivery
 from governance.console.time_zones import zone_choices
-from governance.forms import ConsoleForm, TextField, explained
+from governance.forms import ConsoleForm, TextField, choice_label
 from governance.forms.members import RoleField
 from governance.models import Language, Role, Team, User
 
@@ -46,7 +46,7 @@ class NewPasswordField(forms.CharField):
         super().__init__(label=_("Your password"), help_text=self.HELP, strip=False)
 
 
-class Restyled(ConsoleForm):
+class ConsoleStyled(ConsoleForm):
     help_texts: ClassVar[Mapping[str, StrOrPromise]] = {"password1": NewPasswordField.HELP}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -57,15 +57,15 @@ class Restyled(ConsoleForm):
             field.widget.attrs["autofocus"] = position == 0
 
 
-class SignInForm(Restyled, account.LoginForm):  # type: ignore[misc]
+class SignInForm(ConsoleStyled, account.LoginForm):  # type: ignore[misc]
     pass
 
 
-class ConfirmPasswordForm(Restyled, account.ReauthenticateForm):  # type: ignore[misc]
+class ConfirmPasswordForm(ConsoleStyled, account.ReauthenticateForm):  # type: ignore[misc]
     pass
 
 
-class _NewPassword(Restyled):
+class _NewPassword(ConsoleStyled):
     user: User
 
     def save(self) -> None:
@@ -81,7 +81,7 @@ class ChangePasswordForm(_NewPassword, account.ChangePasswordForm):  # type: ign
     pass
 
 
-class AskForResetForm(Restyled, account.ResetPasswordForm):  # type: ignore[misc]
+class AskForResetForm(ConsoleStyled, account.ResetPasswordForm):  # type: ignore[misc]
     pass
 
 
@@ -89,7 +89,7 @@ class ResetPasswordForm(_NewPassword, account.ResetPasswordKeyForm):  # type: ig
     pass
 
 
-class _TypedCode(Restyled):
+class _TypedCode(ConsoleStyled):
     help_texts = {"code": _("From your authenticator app, or one of your recovery codes.")}
 
     def clean_code(self) -> Any:
@@ -128,7 +128,7 @@ class InvitationForm(ConsoleForm):
             self.fields["by"] = forms.ChoiceField(
                 label=_("How"),
                 initial=usual_delivery(),
-                choices=[(by.value, explained(by.label, meaning)) for by, meaning in _DELIVERY_MEANINGS.items()],
+                choices=[(by.value, choice_label(by.label, meaning)) for by, meaning in _DELIVERY_MEANINGS.items()],
                 widget=forms.RadioSelect,
             )
 

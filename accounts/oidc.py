@@ -16,8 +16,8 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from requests import RequestException
 
-from accounts.actions.providers import Identity, admit
-from accounts.vouched_sign_in import arrive
+from accounts.actions.providers import Identity, account_for_identity
+from accounts.vouched_sign_in import start_sign_in
 from governance.errors import Forbidden, Unavailable
 
 logger = logging.getLogger(__name__)
@@ -25,7 +25,7 @@ logger = logging.getLogger(__name__)
 _ENDPOINTS = ("authorization_endpoint", "token_endpoint", "userinfo_endpoint", "jwks_uri")
 
 
-class Protocol(OpenIDConnectOAuth2Adapter):  # type: ignore[misc]
+class OidcClient(OpenIDConnectOAuth2Adapter):  # type: ignore[misc]
     """allauth's client, at our address, and held closer to the standard."""
 
     def __init__(self, request: HttpRequest, provider_id: str = "") -> None:
@@ -35,7 +35,7 @@ class Protocol(OpenIDConnectOAuth2Adapter):  # type: ignore[misc]
 
     def get_provider(self) -> Any:
         provider = super().get_provider()
-        provider.oauth2_adapter_class = Protocol
+        provider.oauth2_adapter_class = OidcClient
         return provider
 
     def get_callback_url(self, request: HttpRequest, app: Any) -> str:
@@ -81,9 +81,9 @@ class ProviderAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
     def pre_social_login(self, request: HttpRequest, sociallogin: Any) -> None:
         """It ends allauth's flow, which would go on to offer sign-up."""
         signed_in = request.user if request.user.is_authenticated else None
-        user = admit(identity=_identity(sociallogin.account), signed_in=signed_in)
+        user = account_for_identity(identity=_identity(sociallogin.account), signed_in=signed_in)
         destination = sociallogin.get_redirect_url(request) or ""
-        raise ImmediateHttpResponse(arrive(request, user, proves_address=True, destination=destination))
+        raise ImmediateHttpResponse(start_sign_in(request, user, proves_address=True, destination=destination))
 
     def on_authentication_error(
         self, request: HttpRequest, provider: Any, exception: Exception | None = None, **kwargs: Any

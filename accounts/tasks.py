@@ -13,7 +13,7 @@ from accounts import tokens
 from accounts.models import JOB_KIND, Invitation, Status
 from accounts.verbs import Verb
 from governance import audit, jobs, keys
-from governance.actors import SystemActor, atomic_action
+from governance.actors import SystemActor, team_action
 from governance.jobs import lanes, scheduler
 from governance.models import Job, User
 from governance.network import mail
@@ -26,10 +26,10 @@ def unsent() -> QuerySet[Invitation]:
 
 
 def waiting_for(job: Job) -> QuerySet[Invitation]:
-    return unsent().filter(mail.share_of(job, "pk"))
+    return unsent().filter(mail.rows_for_job(job, "pk"))
 
 
-scheduler.whenever(JOB_KIND, lambda: unsent().exclude(mail.is_deferred(JOB_KIND, "pk")).exists())
+scheduler.start_when_needed(JOB_KIND, lambda: unsent().exclude(mail.is_deferred(JOB_KIND, "pk")).exists())
 
 
 @jobs.job_kind(JOB_KIND, gettext_lazy("Sending invitations"), lane=lanes.NOTICES, tries=6)
@@ -46,11 +46,11 @@ def send_invitations(job: Job) -> dict[str, Any]:
         if outcome is not mail.Outcome.DEFERRED:
             is_sent = outcome is mail.Outcome.SENT
             _note(actor=SystemActor(job.workspace, JOB_KIND), invitation=invitation, is_sent=is_sent)
-    return mail.conclude(job, outcomes)
+    return mail.job_result(job, outcomes)
 
 
 def _message(invitation: Invitation, token: str) -> EmailMessage:
-    with mail.read_by(User.objects.filter(email=invitation.email).first(), invitation.workspace):
+    with mail.in_language_of(User.objects.filter(email=invitation.email).first(), invitation.workspace):
         return mail.compose(
             to=invitation.email,
             subject=_("You are invited to “%(workspace)s” on Seconded") % {"workspace": invitation.workspace.name},
@@ -59,7 +59,7 @@ def _message(invitation: Invitation, token: str) -> EmailMessage:
         )
 
 
-@atomic_action
+@team_action
 def _note(*, actor: SystemActor, invitation: Invitation, is_sent: bool) -> None:
     Invitation.objects.filter(pk=invitation.pk).update(
         sent_at=timezone.now() if is_sent else None, has_bounced=not is_sent

@@ -23,7 +23,7 @@ RETRY_SECONDS = 300
 View = Callable[..., HttpResponse]
 
 
-def entrance(view: View) -> View:
+def account_page(view: View) -> View:
     """A page outside any workspace. If attempts cannot be counted, it takes none, or guessing would be free."""
 
     @wraps(view)

@@ -8,12 +8,12 @@ from django.urls import URLPattern, path, re_path
 from django.views.generic import TemplateView
 
 from accounts import forms
-from accounts.throttling import View, entrance
+from accounts.throttling import View, account_page
 from accounts.views import invitations, oidc, passwords, security, sign_in
 
 
 def page(route: str, view: View, *names: str) -> list[URLPattern]:
-    return [path(route, entrance(view), name=name) for name in names]
+    return [path(route, account_page(view), name=name) for name in names]
 
 
 confirm_password = account.ReauthenticateView.as_view(
@@ -40,7 +40,7 @@ urlpatterns = [
     *page("password/reset/sent", reset_sent, "account_reset_password_done"),
     re_path(
         r"^password/reset/(?P<uidb36>[0-9a-f]{32})-(?P<key>[\w-]+)$",
-        entrance(passwords.Reset.as_view()),
+        account_page(passwords.Reset.as_view()),
         name="account_reset_password_from_key",
     ),
     *page("security", security.security, "security", "mfa_index"),

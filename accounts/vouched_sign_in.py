@@ -20,7 +20,7 @@ _FRESH_UNTIL = "fresh_until"
 
 
 @dataclass(frozen=True)
-class Arrival:
+class BrowserProof:
     """What a browser has lately shown about itself."""
 
     user_id: str
@@ -32,13 +32,13 @@ class Arrival:
         return self.user_id == str(user.pk)
 
 
-def arrive(request: HttpRequest, user: User, *, proves_address: bool, destination: str = "") -> HttpResponse:
+def start_sign_in(request: HttpRequest, user: User, *, proves_address: bool, destination: str = "") -> HttpResponse:
     if request.user.is_authenticated and request.user != user:
         logout(request)
-    arrival = Arrival(str(user.pk), proves_address, destination, (timezone.now() + LIFETIME).timestamp())
-    request.session[_SESSION_KEY] = asdict(arrival)
+    proof = BrowserProof(str(user.pk), proves_address, destination, (timezone.now() + LIFETIME).timestamp())
+    request.session[_SESSION_KEY] = asdict(proof)
     if request.user == user:
-        settle(request, user)
+        finish_sign_in(request, user)
         return redirect(destination or "home")
     if proves_address and not user.is_proven:
         return redirect("claim")
@@ -51,21 +51,21 @@ def sign_in(request: HttpRequest, user: User, destination: str = "") -> HttpResp
     return response
 
 
-def settle(request: HttpRequest, user: User) -> None:
+def finish_sign_in(request: HttpRequest, user: User) -> None:
     """They are signed in. If the same browser has shown that the address is theirs, the account is proven."""
-    arrival = last_arrival(request)
-    if arrival and arrival.is_of(user) and arrival.proves_address:
+    proof = last_proof(request)
+    if proof and proof.is_of(user) and proof.proves_address:
         prove_address(user=user)
 
 
-def last_arrival(request: HttpRequest) -> Arrival | None:
+def last_proof(request: HttpRequest) -> BrowserProof | None:
     stored = request.session.get(_SESSION_KEY)
-    return Arrival(**stored) if stored and stored["until"] > timezone.now().timestamp() else None
+    return BrowserProof(**stored) if stored and stored["until"] > timezone.now().timestamp() else None
 
 
-def has_just_arrived(request: HttpRequest, user: User) -> bool:
-    arrival = last_arrival(request)
-    return arrival is not None and arrival.is_of(user)
+def has_recent_proof(request: HttpRequest, user: User) -> bool:
+    proof = last_proof(request)
+    return proof is not None and proof.is_of(user)
 
 
 def forget(request: HttpRequest) -> None:

@@ -21,7 +21,7 @@ from recall.delivery.corrections import corrections_of
 from recall.pack.items import Correction, ItemType, Role
 
 
-class Standing(TextChoices):
+class CitationStatus(TextChoices):
     LIVE = "live", _("live")
     SUPERSEDED = "superseded", _("has a newer version")
     EXPIRED = "expired", _("expired")
@@ -36,21 +36,21 @@ class Citation:
     id: UUID
     type: ItemType
     role: Role
-    standing: Standing
+    standing: CitationStatus
     title: str | None = None
     version: int | None = None
     link: str | None = None
 
 
 @dataclass(frozen=True)
-class ShownStep:
+class StepDetail:
     step: Step
     text: str
     call: Call | None
 
 
 @dataclass(frozen=True)
-class ShownRun:
+class RunDetail:
     run: Run
     evidence: list[Citation]
     corrections: list[Correction]
@@ -63,7 +63,7 @@ class ShownRun:
     def outdated(self) -> list[Citation]:
         """What it rests on that is no longer live. Until it has an answer, that is all of its evidence."""
         relied_on = self.citations if self.run.finished_at else self.evidence
-        return [each for each in relied_on if each.standing != Standing.LIVE]
+        return [each for each in relied_on if each.standing != CitationStatus.LIVE]
 
     @property
     def is_withheld(self) -> bool:
@@ -96,10 +96,10 @@ class ShownRun:
         return [call for call in self.run.calls.all() if waiting and call.name == waiting.name and call.started_at]
 
     @cached_property
-    def steps(self) -> list[ShownStep]:
+    def steps(self) -> list[StepDetail]:
         calls, is_closed = {call.step: call for call in self.run.calls.all()}, _any_unreadable(self.evidence)
         return [
-            ShownStep(step, "" if is_closed and step.kind != StepKind.FAULT else step.text, calls.get(step.number))
+            StepDetail(step, "" if is_closed and step.kind != StepKind.FAULT else step.text, calls.get(step.number))
             for step in self.run.steps.all()
         ]
 
@@ -125,17 +125,17 @@ class ShownRun:
         return "-".join([self.run.status, str(len(self.steps)), *(call.status for call in self.run.calls.all())])
 
 
-def show_runs(actor: Actor, runs: Sequence[Run]) -> list[ShownRun]:
+def run_details(actor: Actor, runs: Sequence[Run]) -> list[RunDetail]:
     prefetch_related_objects(runs, "evidence", "steps", "calls", "gaps")
     rows = [row for run in runs for row in run.evidence.all()]
     documents = {row.document for row in rows}
     readable = _sources(actor, documents) if documents else {}
     corrections = corrections_of(actor, documents.union(*(run.corrected for run in runs)))
 
-    def shown(run: Run) -> ShownRun:
+    def shown(run: Run) -> RunDetail:
         had = {*run.corrected, *(row.document for row in run.evidence.all())}
         evidence = [_citation(actor, row, readable.get(row.document)) for row in run.evidence.all()]
-        return ShownRun(run, evidence, [each for each in corrections if each.version_id in had])
+        return RunDetail(run, evidence, [each for each in corrections if each.version_id in had])
 
     return [shown(run) for run in runs]
 
@@ -148,28 +148,28 @@ def _sources(actor: Actor, documents: set[UUID]) -> dict[UUID, Version | Memory]
 
 def _citation(actor: Actor, row: Evidence, source: Version | Memory | None) -> Citation:
     cited = Citation(
-        number=row.number, id=row.item, type=ItemType(row.type), role=Role(row.role), standing=Standing.CLOSED
+        number=row.number, id=row.item, type=ItemType(row.type), role=Role(row.role), standing=CitationStatus.CLOSED
     )
     if article := builtin.article_or_none(row.item):
-        return replace(cited, standing=Standing.LIVE, title=article.title, link=page_url(actor, "help"))
+        return replace(cited, standing=CitationStatus.LIVE, title=article.title, link=page_url(actor, "help"))
     if isinstance(source, Version):
         cited = replace(cited, standing=_standing_of(source), version=source.number)
     elif source:
-        standings = {MemoryStatus.ACTIVE: Standing.LIVE, MemoryStatus.EXPIRED: Standing.EXPIRED}
-        cited = replace(cited, standing=standings.get(source.status, Standing.WITHDRAWN))
+        standings = {MemoryStatus.ACTIVE: CitationStatus.LIVE, MemoryStatus.EXPIRED: CitationStatus.EXPIRED}
+        cited = replace(cited, standing=standings.get(source.status, CitationStatus.WITHDRAWN))
     # As with entries themselves, a person can read what is out of service, marked as such. An agent cannot.
-    if source and (actor.is_person or cited.standing == Standing.LIVE):
+    if source and (actor.is_person or cited.standing == CitationStatus.LIVE):
         page = "entry" if isinstance(source, Version) else "memory"
         return replace(cited, title=source.title, link=page_url(actor, page, row.item))
     return cited
 
 
-def _standing_of(version: Version) -> Standing:
+def _standing_of(version: Version) -> CitationStatus:
     if version.retraction:
-        return Standing.RETRACTED
+        return CitationStatus.RETRACTED
     if not version.entry.is_live:
-        return Standing.EXPIRED if version.entry.status_now == EntryStatus.EXPIRED else Standing.WITHDRAWN
-    return Standing.LIVE if version.pk == version.entry.current_id else Standing.SUPERSEDED
+        return CitationStatus.EXPIRED if version.entry.status_now == EntryStatus.EXPIRED else CitationStatus.WITHDRAWN
+    return CitationStatus.LIVE if version.pk == version.entry.current_id else CitationStatus.SUPERSEDED
 
 
 def _any_unreadable(items: Sequence[Citation]) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from assistant.models import CallStatus
-from assistant.run_state import Scene
+from assistant.run_state import RunState
 from governance.inputs.text import printable
 from seconded_client.masking import mask
 
@@ -45,25 +45,25 @@ def without_markers(text: str) -> str:
     return _MARKER.sub("", text)
 
 
-def is_groundless(draft: Draft, scene: Scene) -> bool:
-    return not draft.cited and not scene.has_results
+def is_groundless(draft: Draft, state: RunState) -> bool:
+    return not draft.cited and not state.has_results
 
 
-def faults_in(draft: Draft, scene: Scene) -> list[str]:
+def faults_in(draft: Draft, state: RunState) -> list[str]:
     """They are said to the model, and so are not translated."""
     faults = [
         f"[{number}] has been withdrawn since it was recalled. Do not rely on it."
-        if 0 < number <= scene.served
+        if 0 < number <= state.served
         else f"There is no evidence [{number}]."
         for number in draft.cited
-        if number not in scene.items
+        if number not in state.items
     ]
-    calls = {call.label: call for call in scene.calls}
+    calls = {call.label: call for call in state.calls}
     for label in draft.succeeded_calls:
         if label not in calls:
             faults.append(f"No call “{label}” was made.")
         elif calls[label].status != CallStatus.SUCCEEDED:
             faults.append(f"{label} did not succeed. Its status is “{calls[label].status}”.")
-    if draft.is_enough and scene.items and is_groundless(draft, scene):
+    if draft.is_enough and state.items and is_groundless(draft, state):
         faults.append("The answer cites nothing. Cite the evidence, or say that it is not enough.")
     return faults

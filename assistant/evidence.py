@@ -9,10 +9,10 @@ from governance.actors import Actor
 from knowledge import help as builtin
 from knowledge.models import Entry
 from memory.models import Memory
-from recall.pack.conditions import Here, unranked
+from recall.pack.conditions import Caller, unsearched_match
 from recall.pack.item_builders import article_item, joined
 from recall.pack.items import Extract, Item
-from search.passages import cut
+from search.passages import cut_into_passages
 
 Items = dict[int, Item]
 
@@ -29,9 +29,9 @@ def add(run: Run, items: Sequence[Item]) -> list[int]:
     return [rows[item.document].number for item in items]
 
 
-def live(actor: Actor, run: Run) -> Items:
+def still_servable(actor: Actor, run: Run) -> Items:
     """Those that a pack would still serve: in service, in the same version, open to the actor, and holding here."""
-    rows, here = list(Evidence.objects.filter(run=run)), Here(actor, run.context)
+    rows, here = list(Evidence.objects.filter(run=run)), Caller(actor, run.context)
     if not (ids := [row.item for row in rows]):
         return {}
     found: dict[UUID, Entry | Memory] = {entry.current_id: entry for entry in here.live_entries(pk__in=ids)}
@@ -42,7 +42,7 @@ def live(actor: Actor, run: Run) -> Items:
             items[row.number] = article_item(actor, article, score=0)
         elif source := found.get(row.document):
             text = source.text if isinstance(source, Memory) else source.current.body
-            if isinstance(item := here.judge(source, unranked(row.document, text, score=0)), Item):
+            if isinstance(item := here.judge(source, unsearched_match(row.document, text, score=0)), Item):
                 extracts = (_extract(text, row.passages),)
                 items[row.number] = replace(item, extracts=extracts, conflicts_with=tuple(row.conflicts_with))
     return items
@@ -51,4 +51,4 @@ def live(actor: Actor, run: Run) -> Items:
 def _extract(text: str, positions: Sequence[int] | None) -> Extract:
     if positions is None:
         return Extract(text)
-    return Extract(joined(each for at, each in enumerate(cut(text)) if at in positions), tuple(positions))
+    return Extract(joined(each for at, each in enumerate(cut_into_passages(text)) if at in positions), tuple(positions))

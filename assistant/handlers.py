@@ -5,7 +5,7 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from assistant import loop
-from assistant.actions.erase import blank_runs, blank_with_neighbours, delete_runs, quoting
+from assistant.actions.erase import blank_runs, blank_with_neighbours, delete_runs, quotes_erased_text
 from assistant.actions.steps import at_work, cut_short
 from assistant.models import Call, Evidence, Gap, Run, Shortfall
 from assistant.run_actor import AGENT_NAME
@@ -15,7 +15,7 @@ from governance.errors import Busy, Invalid
 from governance.events import JobFailed, JobRetried, KeyCreated, MemberErased, MemberRemoved, handles
 from governance.tenancy import current_transaction
 from knowledge.events import EntryPurged
-from memory.erasure.quote_search import Page, Search, may_be_typed_in, may_quote, newest_first
+from memory.erasure.quote_search import Page, Search, erases_quotes, may_be_typed_in, newest_first
 from memory.erasure.redaction import Eraser
 from memory.events import MemoriesErased, RemarksErased, SessionErased
 
@@ -32,14 +32,14 @@ def erase_from_runs_that_had_them(event: MemoriesErased) -> None:
     blank_with_neighbours(event.actor, own.filter(pk__in=[pk for (pk,) in served]), event.search.eraser)
 
 
-@may_quote(lambda search: newest_first(Run.objects.filter(member=search.owner), size=RUNS_AT_ONCE))
+@erases_quotes(lambda search: newest_first(Run.objects.filter(member=search.owner), size=RUNS_AT_ONCE))
 def erase_from_runs(search: Search, page: Page) -> None:
     runs, ids = Run.objects.filter(pk__in=page), [each.id for each in search.erased]
     remembering = Call.objects.filter(run__in=page, name="remember").values_list("run", "result")
     wrote_one = [run for run, result in remembering if any(pk in result for pk in ids)]
     near = runs.filter(session__in={name for each in search.erased for name in each.session_names})
     blank_with_neighbours(
-        search.actor, runs.filter(Q(pk__in=wrote_one) | quoting(runs, search.eraser)), search.eraser, near
+        search.actor, runs.filter(Q(pk__in=wrote_one) | quotes_erased_text(runs, search.eraser)), search.eraser, near
     )
 
 
@@ -54,7 +54,7 @@ def purge_from_runs(event: EntryPurged) -> None:
     was_served = Q(pk__in=Evidence.objects.filter(item=event.entry.pk).values("run"))
     bodies = set(event.entry.versions.exclude(body="").values_list("body", flat=True))
     eraser, runs = Eraser(whole=bodies), Run.objects.all()
-    blank_with_neighbours(event.actor, runs.filter(was_served | quoting(runs, eraser)), eraser)
+    blank_with_neighbours(event.actor, runs.filter(was_served | quotes_erased_text(runs, eraser)), eraser)
     eraser.blank_quotes(Gap.objects.all(), "question", "comment")
 
 

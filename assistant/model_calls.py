@@ -8,8 +8,8 @@ from typing import Any
 
 from assistant.drafts import Draft, without_markers
 from assistant.models import StepKind
-from assistant.run_state import Scene
-from inference.language_model import LanguageModel, Reply, record_of, string_of
+from assistant.run_state import RunState
+from inference.language_model import LanguageModel, Reply, object_schema, string_schema
 from memory.models import Speaker
 from recall.pack import render
 
@@ -25,72 +25,72 @@ OBJECTIONS = ["unsupported", "guess_as_fact", "risk_left_out", "false_success"]
 _TEMPLATE_TOKEN = re.compile(r"<(?=[|｜/A-Za-z])|\[(?=/?(?:INST|SYSTEM_PROMPT|AVAILABLE_TOOLS|TOOL_[A-Z]+)\])")
 _NUMBERS = {"type": "array", "items": {"type": "integer"}, "maxItems": 20}
 _ANSWER = {
-    "answer": string_of(LONGEST_STRING),
+    "answer": string_schema(LONGEST_STRING),
     "citations": _NUMBERS,
-    "succeeded_calls": {"type": "array", "items": string_of(20), "maxItems": 20},
+    "succeeded_calls": {"type": "array", "items": string_schema(20), "maxItems": 20},
     "enough_evidence": {"type": "boolean"},
-    "next_question": string_of(200),
+    "next_question": string_schema(200),
 }
 # Not every server enforces a schema. An unknown tool or bad arguments get a better reply than “malformed”.
-_ACCEPTED = record_of(
+_ACCEPTED = object_schema(
     step={
         "type": "object",
-        "properties": _ANSWER | {"answer": string_of(LONGEST_ACCEPTED), "tool": string_of(200)},
+        "properties": _ANSWER | {"answer": string_schema(LONGEST_ACCEPTED), "tool": string_schema(200)},
         "anyOf": [{"required": ["tool"]}, {"required": ["answer"]}],
     }
 )
 
 
-def ask_for_step(model: LanguageModel, scene: Scene) -> Reply:
+def ask_for_step(model: LanguageModel, state: RunState) -> Reply:
     """On its last step, the model is offered no tool."""
-    offers = scene.offers if scene.steps_left > 1 else {}
+    offers = state.offers if state.steps_left > 1 else {}
     tools = [
         {"name": name, "use": each.description, "needs_confirmation": each.needs_confirmation, "arguments": each.schema}
         for name, each in offers.items()
     ]
     # The arguments are a string because OpenAI's strict mode would refuse most tools' own schemas.
-    call = record_of(tool={"type": "string", "enum": list(offers)}, arguments=string_of(LONGEST_STRING))
+    call = object_schema(tool={"type": "string", "enum": list(offers)}, arguments=string_schema(LONGEST_STRING))
     return model.ask(
         system=f"{_prompt('step')}\nTools: {json.dumps(tools, ensure_ascii=False)}",
-        user=_as_data(_facts(scene) | {"steps_left": scene.steps_left}),
-        schema=record_of(step={"anyOf": [record_of(**_ANSWER), *([call] if offers else [])]}),
+        user=_as_data(_facts(state) | {"steps_left": state.steps_left}),
+        schema=object_schema(step={"anyOf": [object_schema(**_ANSWER), *([call] if offers else [])]}),
         accept=_ACCEPTED,
         max_tokens=MOST_TOKENS,
     )
 
 
-def ask_critic(model: LanguageModel, scene: Scene, draft: Draft) -> Reply:
-    objection = record_of(kind={"type": "string", "enum": OBJECTIONS}, why=string_of(300))
-    facts = _facts(scene)
+def ask_critic(model: LanguageModel, state: RunState, draft: Draft) -> Reply:
+    objection = object_schema(kind={"type": "string", "enum": OBJECTIONS}, why=string_schema(300))
+    facts = _facts(state)
     facts["steps_so_far"] = [each for each in facts["steps_so_far"] if "call" in each]
     return model.ask(
         system=_prompt("critic"),
         user=_as_data(facts | {"answer": draft.text}),
-        schema=record_of(objections={"type": "array", "items": objection, "maxItems": MOST_OBJECTIONS}),
+        schema=object_schema(objections={"type": "array", "items": objection, "maxItems": MOST_OBJECTIONS}),
     )
 
 
-def _facts(scene: Scene) -> dict[str, Any]:
+def _facts(state: RunState) -> dict[str, Any]:
     return {
         # An earlier answer's [1] was another run's evidence.
         "earlier_turns": [
             {"speaker": turn.role, "text": turn.text if turn.role == Speaker.USER else without_markers(turn.text)}
-            for turn in scene.turns
+            for turn in state.turns
         ],
-        "corrections": [render.correction_block(each) for each in scene.corrections],
+        "corrections": [render.correction_block(each) for each in state.corrections],
         "evidence": [
-            render.item_block(number, scene.items[number]) if number in scene.items else f"[{number}] was withdrawn"
-            for number in range(1, scene.served + 1)
+            render.item_block(number, state.items[number]) if number in state.items else f"[{number}] was withdrawn"
+            for number in range(1, state.served + 1)
         ],
-        "context": scene.run.context,
-        "question": scene.run.question,
-        "steps_so_far": list(_history(scene)),
+        "context": state.run.context,
+        "question": state.run.question,
+        "steps_so_far": list(_history(state)),
     }
 
 
-def _history(scene: Scene) -> Iterator[dict[str, Any]]:
-    calls = {call.step: call for call in scene.calls}
-    for step in scene.steps:
+def _history(state: RunState) -> Iterator[dict[str, Any]]:
+    calls = {call.step: call for call in state.calls}
+    for step in state.steps:
         if call := calls.get(step.number):
             asked = {"call": call.label, "tool": call.name, "arguments": call.arguments}
             yield asked | {"status": call.status, "result": call.result}

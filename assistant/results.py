@@ -10,7 +10,7 @@ from django.utils.translation import ngettext
 from assistant.drafts import Draft, faults_in, is_groundless
 from assistant.evidence import Items
 from assistant.models import Call, CallStatus, Shortfall
-from assistant.run_state import Scene
+from assistant.run_state import RunState
 from assistant.tools.builtin import LOOKUPS
 from governance.inputs.text import headline
 from language.sentences import is_question
@@ -22,7 +22,7 @@ KEY_WORDS = 3
 
 
 @dataclass(frozen=True, kw_only=True)
-class Ending:
+class RunResult:
     answer: str = ""
     is_quotation: bool = False
     cited: list[int] = field(default_factory=list)
@@ -31,45 +31,47 @@ class Ending:
     next_question: str = ""
 
 
-def with_draft(scene: Scene, draft: Draft, doubts: Sequence[str] | None) -> Ending:
+def result_from_draft(state: RunState, draft: Draft, doubts: Sequence[str] | None) -> RunResult:
     """`doubts` are the critic's that still stand, or None if it could not be asked."""
-    if faults_in(draft, scene):
-        return with_passages(scene, Shortfall.UNSOUND)
-    if is_groundless(draft, scene):
+    if faults_in(draft, state):
+        return result_from_passages(state, Shortfall.UNSOUND)
+    if is_groundless(draft, state):
         # Whatever the model said, it did not get it from here.
-        return replace(with_passages(scene, Shortfall.NO_EVIDENCE), next_question=_follow_up(scene, draft))
-    caveats = [*(doubts or ()), *_about_items(scene.items, draft.cited)]
+        return replace(result_from_passages(state, Shortfall.NO_EVIDENCE), next_question=_follow_up(state, draft))
+    caveats = [*(doubts or ()), *_about_items(state.items, draft.cited)]
     if doubts is None:
         caveats.append(_("The critic could not check this answer."))
     shortfall = None if draft.is_enough else Shortfall.NO_EVIDENCE
     if doubts:
         shortfall = Shortfall.DOUBTED
-    elif any(call.status != CallStatus.DECLINED for call in _let_downs(scene.calls)):
+    elif any(call.status != CallStatus.DECLINED for call in _let_downs(state.calls)):
         shortfall = Shortfall.CALL_FAILED
-    follow_up = _follow_up(scene, draft) if shortfall == Shortfall.NO_EVIDENCE else ""
-    return Ending(answer=draft.text, cited=draft.cited, caveats=caveats, shortfall=shortfall, next_question=follow_up)
-
-
-def with_passages(scene: Scene, shortfall: Shortfall | None = None) -> Ending:
-    """The best of the evidence, word for word. The other side of a conflict is never left out."""
-    best = list(scene.items.values())[:MOST_PASSAGES]
-    wanted = {pk for item in best for pk in (item.id, *item.conflicts_with)}
-    cited = [number for number, item in scene.items.items() if item.id in wanted]
-    if not cited:
-        return _lacking(scene, shortfall or Shortfall.NO_EVIDENCE)
-    passages = [_quoted(number, scene.items[number]) for number in cited]
-    return Ending(
-        answer="\n\n".join([_("These passages match best:"), *passages]),
-        is_quotation=True,
-        cited=cited,
-        caveats=list(_about_items(scene.items, cited)),
-        shortfall=shortfall,
-        next_question=_broader(scene.run.question) if shortfall in (Shortfall.OUT_OF_STEPS, Shortfall.UNSOUND) else "",
+    follow_up = _follow_up(state, draft) if shortfall == Shortfall.NO_EVIDENCE else ""
+    return RunResult(
+        answer=draft.text, cited=draft.cited, caveats=caveats, shortfall=shortfall, next_question=follow_up
     )
 
 
-def about_calls(calls: Sequence[Call], *, also_successes: bool) -> Iterator[str]:
-    """`also_successes` is for an ending in which no model tells what was done."""
+def result_from_passages(state: RunState, shortfall: Shortfall | None = None) -> RunResult:
+    """The best of the evidence, word for word. The other side of a conflict is never left out."""
+    best = list(state.items.values())[:MOST_PASSAGES]
+    wanted = {pk for item in best for pk in (item.id, *item.conflicts_with)}
+    cited = [number for number, item in state.items.items() if item.id in wanted]
+    if not cited:
+        return _lacking(state, shortfall or Shortfall.NO_EVIDENCE)
+    passages = [_quoted(number, state.items[number]) for number in cited]
+    return RunResult(
+        answer="\n\n".join([_("These passages match best:"), *passages]),
+        is_quotation=True,
+        cited=cited,
+        caveats=list(_about_items(state.items, cited)),
+        shortfall=shortfall,
+        next_question=_broader(state.run.question) if shortfall in (Shortfall.OUT_OF_STEPS, Shortfall.UNSOUND) else "",
+    )
+
+
+def call_summaries(calls: Sequence[Call], *, also_successes: bool) -> Iterator[str]:
+    """`also_successes` is for a result in which no model tells what was done."""
     messages = {
         CallStatus.FAILED: _("The call to %(tool)s failed."),
         CallStatus.UNKNOWN: _("The call to %(tool)s may or may not have taken effect. Check before you try again."),
@@ -94,16 +96,16 @@ def _let_downs(calls: Sequence[Call]) -> list[Call]:
     ]
 
 
-def _lacking(scene: Scene, shortfall: Shortfall) -> Ending:
+def _lacking(state: RunState, shortfall: Shortfall) -> RunResult:
     caveats = []
-    if count := scene.run.withheld:
+    if count := state.run.withheld:
         message = ngettext(
             "%(count)d match was withheld, because its conditions do not hold in this context.",
             "%(count)d matches were withheld, because their conditions do not hold in this context.",
             count,
         )
         caveats.append(message % {"count": count})
-    return Ending(caveats=caveats, shortfall=shortfall, next_question=_broader(scene.run.question))
+    return RunResult(caveats=caveats, shortfall=shortfall, next_question=_broader(state.run.question))
 
 
 def _about_items(items: Items, cited: Sequence[int]) -> Iterator[str]:
@@ -140,10 +142,10 @@ def _quoted(number: int, item: Item) -> str:
     return "\n".join([f"[{number}] {title}", "", *(f"> {line}".rstrip() for line in item.text.splitlines())])
 
 
-def _follow_up(scene: Scene, draft: Draft) -> str:
+def _follow_up(state: RunState, draft: Draft) -> str:
     """A weak model fills the field with noise, or with the question that it was asked."""
-    is_usable = is_question(draft.next_question) and draft.next_question.casefold() != scene.run.question.casefold()
-    return draft.next_question if is_usable else _broader(scene.run.question)
+    is_usable = is_question(draft.next_question) and draft.next_question.casefold() != state.run.question.casefold()
+    return draft.next_question if is_usable else _broader(state.run.question)
 
 
 def _broader(question: str) -> str:

@@ -9,10 +9,10 @@ from assistant import evidence
 from assistant.evidence import Items
 from assistant.models import AskPolicy, Call, CallStatus, Evidence, Run, Step, StepKind
 from assistant.token_budget import has_tokens_left
-from assistant.tools.available import Offer, offers_for
+from assistant.tools.available import AvailableTool, tools_for
 from assistant.tools.builtin import LOOKUPS
 from governance.actors import Actor
-from governance.tenancy import within
+from governance.tenancy import ensure_scope
 from recall.delivery.corrections import corrections_of
 from recall.pack.items import Correction, Turn
 from recall.pack.session_history import latest_turns
@@ -23,19 +23,19 @@ TURNS = 6
 _DECISIONS = (StepKind.CALL, StepKind.DRAFT, StepKind.FAULT)
 
 
-def _read_once(read: Callable[["Scene"], T]) -> cached_property[T]:
-    """Most moves need little of a scene. What one does need is read in a transaction that ends at once."""
+def _read_once(read: Callable[["RunState"], T]) -> cached_property[T]:
+    """Most moves need little of it. What one does need is read in a transaction that ends at once."""
 
     @wraps(read)
-    def in_workspace(scene: "Scene") -> T:
-        with within(scene.run.workspace_id):
-            return read(scene)
+    def in_workspace(state: "RunState") -> T:
+        with ensure_scope(state.run.workspace_id):
+            return read(state)
 
     return cached_property(in_workspace)
 
 
 @dataclass(frozen=True)
-class Scene:
+class RunState:
     actor: Actor
     run: Run
     steps: list[Step]
@@ -47,7 +47,7 @@ class Scene:
 
     @_read_once
     def items(self) -> Items:
-        return evidence.live(self.actor, self.run)
+        return evidence.still_servable(self.actor, self.run)
 
     @_read_once
     def served(self) -> int:
@@ -64,8 +64,8 @@ class Scene:
         return latest_turns(self.actor, self.run.session, TURNS)
 
     @_read_once
-    def offers(self) -> dict[str, Offer]:
-        return offers_for(self.actor, self.run)
+    def offers(self) -> dict[str, AvailableTool]:
+        return tools_for(self.actor, self.run)
 
     @_read_once
     def steps_left(self) -> int:

@@ -9,7 +9,7 @@ from governance.sweeps.secrets import holds_text
 from governance.tenancy import current_workspace_id
 
 
-def too_old() -> datetime:
+def old_runs() -> datetime:
     """Runs are kept for as long as the events that copy them."""
     return days_ago(Workspace.objects.get(pk=current_workspace_id()).event_days)
 
@@ -17,10 +17,10 @@ def too_old() -> datetime:
 retention_rule(
     "drop_runs",
     _("Delete old questions to Ask"),
-    due=lambda: Run.objects.filter(created_at__lt=too_old()),
+    due=lambda: Run.objects.filter(created_at__lt=old_runs()),
     owner="member",
 )
-retention_rule("drop_gaps", _("Delete long-closed gaps"), due=lambda: Gap.objects.filter(closed_at__lt=too_old()))
+retention_rule("drop_gaps", _("Delete long-closed gaps"), due=lambda: Gap.objects.filter(closed_at__lt=old_runs()))
 
 holds_text(Run, "question", "context", "answer", "caveats", "next_question")
 holds_text(Step, "text")

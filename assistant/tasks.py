@@ -1,3 +1,3 @@
-from assistant.loop import work
+from assistant.loop import answer_question
 
-__all__ = ["work"]
+__all__ = ["answer_question"]

@@ -27,7 +27,7 @@ def require_tokens_left(workspace: Workspace) -> None:
         raise TooMany(Shortfall.OUT_OF_TOKENS.label, retry_after=wait, code="out_of_tokens")
 
 
-def spend(workspace: Workspace, tokens: int) -> None:
+def spend_tokens(workspace: Workspace, tokens: int) -> None:
     """In a transaction of its own: they are spent even if the run was stopped meanwhile."""
     with workspace_scope(workspace.pk):
         day, _is_new = Spending.objects.get_or_create(day=_today(workspace))

@@ -12,9 +12,9 @@ from governance.inputs.text import headline
 from inference.entailment import Entailer
 from inference.model_files.catalogue import ENTAILMENT_MODEL, model_folder
 from inference.model_files.prepare import prepare
-from reviews.checks.citations import attribute
-from reviews.checks.inputs import Case, SourceText
-from reviews.checks.run import Examination, cosine_between
+from reviews.checks.citations import find_citations
+from reviews.checks.inputs import CheckInput, SourceText
+from reviews.checks.run import CheckResult, cosine_between
 
 
 @cache
@@ -24,10 +24,12 @@ def entailer() -> Entailer:
     return Entailer(model_folder(settings.SECONDED_MODELS, ENTAILMENT_MODEL))
 
 
-def examined(draft: str, sources: Sequence[Mapping[str, Any]], **more: Any) -> Examination:
+def examined(draft: str, sources: Sequence[Mapping[str, Any]], **more: Any) -> CheckResult:
     texts = [SourceText(id=uuid4(), **source) for source in sources]
-    case = Case(title=headline(draft), body=draft, sources=texts, cosine=cosine_between(), **more)
-    return Examination.of(replace(case, citations=attribute(case.statements, texts, claimed={}, cosine=case.cosine)))
+    case = CheckInput(title=headline(draft), body=draft, sources=texts, cosine=cosine_between(), **more)
+    return CheckResult.of(
+        replace(case, citations=find_citations(case.statements, texts, claimed={}, cosine=case.cosine))
+    )
 
 
 def doubts_on(

@@ -19,8 +19,8 @@ from inference.entailment.heads import Floats
 from inference.model_files.catalogue import ENTAILMENT_MODEL, model_folder
 from inference.model_files.prepare import prepare
 from language.sentences import joined
-from memory.remarks import beyond
-from search.similarity.conflicts import Signs, question_about, signs_of
+from memory.remarks import lines_not_in
+from search.similarity.conflicts import WordingSignals, question_about, signals_of
 from seconded.instance import Instance
 
 LANGUAGES = ("en", "zh")
@@ -59,7 +59,7 @@ def limit_examples() -> Iterator[tuple[Pair, list[str] | None]]:
         for row in rows(DATA / "fitting" / f"sessions-{language}.jsonl"):
             for lesson in row["lessons"]:
                 for said in (row["said"], [each for each in row["said"] if _is_kept(each, lesson["words"], random)]):
-                    yield (lesson["draft"], joined(beyond(lesson["draft"], said) or row["said"])), lesson["words"]
+                    yield (lesson["draft"], joined(lines_not_in(lesson["draft"], said) or row["said"])), lesson["words"]
         for at in range(0, len(lessons) - 3, 6):
             yield (lessons[at]["source"], joined([each["source"] for each in lessons[at + 1 : at + 3]])), []
 
@@ -174,8 +174,8 @@ def fit_conflicts(entailer: Entailer, public: Path) -> None:
     talk = [row["text"] for row in rows(public / "dev/locomo/corpus.jsonl")][:600]
     examples += [(pair, False, 1.0) for texts in (lessons, talk) for pair in neighbours_among(texts)]
     pairs, opposed, weights = zip(*examples, strict=True)
-    signs = np.array(list(map(signs_of, pairs, entailer.infer(pairs))), np.float64)
-    print(Signs(*_logistic(signs, np.array(opposed), np.array(weights), penalty=0.1).round(2).tolist()))
+    signs = np.array(list(map(signals_of, pairs, entailer.infer(pairs))), np.float64)
+    print(WordingSignals(*_logistic(signs, np.array(opposed), np.array(weights), penalty=0.1).round(2).tolist()))
 
 
 def _logistic(inputs: Floats, labels: Floats, counts: Floats, *, penalty: float) -> Floats:

@@ -13,7 +13,7 @@ from governance.sweeps.rules import days_ago
 from knowledge.models import Collection, Version
 from recall.models import Channel, Delivery
 from reviews.models import Promotion, Status
-from reviews.readiness import Standing
+from reviews.readiness import Readiness
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ def _propose(actor: Actor, is_published: bool, draft: Promotion | None) -> Step:
 def _sign_off(actor: Actor, is_published: bool, waiting: Promotion | None) -> Step:
     why = _("It is published at the moment when its collection's rule is met.")
     if waiting and not is_published:
-        why = _what_holds_it_back(Standing(waiting))
+        why = _what_holds_it_back(Readiness(waiting))
     return Step(
         name="sign_off",
         title=_("Sign it off"),
@@ -112,10 +112,10 @@ def _sign_off(actor: Actor, is_published: bool, waiting: Promotion | None) -> St
     )
 
 
-def _what_holds_it_back(standing: Standing) -> str:
-    if not standing.obstacle:
-        return " ".join([_("Still needed:"), *standing.needs])
-    todays_rule = standing.tallies[0]
+def _what_holds_it_back(readiness: Readiness) -> str:
+    if not readiness.obstacle:
+        return " ".join([_("Still needed:"), *readiness.needs])
+    todays_rule = readiness.tallies[0]
     if todays_rule.at_best.signoffs_missing:
-        return standing.obstacle
+        return readiness.obstacle
     return _("It is bound to the rule that it was submitted under. Ask for changes on it, then submit it again.")

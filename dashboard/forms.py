@@ -192,7 +192,7 @@ class Quotas(Section):
     )
 
     def settings(self, actor: Actor) -> dict[str, Any]:
-        return limits.in_force(actor.workspace)
+        return limits.limits_in_force(actor.workspace)
 
 
 class Ask(Section):

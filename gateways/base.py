@@ -27,7 +27,7 @@ class WrongMethod(Refusal):
     code = "method_not_allowed"
 
 
-class Program(Actor):
+class ProgramActor(Actor):
     """What calls a gateway is a program even when it holds a person's key, so its word is never a person's."""
 
     @property
@@ -58,10 +58,10 @@ def gateway(
                 with workspace_scope(workspace_id):
                     if (holder := keys.holder_of(token, via)) is None:
                         raise _bad_key()
-                    log_context.note(workspace=workspace_id, key=holder.key_id)
-                    limits.admit(holder)
+                    log_context.add(workspace=workspace_id, key=holder.key_id)
+                    limits.count_request(holder)
                     scopes = holder.scopes & AGENT_SCOPES
-                    actor = Program(holder.member, holder.agent, via, scopes, holder.expires_at, holder.key_id)
+                    actor = ProgramActor(holder.member, holder.agent, via, scopes, holder.expires_at, holder.key_id)
                     return view(request, actor, **path)
             except Refusal as refusal:
                 # A detail may quote what was sent.

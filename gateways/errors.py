@@ -11,7 +11,7 @@ from governance.api.problems import problem
 from governance.errors import Refusal
 
 
-def in_its_form(path: str, refusal: Refusal) -> HttpResponse | None:
+def protocol_error(path: str, refusal: Refusal) -> HttpResponse | None:
     """None if the path is no gateway's."""
     if path.startswith("/compat/mem0/"):
         return mem0.refuse(refusal)

@@ -3,7 +3,7 @@ from governance.events import handles
 from governance.sweeps.secrets import remasked
 from memory.actions.restore import kept_with_memories
 from memory.erasure.copies import pages_of_memories
-from memory.erasure.quote_search import Page, Search, may_quote
+from memory.erasure.quote_search import Page, Search, erases_quotes
 from memory.events import MemoriesRestored
 from memory.models import EarlierWording, Memory, Sighting
 from memory.remarks import ERASED
@@ -11,13 +11,13 @@ from memory.remarks import ERASED
 kept_with_memories.append(Labels)
 
 
-@may_quote(pages_of_memories)
+@erases_quotes(pages_of_memories)
 def erase_from_metadata(search: Search, page: Page) -> None:
     """Their own labels went with their rows. Another memory's metadata may quote them."""
     search.eraser.blank_quotes(Labels.objects.filter(memory__in=page), "metadata")
 
 
-@may_quote(pages_of_memories)
+@erases_quotes(pages_of_memories)
 def erase_from_neighbours(search: Search, page: Page) -> None:
     """A message with a qualifier in it is also the quote of the messages around it, however short it is."""
     around = Memory.objects.filter(pk__in=page, partition=search.partition, speaker="user")

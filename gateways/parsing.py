@@ -73,7 +73,7 @@ def moment_from(value: object, *, field: str) -> datetime | date:
         raise Invalid(_("“%(field)s” must be a date, a time or Unix seconds.") % {"field": field}) from None
 
 
-def standing_context(request: HttpRequest) -> dict[str, str]:
+def default_context(request: HttpRequest) -> dict[str, str]:
     """The context that a client sends with every request, for protocols that have no field for one."""
     header = request.headers.get(CONTEXT_HEADER, "").encode("latin-1", "replace").decode(errors="replace")
     return context_from(header, ",", source=CONTEXT_HEADER)

@@ -14,10 +14,10 @@ from governance.models import Scope
 from knowledge import help as builtin
 from knowledge.models import Entry
 from memory.models import Memory, MemoryQuerySet, Status
-from recall.delivery.receipts import Line, file_receipt, new_receipt
+from recall.delivery.receipts import ReceiptLine, new_receipt, save_receipt
 from recall.models import Channel
 from recall.pack import render
-from recall.pack.conditions import Here, with_other_sides
+from recall.pack.conditions import Caller, with_other_sides
 from recall.pack.item_builders import article_item
 from recall.pack.items import Correction, Item, Withheld
 from search.ranking import Candidate, Match
@@ -37,7 +37,7 @@ def read(*, actor: Actor, pk: str, context: Context, session: str = "") -> tuple
 
 def note_read(actor: Actor, items: Iterable[Item], context: Context, session: str = "") -> UUID:
     receipt = new_receipt(actor, Channel.READ, context=context, session=clean_session(session))
-    file_receipt(receipt, [Line.of(item)._replace(passages=None) for item in items])
+    save_receipt(receipt, [ReceiptLine.of(item)._replace(passages=None) for item in items])
     return receipt.pk
 
 
@@ -45,17 +45,22 @@ def as_served(actor: Actor, memory: Memory, context: Context) -> Item:
     """Refuses a memory that a pack would not hold here and now."""
     if memory.status != Status.ACTIVE:
         raise NotServed(_("This memory is %(status)s, so it is not served.") % {"status": memory.status.label})
-    return _unless_withheld(Here(actor, context).judge(memory, _whole(memory.pk, memory.text)))
+    return _unless_withheld(Caller(actor, context).judge(memory, _whole(memory.pk, memory.text)))
 
 
 def servable(actor: Actor, memories: MemoryQuerySet, context: Context) -> MemoryQuerySet:
     """Those that `as_served` would not refuse."""
-    limited, here = memories.live().filter(Q(temporary=True) | ~Q(applies_when=[], not_when=[])), Here(actor, context)
-    judged = (here.judge(memory, _whole(memory.pk, memory.text)) for memory in limited.iterator())
+    limited, caller = (
+        memories.live().filter(Q(temporary=True) | ~Q(applies_when=[], not_when=[])),
+        Caller(actor, context),
+    )
+    judged = (caller.judge(memory, _whole(memory.pk, memory.text)) for memory in limited.iterator())
     return memories.live().exclude(pk__in=[each.id for each in judged if isinstance(each, Withheld)])
 
 
-def framed(receipt: UUID, *, corrections: Sequence[Correction] = (), item: Item | None = None, number: int = 1) -> str:
+def as_single_pack(
+    receipt: UUID, *, corrections: Sequence[Correction] = (), item: Item | None = None, number: int = 1
+) -> str:
     """A pack of one item at most, for a protocol whose callers pick records apart and paste them where they like."""
     blocks = [*map(render.correction_block, corrections), *([render.item_block(number, item)] if item else [])]
     return "\n\n".join([render.opening(receipt), *blocks]) + f"\n{render.CLOSING}"
@@ -78,10 +83,10 @@ def _find(actor: Actor, pk: str, context: Context) -> Item:
 def _entry_as_served(actor: Actor, entry: Entry, context: Context) -> Item:
     if not entry.is_live:
         raise NotServed(_("This entry is %(status)s, so it is not served.") % {"status": entry.status_now.label})
-    here = Here(actor, context)
-    item = _unless_withheld(here.judge(entry, _whole(entry.current_id, entry.current.body)))
+    caller = Caller(actor, context)
+    item = _unless_withheld(caller.judge(entry, _whole(entry.current_id, entry.current.body)))
     # It names the entries that it is in conflict with. Their texts are not served.
-    return with_other_sides(here, [item])[0]
+    return with_other_sides(caller, [item])[0]
 
 
 def _unless_withheld(judged: Item | Withheld) -> Item:

@@ -11,7 +11,7 @@ from uuid import UUID
 from django.utils.translation import gettext as _
 
 from governance.db import locks
-from governance.db.prepared import Statement
+from governance.db.prepared import PreparedQuery
 from governance.errors import Conflict, Forbidden, Unauthorised
 from governance.models import Agent, Member, Role, Scope, Via, Workspace
 from governance.tenancy import current_transaction, workspace_scope
@@ -23,7 +23,7 @@ AGENT_SCOPES = frozenset({Scope.RECALL, Scope.REMEMBER, Scope.PROPOSE})
 # A workspace that is waiting to be deleted can still be read, exported and reopened.
 CLOSED_SCOPES = frozenset({Scope.RECALL, Scope.ADMIN})
 
-_STANDING = Statement("""
+_CURRENT_RIGHTS = PreparedQuery("""
     select m.role, m.is_active, w.delete_at, k.revoked_at from governance_member m
     join governance_workspace w on w.id = m.workspace_id
     left join governance_key k on k.workspace_id = m.workspace_id and k.id = %(key)s::uuid
@@ -85,7 +85,7 @@ class Actor:
     def as_of_now(self) -> Self:
         """Without the scopes that they have lost since a request began, or a job."""
         member = self.member
-        [row] = _STANDING.rows(member=member.pk, key=self.key_id)
+        [row] = _CURRENT_RIGHTS.rows(member=member.pk, key=self.key_id)
         member.role, member.is_active, self.workspace.delete_at, revoked_at = row
         if revoked_at:
             raise Unauthorised(_("This key is unknown, expired or revoked."))
@@ -135,12 +135,12 @@ def require_open(actor: AnyActor) -> None:
         raise Forbidden(_("This workspace is about to be deleted, and can only be read."), code="workspace_closed")
 
 
-def atomic_action(function: Callable[P, R]) -> Callable[P, R]:
+def team_action(function: Callable[P, R]) -> Callable[P, R]:
     """A write to the team's data. It runs alone there, with the rights that its actor has once its turn has come."""
     return _action(function, team=True)
 
 
-def atomic_action_even_if_closed(function: Callable[P, R]) -> Callable[P, R]:
+def team_action_even_if_closed(function: Callable[P, R]) -> Callable[P, R]:
     """For the few writes that it takes to export a closed workspace, to keep it safe, or to reopen it."""
     return _action(function, team=True, even_if_closed=True)
 

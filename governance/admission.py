@@ -16,7 +16,7 @@ from django.conf import settings
 from django.db import connection
 
 from governance.errors import Busy
-from governance.tenancy import impatient
+from governance.tenancy import lock_timeout
 
 V = TypeVar("V")
 
@@ -66,7 +66,7 @@ def request_turn() -> Iterator[None]:
     token = _ticket.set(ticket := _Ticket(Urgency.READ))
     try:
         _enter(ticket, seconds=None)
-        with impatient(settings.SECONDED_LOCK_SECONDS), connection.execute_wrapper(_after_neighbours):
+        with lock_timeout(settings.SECONDED_LOCK_SECONDS), connection.execute_wrapper(_after_neighbours):
             yield
     finally:
         _leave(_ticket.get())
@@ -92,7 +92,7 @@ def give_way(*, workspace: object) -> None:
         sleep(_PAUSE_BETWEEN_STEPS)
 
 
-def marked(urgency: Urgency) -> Callable[[V], V]:
+def with_urgency(urgency: Urgency) -> Callable[[V], V]:
     """For a view, or a method of one, whose POST is not an ordinary write."""
 
     def mark(view: V) -> V:
@@ -102,16 +102,16 @@ def marked(urgency: Urgency) -> Callable[[V], V]:
     return mark
 
 
-only_reads, urgent, urgent_batch = marked(Urgency.READ), marked(Urgency.URGENT), marked(Urgency.BATCH)
+only_reads, urgent, urgent_batch = with_urgency(Urgency.READ), with_urgency(Urgency.URGENT), with_urgency(Urgency.BATCH)
 
 
-def stepwise(view: V) -> V:
+def own_transactions(view: V) -> V:
     """For a view that opens its own transactions, so that it holds no lock from one step to the next."""
     vars(view)["is_stepwise"] = True
     return view
 
 
-def is_stepwise(view: object) -> bool:
+def has_own_transactions(view: object) -> bool:
     return hasattr(view, "is_stepwise")
 
 

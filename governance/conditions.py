@@ -105,7 +105,7 @@ def canonical(line: str) -> str:
     return str(replace(condition, values=tuple(sorted(values))))
 
 
-def resolved(line: str, aliases: Aliases) -> str:
+def with_aliases(line: str, aliases: Aliases) -> str:
     """Like `canonical`, with each value under the name that the workspace's aliases give it."""
     condition = parse(line)
     if condition is None:
@@ -115,7 +115,7 @@ def resolved(line: str, aliases: Aliases) -> str:
 
 
 def evaluate(line: str, context: Context, aliases: Aliases) -> Verdict:
-    return _Here(context, aliases).check(line).verdict
+    return _ResolvedContext(context, aliases).check(line).verdict
 
 
 def value_of(key: str, context: Context, aliases: Aliases) -> str | None:
@@ -125,17 +125,17 @@ def value_of(key: str, context: Context, aliases: Aliases) -> str | None:
 
 def facts(context: Context, aliases: Aliases) -> dict[str, str]:
     """A context as conditions see it."""
-    return _Here(context, aliases).facts if context else {}
+    return _ResolvedContext(context, aliases).facts if context else {}
 
 
 def facets(context: Context) -> list[str]:
     """Each key=value of a context, in one spelling. Aliases are left alone, since a workspace can change them."""
-    return [f"{key}={value}" for key, value in _Here(context, {}).facts.items()]
+    return [f"{key}={value}" for key, value in _ResolvedContext(context, {}).facts.items()]
 
 
-def spellings(context: Context, aliases: Aliases) -> list[list[str]]:
+def equivalent_facets(context: Context, aliases: Aliases) -> list[list[str]]:
     """For each key=value of a context, all the facets that mean it."""
-    here = _Here(context, aliases)
+    here = _ResolvedContext(context, aliases)
     return [
         [
             f"{key}={spelling}"
@@ -154,14 +154,14 @@ def judge(applies_when: Sequence[str], not_when: Sequence[str], context: Context
     """Check an item's conditions. It is withheld when an `applies_when` fails or a `not_when` holds."""
     if not applies_when and not not_when:
         return Judgement((), (), "")
-    here = _Here(context, aliases)
+    here = _ResolvedContext(context, aliases)
     required = tuple(map(here.check, applies_when))
     excluded = tuple(map(here.check, not_when))
     withheld = here.reason("applies when", required, Verdict.FAILS) or here.reason("not when", excluded, Verdict.HOLDS)
     return Judgement(required, excluded, withheld)
 
 
-class _Here:
+class _ResolvedContext:
     """A context and its workspace's aliases, normalised once for any number of lines."""
 
     def __init__(self, context: Context, aliases: Aliases) -> None:

@@ -98,7 +98,7 @@ class Unavailable(Refusal):
 
 
 @contextmanager
-def naming(place: str) -> Iterator[None]:
+def about_item(place: str) -> Iterator[None]:
     """Say which item of a batch a refusal is about."""
     try:
         yield

@@ -11,7 +11,7 @@ from django.db.models import Model, Q, QuerySet
 from django.db.models.expressions import RawSQL
 from guardian.utils import get_group_obj_perms_model, get_user_obj_perms_model
 
-from governance.db.prepared import Statement
+from governance.db.prepared import PreparedQuery
 from governance.models import Member, Right, Role, Team
 from governance.tenancy import current_workspace_id
 
@@ -129,17 +129,17 @@ def _grant_models(model: type[Model]) -> tuple[Any, Any]:
 
 
 @cache
-def _held_by_member(model: type[Model]) -> Statement:
+def _held_by_member(model: type[Model]) -> PreparedQuery:
     theirs = "held.workspace_id = %(workspace)s and member = %(member)s"
-    return Statement(f"select target, codename from {_held(model)} where {theirs}")
+    return PreparedQuery(f"select target, codename from {_held(model)} where {theirs}")
 
 
 @cache
-def _held_among(model: type[Model]) -> Statement:
+def _held_among(model: type[Model]) -> PreparedQuery:
     among = (
         "held.workspace_id = %(workspace)s and member = any(%(members)s::uuid[]) and target = any(%(targets)s::uuid[])"
     )
-    return Statement(f"select member, target, team, codename from {_held(model)} where {among}")
+    return PreparedQuery(f"select member, target, team, codename from {_held(model)} where {among}")
 
 
 def _held(model: type[Model]) -> str:

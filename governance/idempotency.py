@@ -15,18 +15,18 @@ from governance.actors import Actor
 from governance.db import locks
 from governance.errors import Busy, Conflict
 from governance.models import Reply
-from governance.tenancy import within, workspace_scope
+from governance.tenancy import ensure_scope, workspace_scope
 
 # Stored digests depend on it.
 _SALT = "governance.idempotency"
 
 
-class Made(NamedTuple):
+class Created(NamedTuple):
     ids: list[UUID]
     status: int
 
 
-def once(*, actor: Actor, key: str, request: str, create: Callable[[], Made]) -> Made:
+def once(*, actor: Actor, key: str, request: str, create: Callable[[], Created]) -> Created:
     """Run a create, unless this caller has sent this key before: then say what it made that time."""
     lookup = {"caller": actor.caller_id, "key_digest": _digest(key)}
     with workspace_scope(actor.workspace.pk):
@@ -38,16 +38,16 @@ def once(*, actor: Actor, key: str, request: str, create: Callable[[], Made]) ->
             return made
     if reply.request_digest != _digest(request):
         raise Conflict(_("This Idempotency-Key was used for a different request."), code="idempotency_key_reused")
-    return Made(reply.made, reply.status)
+    return Created(reply.made, reply.status)
 
 
 @contextmanager
-def alone(digest: str) -> Iterator[None]:
+def request_lock(digest: str) -> Iterator[None]:
     """Like `locks.lock_request`, for a request that takes several transactions, or is in no workspace.
 
     The lock is the connection's, so the block must keep that: wait for a turn before it, and never within it.
     """
-    number = locks.number_of(f"request/{digest}")
+    number = locks.lock_number(f"request/{digest}")
     try:
         with transaction.atomic(), connection.cursor() as cursor:
             cursor.execute("select set_config('lock_timeout', %s, true)", [f"{settings.SECONDED_LOCK_SECONDS}s"])
@@ -65,12 +65,12 @@ def alone(digest: str) -> Iterator[None]:
 
 def status_of(actor: Actor, digest: str) -> int | None:
     """How a form was answered, if it has been sent before and was not refused."""
-    with within(actor.workspace.pk):
+    with ensure_scope(actor.workspace.pk):
         return Reply.objects.filter(caller=actor.caller_id, key_digest=digest).values_list("status", flat=True).first()
 
 
-def note(actor: Actor, digest: str, status: int) -> None:
-    with within(actor.workspace.pk):
+def record_reply(actor: Actor, digest: str, status: int) -> None:
+    with ensure_scope(actor.workspace.pk):
         Reply.objects.create(caller=actor.caller_id, key_digest=digest, request_digest=digest, made=[], status=status)
 
 

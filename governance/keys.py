@@ -15,7 +15,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from governance.actors import Actor
-from governance.db.prepared import Columns, Statement
+from governance.db.prepared import Columns, PreparedQuery
 from governance.models import Agent, Key, Member, User, Via, Workspace
 from governance.tenancy import workspace_scope
 
@@ -24,7 +24,7 @@ LAST_USE_PRECISION = timedelta(minutes=5)
 _SHAPE = re.compile(r"sec_(?P<workspace>[0-9a-f]{32})_[A-Za-z0-9_-]{43}")
 _KEY, _MEMBER, _AGENT = Columns(Key, "k"), Columns(Member, "m"), Columns(Agent, "a")
 _WORKSPACE, _USER = Columns(Workspace, "w"), Columns(User, "u")
-_HOLDER = Statement(f"""
+_HOLDER = PreparedQuery(f"""
     select {_KEY}, {_MEMBER}, {_WORKSPACE}, {_USER}, {_AGENT}
     from governance_key k
     join governance_member m on m.workspace_id = k.workspace_id and m.id = k.member_id

@@ -72,7 +72,7 @@ class Usage(NamedTuple):
     resets_at: datetime
 
 
-def in_force(workspace: Workspace) -> dict[str, int]:
+def limits_in_force(workspace: Workspace) -> dict[str, int]:
     """The workspace's own settings, held down to the operator's caps."""
     own = {name: getattr(workspace, name) for name in (*_REQUESTS, *_WRITES)}
     return own | {name: min(own[name], cap) for name, cap in settings.SECONDED_LIMIT_CAPS.items()}
@@ -84,17 +84,17 @@ def require_within_caps(changes: Mapping[str, int]) -> None:
             raise Invalid(_("Whoever runs this server allows at most %(cap)d.") % {"cap": cap}, field=name)
 
 
-def admit(actor: Actor) -> None:
+def count_request(actor: Actor) -> None:
     """Count a request, in one round trip."""
     _take_one(_of_requests(actor))
 
 
-def admit_on_reserve(actor: Actor) -> None:
+def count_reserved_request(actor: Actor) -> None:
     rule = _REQUESTS["key_requests_per_minute"]
     _take_one([_Allowance("reserve", actor.key_id, RESERVE_PER_MINUTE, *_this_minute(), rule)])
 
 
-def admit_stranger(address: str, *, route: str, per_minute: int) -> None:
+def count_keyless_request(address: str, *, route: str, per_minute: int) -> None:
     """Count a request that comes with no key."""
     rule = gettext_lazy("This address has used up its requests for this minute (%(limit)d).")
     _take_one([_Allowance(route, address, per_minute, *_this_minute(), rule)])
@@ -141,7 +141,7 @@ def _of_writes(actor: Actor) -> list[_Allowance]:
 
 def _allowances(actor: Actor, rules: Mapping[str, StrOrPromise], period: str, resets_at: datetime) -> list[_Allowance]:
     """The key's, unless the actor came by the console, and then the workspace's."""
-    limits, holders = in_force(actor.workspace), (actor.key_id, actor.workspace.pk)
+    limits, holders = limits_in_force(actor.workspace), (actor.key_id, actor.workspace.pk)
     return [
         _Allowance(name, holder, limits[name], period, resets_at, rule)
         for (name, rule), holder in zip(rules.items(), holders, strict=True)

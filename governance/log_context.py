@@ -8,17 +8,17 @@ _ids: ContextVar[dict[str, str] | None] = ContextVar("ids", default=None)
 
 
 @contextmanager
-def traced(**ids: object) -> Iterator[None]:
+def scope(**ids: object) -> Iterator[None]:
     """Run a block under these ids and no others."""
     token = _ids.set({})
     try:
-        note(**ids)
+        add(**ids)
         yield
     finally:
         _ids.reset(token)
 
 
-def note(**ids: object) -> None:
+def add(**ids: object) -> None:
     """Add to the ids of the block that is running, if one is."""
     if (known := _ids.get()) is not None:
         known.update({name: str(value) for name, value in ids.items() if value})

@@ -50,4 +50,4 @@ def tick() -> None:
 
 @shared_task
 def read_unread_ledgers() -> None:
-    ledger_replay.catch_up_if_behind()
+    ledger_replay.replay_if_behind()

@@ -56,7 +56,7 @@ def current_transaction() -> Transaction:
 
 
 @contextmanager
-def impatient(seconds: float) -> Iterator[None]:
+def lock_timeout(seconds: float) -> Iterator[None]:
     """Transactions that begin in this block give up on a lock after so long. Others, such as jobs', wait."""
     token = _lock_seconds.set(seconds)
     try:
@@ -70,7 +70,7 @@ def workspace_scope(workspace_id: UUID) -> AbstractContextManager[None]:
     return _enter(_Scope(workspace=workspace_id))
 
 
-def within(workspace_id: UUID) -> AbstractContextManager[None]:
+def ensure_scope(workspace_id: UUID) -> AbstractContextManager[None]:
     """Like `workspace_scope`, for a block that needs no savepoint of its own if the scope is open already."""
     is_open = _scope.get().workspace == workspace_id and connection.in_atomic_block and _transaction.get()
     return nullcontext() if is_open else workspace_scope(workspace_id)

@@ -156,16 +156,16 @@ class LanguageModel:
                 await asyncio.sleep(delay)
 
 
-def record_of(**properties: Mapping[str, Any]) -> dict[str, Any]:
+def object_schema(**properties: Mapping[str, Any]) -> dict[str, Any]:
     """The schema of an object, in the one form that OpenAI's strict mode takes."""
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
-def string_of(longest: int) -> dict[str, Any]:
+def string_schema(longest: int) -> dict[str, Any]:
     return {"type": "string", "maxLength": longest}
 
 
-def object_in(text: str) -> dict[str, Any] | None:
+def parse_object(text: str) -> dict[str, Any] | None:
     """The JSON object in a string, if it is one and can be stored."""
     with suppress(ValueError):
         if isinstance(found := _load_json(text), dict) and _is_storable(found):

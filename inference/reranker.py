@@ -6,7 +6,7 @@ from pathlib import Path
 
 from django.conf import settings
 
-from inference.embedders.local import damaged, warn_once
+from inference.embedders.local import damaged_model_error, warn_once
 from inference.model_files.background import prepare_soon
 from inference.model_files.catalogue import (
     DEFAULT_RERANKER,
@@ -18,13 +18,13 @@ from inference.model_files.catalogue import (
 )
 from inference.model_files.chosen import chosen_reranker
 from inference.model_files.recipe import Recipe
-from inference.runtime import Network
+from inference.runtime import ModelRunner
 
 
 class Reranker:
     """Threads may share one."""
 
-    def __init__(self, name: str, network: Network) -> None:
+    def __init__(self, name: str, network: ModelRunner) -> None:
         self.name = name
         self._network = network
 
@@ -56,9 +56,9 @@ def _load(models: Path, model: Model) -> Reranker | None:
                 return None
             folder = model_folder(models, model)
             try:
-                network = Network(folder, Recipe.read(folder), tokenizer=_borrowed_tokenizer(models, model))
+                network = ModelRunner(folder, Recipe.read(folder), tokenizer=_borrowed_tokenizer(models, model))
             except Exception as error:  # onnxruntime's errors share no narrower base.
-                raise damaged(folder) from error
+                raise damaged_model_error(folder) from error
             _rerankers[models, model] = Reranker(model.label, network)
         return _rerankers[models, model]
 

@@ -27,7 +27,7 @@ _INTEGERS = {"tensor(int64)": np.int64, "tensor(int32)": np.int32}
 _compiling = threading.Lock()
 
 
-class Network:
+class ModelRunner:
     """Threads may share one. Texts go through one at a time, so none is padded, or changed by its neighbours."""
 
     def __init__(

@@ -19,13 +19,13 @@ from knowledge.models import Collection, Entry
 Target = Collection | Entry
 
 
-class Through(StrEnum):
+class GrantedThrough(StrEnum):
     ROLE = "role"
     GRANT = "grant"
     TEAM = "team"
 
 
-class On(StrEnum):
+class GrantedOn(StrEnum):
     COLLECTION = "collection"
     ENTRY = "entry"
 
@@ -33,8 +33,8 @@ class On(StrEnum):
 @dataclass(frozen=True)
 class Reason:
     right: Right
-    through: Through
-    on: On
+    through: GrantedThrough
+    on: GrantedOn
     team: Team | None = None
 
 
@@ -50,7 +50,7 @@ class Access:
     @property
     def reasons(self) -> list[Reason]:
         """The strongest first."""
-        by_role = Reason(grants.ROLE_RIGHTS[Role(self.member.role)], Through.ROLE, On.COLLECTION)
+        by_role = Reason(grants.ROLE_RIGHTS[Role(self.member.role)], GrantedThrough.ROLE, GrantedOn.COLLECTION)
         reasons = self.granted if self.is_restricted else [by_role, *self.granted]
         return sorted(
             reasons, key=lambda reason: (len(reason.right.and_above), reason.team.name if reason.team else "")
@@ -62,7 +62,7 @@ class Access:
         return next((reason.right for reason in self.reasons if self.member.is_active), None)
 
 
-class Shift(NamedTuple):
+class RightChange(NamedTuple):
     member: Member
     before: Right | None
     after: Right | None
@@ -78,8 +78,8 @@ def explain(members: Sequence[Member], targets: Sequence[Target]) -> list[Access
     def access(member: Member, target: Target) -> Access:
         collection = collections[target.pk]
         granted = [
-            *(_reason(grant, On.COLLECTION) for grant in on_collections[member.pk, collection.pk]),
-            *(_reason(grant, On.ENTRY) for grant in on_entries[member.pk, target.pk]),
+            *(_reason(grant, GrantedOn.COLLECTION) for grant in on_collections[member.pk, collection.pk]),
+            *(_reason(grant, GrantedOn.ENTRY) for grant in on_entries[member.pk, target.pk]),
         ]
         return Access(member, target, collection.is_restricted, granted)
 
@@ -111,10 +111,10 @@ def relying_on_role(actor: Actor, collection: Collection) -> QuerySet[Member]:
     return Member.objects.visible_to(actor).active().filter(relying)
 
 
-def shifts(members: Sequence[Member], collection: Collection) -> list[Shift]:
+def changes_if_toggled(members: Sequence[Member], collection: Collection) -> list[RightChange]:
     """Each one's right now, and after the collection is restricted or, if it is, opened again."""
     return [
-        Shift(now.member, now.right, replace(now, is_restricted=not now.is_restricted).right)
+        RightChange(now.member, now.right, replace(now, is_restricted=not now.is_restricted).right)
         for now in explain(members, [collection])
     ]
 
@@ -150,5 +150,5 @@ def _as_seen_by(actor: Actor, which: Q) -> QuerySet[Any]:
     )
 
 
-def _reason(grant: Grant, on: On) -> Reason:
-    return Reason(grant.right, Through.TEAM if grant.team else Through.GRANT, on, grant.team)
+def _reason(grant: Grant, on: GrantedOn) -> Reason:
+    return Reason(grant.right, GrantedThrough.TEAM if grant.team else GrantedThrough.GRANT, on, grant.team)

@@ -52,7 +52,7 @@ def article(pk: UUID | str) -> Article:
     raise NotFound(_("There is no such help article."))
 
 
-def asked_about(query: str) -> list[tuple[Article, float]]:
+def articles_for(query: str) -> list[tuple[Article, float]]:
     """The articles for a question that names the product, or that is all in an article's title, with their scores."""
     terms = query_terms(_PRODUCT.sub(" ", query))
     index = _index("zh-hans" if is_chinese(query) else "en")

@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 from governance.actors import AnyActor
 from governance.console.links import page_path
 from governance.models import Member, NoticeKind, Right, Role
-from governance.notices.inbox import noticed, notify
+from governance.notices.inbox import notify, was_notified
 from knowledge.models import Collection, Entry
 
 
@@ -35,7 +35,7 @@ def remind_about(actor: AnyActor, kind: NoticeKind, entries: Sequence[Entry]) ->
 
 
 def not_reminded(entries: QuerySet[Entry], kind: NoticeKind, since: datetime) -> QuerySet[Entry]:
-    return entries.filter(~noticed(kind, since), ~noticed(NoticeKind.OWNERLESS, since, about="collection"))
+    return entries.filter(~was_notified(kind, since), ~was_notified(NoticeKind.OWNERLESS, since, about="collection"))
 
 
 def ask_admins_to_grant(actor: AnyActor, kind: NoticeKind, collection: Collection) -> None:

@@ -42,9 +42,9 @@ def index_knowledge(actor: SystemActor) -> None:
 @ledger.replays("entry_retracted")
 def retract_again(actor: SystemActor, entry: str, versions: Sequence[str], member: str) -> None:
     for each in Entry.objects.filter(pk=entry):
-        if standing := list(each.versions.filter(pk__in=versions, retractions=None)):
+        if remaining := list(each.versions.filter(pk__in=versions, retractions=None)):
             by = Member.objects.filter(pk=member).first() or each.owner
-            retract_versions(actor, each, standing, by=by, reason=UNKNOWN_REASON)
+            retract_versions(actor, each, remaining, by=by, reason=UNKNOWN_REASON)
 
 
 @ledger.replays("entry_purged")
@@ -60,13 +60,13 @@ def disable_again(actor: SystemActor, entry: str) -> None:
         disable(actor, each)
 
 
-@ledger.limits("collection_restricted", "collection")
+@ledger.replays_access("collection_restricted", "collection")
 def restrict_again(actor: SystemActor, collection: str, is_restricted: bool) -> None:
     if is_restricted and (each := Collection.objects.filter(pk=collection, is_restricted=False).first()):
         change_collection(actor=actor, collection=each, is_restricted=True)
 
 
-@ledger.limits("entry_moved", "entry")
+@ledger.replays_access("entry_moved", "entry")
 def move_again(actor: SystemActor, entry: str, collection: str) -> None:
     for each in Entry.objects.filter(pk=entry).select_related("collection", "current"):
         drop_grants(each)

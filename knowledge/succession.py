@@ -9,7 +9,7 @@ from governance import audit, grants
 from governance.actors import Actor, AnyActor
 from governance.events import MemberRemoved, RightsChanged, announce
 from governance.models import Member, NoticeKind, Right
-from governance.notices.inbox import settle
+from governance.notices.inbox import close_notices
 from governance.succession import Stranded
 from knowledge.actions.collections import is_manager
 from knowledge.actions.entries import first_in_charge_of
@@ -55,7 +55,7 @@ def _hand_over(actor: AnyActor, entries: QuerySet[Entry], successor: Member | No
         entry.owner = heir
         entry.save(update_fields=["owner"])
         audit.record(actor, Verb.HANDED_OVER, entry, owner=heir.pk)
-        settle(entry, [NoticeKind.OWNERLESS])
+        close_notices(entry, [NoticeKind.OWNERLESS])
         announce(EntryHandedOver(actor, entry))
     return left
 

@@ -45,7 +45,7 @@ def guess_topic(matches: Sequence[Match]) -> tuple[Topic, float] | None:
 
 
 @dataclass(frozen=True)
-class SeenTopic:
+class TopicDetail:
     """An entry that the reader may not see is None, exactly as if the topic had none."""
 
     topic: Topic
@@ -53,9 +53,9 @@ class SeenTopic:
     procedure: Entry | None
 
 
-def as_seen_by(actor: Actor, topics: Sequence[Topic]) -> list[SeenTopic]:
+def topic_details(actor: Actor, topics: Sequence[Topic]) -> list[TopicDetail]:
     named = {pk for topic in topics for pk in (topic.profile_id, topic.procedure_id) if pk}
     entries: dict[UUID | None, Entry] = {}
     if actor.scopes & {Scope.RECALL, Scope.ADMIN}:
         entries = Entry.objects.visible_to(actor).select_related("current").in_bulk(named)
-    return [SeenTopic(topic, entries.get(topic.profile_id), entries.get(topic.procedure_id)) for topic in topics]
+    return [TopicDetail(topic, entries.get(topic.profile_id), entries.get(topic.procedure_id)) for topic in topics]

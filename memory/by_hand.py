@@ -23,7 +23,7 @@ def is_by_hand(actor: Actor) -> bool:
     return actor.is_person and actor.via in _WAYS
 
 
-def kept() -> Q:
+def own_work() -> Q:
     """A person wrote, edited, kept, brought back or imported it, or it stands for a merged one that they did."""
     twins = Memory.objects.filter(_is_theirs(*_KEEPING, Verb.MERGED), merged_into=OuterRef("pk"))
     return _is_theirs(*_KEEPING) | Q(Exists(twins))

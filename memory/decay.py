@@ -46,7 +46,7 @@ def mergeable() -> MemoryQuerySet:
 
 def archivable() -> MemoryQuerySet:
     """Those of them that are no person's own work. The others still count towards a cap."""
-    return mergeable().filter(_OWNER_CAN_ANSWER).exclude(by_hand.kept())
+    return mergeable().filter(_OWNER_CAN_ANSWER).exclude(by_hand.own_work())
 
 
 def stale() -> MemoryQuerySet:

@@ -109,4 +109,4 @@ def _was_parted(one: Memory, other: Memory) -> bool:
 def _terms(memory: Memory, aliases: Aliases) -> tuple[object, ...]:
     lines = (memory.applies_when, memory.not_when)
     env = [conditions.value_of("env", memory.context, aliases)] if memory.temporary else []
-    return *(frozenset(conditions.resolved(line, aliases) for line in each) for each in lines), *env
+    return *(frozenset(conditions.with_aliases(line, aliases) for line in each) for each in lines), *env

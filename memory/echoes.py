@@ -63,7 +63,7 @@ def find_echoes(member: Member, memories: Sequence[Memory], comparer: Comparer |
     return list(map(echo_in, memories, resemblances))
 
 
-def doubt_echoes(actor: Actor, sightings: Sequence[Sighting], echoes: Sequence[Echo | None]) -> None:
+def queue_unsure_echoes(actor: Actor, sightings: Sequence[Sighting], echoes: Sequence[Echo | None]) -> None:
     """Have the entailment model look again at those of these unsaved sightings that may be new lessons."""
     for sighting, echo in zip(sightings, echoes, strict=True):
         if echo and echo.is_by_resemblance and not entailment.is_off():

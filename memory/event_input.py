@@ -26,7 +26,7 @@ _PACK = re.compile(r"""<seconded receipt=\\?".*?(?:<\\?/seconded>|\Z)""", re.DOT
 
 
 @dataclass(frozen=True, kw_only=True)
-class Happening:
+class EventInput:
     type: EventType = EventType.MESSAGE
     id: str = ""
     role: str = ""
@@ -37,30 +37,30 @@ class Happening:
     occurred_at: datetime | date | None = None
 
 
-def as_event(happening: Happening, context: Mapping[str, str], workspace: Workspace) -> Event:
+def as_event(given: EventInput, context: Mapping[str, str], workspace: Workspace) -> Event:
     """Cleaned and masked, and not yet in a session."""
-    if happening.type == EventType.MESSAGE and not happening.role:
+    if given.type == EventType.MESSAGE and not given.role:
         raise Invalid(_("A message needs a “role”: user, assistant or system."), field="role")
-    text = clean_text(without_private(happening.text), field="text", limit=MAX_TEXT)
+    text = clean_text(without_private(given.text), field="text", limit=MAX_TEXT)
     event = Event(
-        type=happening.type,
-        role=happening.role if happening.type == EventType.MESSAGE else "",
-        name=clean_line(happening.name, field="name", limit=MAX_ID, required=happening.type == EventType.STATE),
+        type=given.type,
+        role=given.role if given.type == EventType.MESSAGE else "",
+        name=clean_line(given.name, field="name", limit=MAX_ID, required=given.type == EventType.STATE),
         text=_PACK.sub(RECALLED, text),
-        is_error=happening.is_error,
-        context={**context, **clean_context(happening.context)},
-        occurred_at=as_start(happening.occurred_at or timezone.now(), workspace.zone, field="occurred_at"),
+        is_error=given.is_error,
+        context={**context, **clean_context(given.context)},
+        occurred_at=as_start(given.occurred_at or timezone.now(), workspace.zone, field="occurred_at"),
     )
     event.is_one_off = event.role == Speaker.USER and is_one_off(event.text)
-    if happening.id:
-        event.key = digest(workspace, happening.id)
-    elif isinstance(happening.occurred_at, datetime):
+    if given.id:
+        event.key = digest(workspace, given.id)
+    elif isinstance(given.occurred_at, datetime):
         event.key = digest(workspace, event.type, event.role, event.name, event.text, event.occurred_at.timestamp())
     else:
         event.key = uuid4().hex
     return event
 
 
-def spent_digest(event: Event, workspace: Workspace) -> str:
+def erased_event_digest(event: Event, workspace: Workspace) -> str:
     """What an erased event is known by. Its id alone would not do: many callers number each session's from one."""
     return digest(workspace, event.key, event.text)

@@ -7,7 +7,7 @@ from governance.snapshots.lookup import Lookup
 from memory.erasure.quote_search import Search
 from memory.erasure.redaction import Eraser
 from memory.models import Memory, Origin, Session
-from memory.remarks import Whence
+from memory.remarks import RemarkSources
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class RemarksErased(DomainEvent):
     """Each app must remove its copies of what this member said there."""
 
     owner: UUID
-    whence: Whence
+    whence: RemarkSources
     memories: list[Memory]  # Those that held some.
 
 

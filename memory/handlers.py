@@ -9,8 +9,8 @@ from memory.models import Memory, Served, Session
 @handles(MemberErased)
 def erase_what_is_left(event: MemberErased) -> None:
     """A sweep has usually taken these already, a few to a transaction."""
-    erase_member.wipe_sessions(event.actor, Session.objects.filter(owner=event.member))
-    erase_member.wipe_memories(event.actor, Memory.objects.filter(owner=event.member))
+    erase_member.erase_their_sessions(event.actor, Session.objects.filter(owner=event.member))
+    erase_member.erase_their_memories(event.actor, Memory.objects.filter(owner=event.member))
     Served.objects.filter(owner=event.member).delete()
 
 

@@ -84,7 +84,7 @@ def _memories_among(actor: Actor, documents: Set[UUID]) -> Iterator[Original]:
         )
 
 
-def keep_limits(actor: Actor, memories: Sequence[Memory], echoes: Sequence[Echo | None]) -> None:
+def inherit_conditions(actor: Actor, memories: Sequence[Memory], echoes: Sequence[Echo | None]) -> None:
     """Give each of these unsaved memories the limits that it has dropped."""
     pairs = zip(memories, echoes, strict=True)
     wanting = [(memory, echo.origins) for memory, echo in pairs if echo and _could_inherit(memory)]

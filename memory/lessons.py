@@ -60,7 +60,7 @@ class Lesson:
     partition: str = ""
 
 
-def write_onto(memory: Memory, lesson: Lesson, workspace: Workspace) -> Memory:
+def fill_memory(memory: Memory, lesson: Lesson, workspace: Workspace) -> Memory:
     """Fill a memory with a lesson, cleaned and masked."""
     memory.text = clean_text(lesson.text, field="text", limit=MAX_TEXT, required=True)
     memory.quote = clean_text(lesson.quote, field="quote", limit=MAX_QUOTE)
@@ -107,10 +107,10 @@ def fingerprint(memory: Memory, workspace: Workspace) -> None:
 
 
 def text_digest(text: str, workspace: Workspace, partition: str = "") -> str:
-    return digest(workspace, squeezed(text), *filter(None, [partition]))
+    return digest(workspace, without_spacing(text), *filter(None, [partition]))
 
 
-def squeezed(text: str) -> str:
+def without_spacing(text: str) -> str:
     """Without the white space that carries no meaning."""
     return _SPACE_BESIDE_CHINESE.sub("", " ".join(text.split()))
 

@@ -21,15 +21,15 @@ _SERVED_TO_WITHIN = timedelta(days=1)
 
 def due_for(actor: Actor) -> SweepWarningQuerySet:
     """What their owner sees: each memory that will go unless something is done."""
-    return still_true(Memory.objects.filter(owner=actor.member)).visible_to(actor)
+    return current_warnings(Memory.objects.filter(owner=actor.member)).visible_to(actor)
 
 
-def still_true(memories: MemoryQuerySet) -> SweepWarningQuerySet:
+def current_warnings(memories: MemoryQuerySet) -> SweepWarningQuerySet:
     """The warnings about one owner's memories that a sweep would still act on, given time."""
     stale = decay.stale().filter(pk=OuterRef("memory"))
     archived = decay.long_archived(ahead=DELETION_AHEAD_DAYS).filter(pk=OuterRef("memory"))
-    chosen = (decay.archivable() & memories).filter(warned(Cause.OVER_CAP))
-    over = decay.over_the_caps(chosen, staying=memories.exclude(warned(Cause.STALE)))
+    chosen = (decay.archivable() & memories).filter(is_warned(Cause.OVER_CAP))
+    over = decay.over_the_caps(chosen, staying=memories.exclude(is_warned(Cause.STALE)))
     holds = (
         Q(Exists(stale), cause=Cause.STALE)
         | Q(Exists(archived), cause=Cause.LONG_ARCHIVED)
@@ -38,17 +38,17 @@ def still_true(memories: MemoryQuerySet) -> SweepWarningQuerySet:
     return _unanswered().filter(holds)
 
 
-def warned(*causes: Cause) -> Exists:
+def is_warned(*causes: Cause) -> Exists:
     """For a query of memories: its owner was told, and nothing has saved it since."""
     return Exists(_unanswered().filter(memory=OuterRef("pk"), cause__in=causes))
 
 
-def run_out(*causes: Cause) -> Exists:
+def notice_has_ended(*causes: Cause) -> Exists:
     """Likewise, and long enough ago."""
     return Exists(_unanswered().filter(memory=OuterRef("pk"), cause__in=causes, not_before__lte=timezone.now()))
 
 
-def not_told_lately(memories: MemoryQuerySet, *causes: Cause) -> MemoryQuerySet:
+def not_warned_lately(memories: MemoryQuerySet, *causes: Cause) -> MemoryQuerySet:
     """Some memories go stale every day, and a notice every day would not be read."""
     lately = SweepWarning.objects.filter(cause__in=causes, created_at__gt=timezone.now() - NOTICE)
     return memories.exclude(owner__in=list(lately.values_list("owner", flat=True).distinct()))

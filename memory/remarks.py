@@ -31,7 +31,7 @@ class Remark(TypedDict):
 
 
 @dataclass(frozen=True)
-class Whence:
+class RemarkSources:
     """The remarks that came from some sessions, events or memories."""
 
     key: Literal["session", "event", "memory"]
@@ -45,7 +45,7 @@ class Whence:
 def words_of(message: str) -> str:
     lines = speech(message, generously=True)
     said = [_shortened(sentence) for line in lines for sentence in split_sentences(" ".join(line.split()))]
-    return joined(within(said, REMARK_TOKENS))[:LONGEST_REMARK]
+    return joined(lines_that_fit(said, REMARK_TOKENS))[:LONGEST_REMARK]
 
 
 def lines_of(quote: str) -> list[str]:
@@ -68,13 +68,13 @@ def copied(said: Iterable[Remark], *, of: object) -> list[Remark]:
     return [{"memory": str(of), **remark} for remark in said]
 
 
-def beyond(text: str, lines: Iterable[str]) -> list[str]:
+def lines_not_in(text: str, lines: Iterable[str]) -> list[str]:
     """The lines that say something which the text does not already hold word for word."""
     known = " ".join(text.split())
     return [line for line in lines if any(sentence not in known for sentence in split_sentences(line))]
 
 
-def within(lines: Sequence[str], tokens: int) -> list[str]:
+def lines_that_fit(lines: Sequence[str], tokens: int) -> list[str]:
     """As many as fit, in their order. What sounds like a limit goes in first, then the last and the first inwards."""
     costs = list(map(estimate_tokens, lines))
     if sum(costs) <= tokens:

@@ -13,12 +13,12 @@ from governance.snapshots import ledger, tables
 from governance.snapshots.restore_in_place import restores
 from governance.snapshots.restore_whole import rebuilds
 from memory import lessons, models
-from memory.actions.erase import bury, wipe, wipe_session
+from memory.actions.erase import erase_session_unchecked, erase_unchecked, store_tombstones
 from memory.actions.merge import unmerge
 from memory.actions.restore import restore_memories
-from memory.erasure.copies import erase_remarks, turn_away
+from memory.erasure.copies import block_events, erase_remarks
 from memory.models import Event, Memory, Session
-from memory.remarks import Whence
+from memory.remarks import RemarkSources
 from search import index
 
 tables.keep(
@@ -51,7 +51,7 @@ restores(
 @rebuilds
 def index_memories(actor: SystemActor) -> None:
     memories = Memory.objects.order_by("created_at").iterator(tables.ROWS_AT_ONCE)
-    growth = tables.Growth(*index.TABLES)
+    growth = tables.StatisticsUpdater(*index.TABLES)
     while batch := list(islice(memories, tables.ROWS_AT_ONCE)):
         index.add([lessons.as_document(memory, actor.workspace) for memory in batch])
         index.retire([memory.pk for memory in batch if memory.archived_at])
@@ -67,19 +67,19 @@ def erase_again(
     saying_it = Q(pk=memory) | Q(audience=audience, text_digest__in=texts, terms_digest=terms, updated_at__lt=at)
     while found := Memory.objects.filter(saying_it).first():
         unmerge(actor, list(found.twins.all()))  # A twin that went with it had a line of its own, before this one.
-        wipe(actor, [Memory.objects.get(pk=found.pk)])
-    bury(UUID(memory), UUID(audience), tombstones, datetime.fromisoformat(at))
+        erase_unchecked(actor, [Memory.objects.get(pk=found.pk)])
+    store_tombstones(UUID(memory), UUID(audience), tombstones, datetime.fromisoformat(at))
 
 
 @ledger.replays("events_erased")
 def blank_again(actor: SystemActor, owner: str, digests: Mapping[str, str]) -> None:
     Event.objects.filter(pk__in=digests).update(text="", is_redacted=True)
     if Member.objects.filter(pk=owner).exists():
-        turn_away(UUID(owner), digests.values())
-        erase_remarks(actor, UUID(owner), Whence("event", digests.keys()))
+        block_events(UUID(owner), digests.values())
+        erase_remarks(actor, UUID(owner), RemarkSources("event", digests.keys()))
 
 
 @ledger.replays("session_erased")
 def erase_session_again(actor: SystemActor, session: str) -> None:
     for each in Session.objects.filter(pk=session):
-        wipe_session(actor, each)
+        erase_session_unchecked(actor, each)

@@ -27,7 +27,7 @@ from governance.sweeps.secrets import holds_text, overwrite
 from governance.tenancy import current_workspace_id
 from memory import decay, dedup, lessons, notice_period
 from memory.actions import erase_member
-from memory.actions.archive import drop, move, unarchive
+from memory.actions.archive import delete_archived, move_to_layer, unarchive
 from memory.actions.merge import merge, reindex, unmerge
 from memory.actions.sessions import end_session
 from memory.actions.warn import archive_and_tell, warn, withdraw_warnings
@@ -77,31 +77,31 @@ def merge_twins(actor: SystemActor, twins: Sequence[Memory]) -> Sequence[Memory]
     return merged
 
 
-def gaining_nothing(memories: Any, plan: Plan) -> Any:
+def not_being_merged_into(memories: Any, plan: Plan) -> Any:
     """One that is about to gain a twin's sightings is not stale any more."""
     return memories.exclude(text_digest__in=Memory.objects.filter(pk__in=plan.targets(MERGE)).values("text_digest"))
 
 
-def once_told(memories: Any, plan: Plan, cause: Cause) -> Any:
-    return memories.filter(notice_period.run_out(cause)) if plan.is_scheduled else memories
+def once_warned(memories: Any, plan: Plan, cause: Cause) -> Any:
+    return memories.filter(notice_period.notice_has_ended(cause)) if plan.is_scheduled else memories
 
 
-def untold(memories: Any, plan: Plan, *causes: Cause) -> Any:
-    memories = memories.exclude(notice_period.warned(*causes))
-    return notice_period.not_told_lately(memories, *causes) if plan.is_scheduled else memories
+def not_yet_warned(memories: Any, plan: Plan, *causes: Cause) -> Any:
+    memories = memories.exclude(notice_period.is_warned(*causes))
+    return notice_period.not_warned_lately(memories, *causes) if plan.is_scheduled else memories
 
 
 def to_archive_for_a_cap(memories: Any, plan: Plan) -> Any:
     staying = Memory.objects.exclude(plan.has(MERGE, ARCHIVE))
     if plan.is_scheduled:
-        staying = staying.exclude(notice_period.warned(Cause.STALE))
-    return decay.over_the_caps(once_told(memories, plan, Cause.OVER_CAP), staying=staying, is_moving=plan.has(MOVE))
+        staying = staying.exclude(notice_period.is_warned(Cause.STALE))
+    return decay.over_the_caps(once_warned(memories, plan, Cause.OVER_CAP), staying=staying, is_moving=plan.has(MOVE))
 
 
 def to_warn_of_for_a_cap(memories: Any, plan: Plan) -> Any:
-    among = notice_period.not_just_recalled(untold(memories, plan, *ARCHIVING))
+    among = notice_period.not_just_recalled(not_yet_warned(memories, plan, *ARCHIVING))
     staying = Memory.objects.exclude(plan.has(MERGE, ARCHIVE, WARN_OF_STALE, CAP))
-    staying = staying.exclude(notice_period.warned(*ARCHIVING))
+    staying = staying.exclude(notice_period.is_warned(*ARCHIVING))
     return decay.over_the_caps(among, staying=staying, is_moving=plan.has(MOVE))
 
 
@@ -111,7 +111,7 @@ def undo_archiving(actor: AnyActor, ids: Sequence[UUID]) -> Sequence[Memory]:
 
 def undo_moving(actor: AnyActor, ids: Sequence[UUID]) -> Sequence[Memory]:
     moved = Memory.objects.filter(pk__in=ids, layer=Layer.SEMANTIC, layer_is_chosen=False)
-    return move(actor, list(moved), Layer.EPISODIC, for_good=True)
+    return move_to_layer(actor, list(moved), Layer.EPISODIC, for_good=True)
 
 
 memory_rule(
@@ -129,14 +129,16 @@ memory_rule(
     choose=lambda memories, plan: memories.filter(
         pk__in=[pk for pk, text in memories.values_list("pk", "text").iterator() if decay.is_lasting(text)]
     ),
-    apply=lambda actor, memories: move(actor, [m for m in memories if decay.is_lasting(m.text)], Layer.SEMANTIC),
+    apply=lambda actor, memories: move_to_layer(
+        actor, [m for m in memories if decay.is_lasting(m.text)], Layer.SEMANTIC
+    ),
     undo=undo_moving,
 )
 memory_rule(
     name=ARCHIVE,
     label=_("Archive stale memories"),
     due=decay.stale,
-    choose=lambda memories, plan: gaining_nothing(once_told(memories, plan, Cause.STALE), plan),
+    choose=lambda memories, plan: not_being_merged_into(once_warned(memories, plan, Cause.STALE), plan),
     apply=archive_and_tell,
     undo=undo_archiving,
 )
@@ -144,7 +146,7 @@ memory_rule(
     name=WARN_OF_STALE,
     label=_("Tell owners of stale memories"),
     due=decay.stale,
-    choose=lambda memories, plan: gaining_nothing(untold(memories, plan, *ARCHIVING), plan),
+    choose=lambda memories, plan: not_being_merged_into(not_yet_warned(memories, plan, *ARCHIVING), plan),
     apply=partial(warn, cause=Cause.STALE),
     warns_of=ARCHIVE,
     is_for_schedules=True,
@@ -169,14 +171,14 @@ memory_rule(
 memory_rule(
     name=DROP,
     label=_("Delete long-archived memories"),
-    due=lambda: decay.long_archived().filter(notice_period.run_out(Cause.LONG_ARCHIVED)),
-    apply=drop,
+    due=lambda: decay.long_archived().filter(notice_period.notice_has_ended(Cause.LONG_ARCHIVED)),
+    apply=delete_archived,
 )
 memory_rule(
     name="warn_of_deletion",
     label=_("Tell owners of archived memories that will be deleted"),
     due=lambda: decay.long_archived(ahead=notice_period.DELETION_AHEAD_DAYS),
-    choose=lambda memories, plan: untold(memories, plan, Cause.LONG_ARCHIVED),
+    choose=lambda memories, plan: not_yet_warned(memories, plan, Cause.LONG_ARCHIVED),
     apply=partial(warn, cause=Cause.LONG_ARCHIVED),
     warns_of=DROP,
 )
@@ -209,7 +211,7 @@ batch_chore(
     "erase_removed_members_sessions",
     _("Erase removed members' sessions"),
     due=erase_member.sessions_due,
-    apply=erase_member.wipe_sessions,
+    apply=erase_member.erase_their_sessions,
     owner="owner",
     routine=True,
     batch=20,
@@ -218,7 +220,7 @@ batch_chore(
     "erase_removed_members_memories",
     _("Erase removed members' memories"),
     due=erase_member.memories_due,
-    apply=erase_member.wipe_memories,
+    apply=erase_member.erase_their_memories,
     owner="owner",
     routine=True,
     batch=20,

@@ -8,7 +8,7 @@ from governance.models import NoticeKind
 from knowledge.events import EntryPurged, EntryRetracted
 from knowledge.models import Version
 from knowledge.notices import notify_about
-from memory.erasure.quote_search import Page, Search, may_be_typed_in, may_quote, newest_first
+from memory.erasure.quote_search import Page, Search, erases_quotes, may_be_typed_in, newest_first
 from memory.events import MemoriesEchoed, MemoriesErased, SessionErased
 from memory.models import Origin
 from recall.delivery.exposure import forget_sessions
@@ -26,7 +26,7 @@ def erase_the_queries_that_found_them(event: MemoriesErased) -> None:
     Receipt.objects.filter(pk__in=list(found_them.values_list("receipt", flat=True))).update(query="")
 
 
-@may_quote(lambda search: newest_first(Receipt.objects.filter(member=search.owner)))
+@erases_quotes(lambda search: newest_first(Receipt.objects.filter(member=search.owner)))
 def erase_the_queries_that_quote_them(search: Search, page: Page) -> None:
     asked = Receipt.objects.filter(pk__in=page).values_list("pk", "query")
     quoting = [pk for pk, query in asked if query in search.eraser.wordings or search.eraser.quotes(query)]

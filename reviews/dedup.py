@@ -6,7 +6,7 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
-from governance.actors import SystemActor, atomic_action
+from governance.actors import SystemActor, team_action
 from governance.sweeps.rules import batches_of
 from governance.tenancy import workspace_scope
 from inference.entailment import infer_if_ready
@@ -14,7 +14,7 @@ from knowledge.actions.conflicts import suggest_conflict
 from knowledge.models import Collection, Entry
 from reviews.checks.conflicts import disagreeing_neighbours, duplicates
 from reviews.checks.findings import Question
-from reviews.checks.inputs import Case
+from reviews.checks.inputs import CheckInput
 from reviews.checks.neighbours import nearest_entries, open_to_readers_of
 from reviews.models import ConflictScan
 from search.similarity.likeness import Likeness
@@ -37,12 +37,12 @@ def compare_new_entries(actor: SystemActor) -> Iterator[int]:
         yield _suggest(actor=actor, entry=entry, found=found)
 
 
-def _cases(actor: SystemActor, entry: Entry) -> tuple[Case, Case]:
+def _cases(actor: SystemActor, entry: Entry) -> tuple[CheckInput, CheckInput]:
     """Beside all that its readers can read, and beside its own collection alone."""
     version = entry.current
     collections = list(Collection.objects.filter(open_to_readers_of(entry.collection)))
     near = nearest_entries(version, collections, besides=entry.pk, thorough=True)
-    case = Case(
+    case = CheckInput(
         title=version.title,
         body=version.body,
         applies_when=version.terms.applies_when,
@@ -54,7 +54,7 @@ def _cases(actor: SystemActor, entry: Entry) -> tuple[Case, Case]:
     return case, replace(case, neighbours=beside)
 
 
-@atomic_action
+@team_action
 def _suggest(*, actor: SystemActor, entry: Entry, found: Mapping[UUID | None, Likeness]) -> int:
     if not not_yet_compared().filter(pk=entry.pk, current=entry.current).exists():
         return 0

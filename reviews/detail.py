@@ -14,12 +14,12 @@ from inference.language_model import Failure
 from knowledge.diffs import Diff, Fact, compare
 from knowledge.models import Collection, Entry, Version
 from recall.delivery.reads import in_reach_of_agent
-from recall.delivery.receipts import deliver
+from recall.delivery.receipts import record_delivery
 from recall.library.track_record import TrackRecord, outcomes_of, track_record
 from recall.models import Channel, Outcome
 from reviews.actions.auto_publishing import score_of
 from reviews.actions.permissions import is_proposer
-from reviews.checks.neighbours import Near, nearest_entries
+from reviews.checks.neighbours import NearEntry, nearest_entries
 from reviews.models import (
     Artifact,
     Comment,
@@ -36,7 +36,7 @@ from reviews.models import (
     Visit,
 )
 from reviews.quality_score import Score
-from reviews.readiness import Standing
+from reviews.readiness import Readiness
 from reviews.statements import Heading, Statement, by_anchor, outline
 
 _MODEL_FAILURES = {
@@ -49,7 +49,7 @@ _MODEL_FAILURES = {
 
 
 @dataclass(frozen=True)
-class Claim:
+class StatementDetail:
     """A statement, with what it rests on and what is held against it."""
 
     statement: Statement
@@ -63,14 +63,14 @@ class Claim:
 
 
 @dataclass(frozen=True)
-class Exhibit:
+class SourceDetail:
     """A source, with the words in it that the draft has dropped or that raise some other doubt."""
 
     source: Source
     marks: list[str]
 
 
-class Dossier:
+class PromotionDetail:
     def __init__(self, actor: Actor, promotion: Promotion) -> None:
         """Opening one leaves a receipt if it shows the text of a version."""
         self.actor = actor
@@ -81,10 +81,10 @@ class Dossier:
         self.base = promotion.base if can_read_entry else None
         if self.base:
             self.base.hide_secrets()
-        self.standing = Standing(promotion)
+        self.readiness = Readiness(promotion)
         self.shows_text = actor.is_person or self._is_in_reach_of_agent()
         if self.shows_text:
-            deliver(actor, filter(None, [self.base, self._published_by_others()]), Channel.REVIEW)
+            record_delivery(actor, filter(None, [self.base, self._published_by_others()]), Channel.REVIEW)
 
     def _is_in_reach_of_agent(self) -> bool:
         """What is out of service is out of an agent's reach, by this way as by any other."""
@@ -125,7 +125,7 @@ class Dossier:
     @cached_property
     def doubts(self) -> list[Doubt]:
         """Open and blocking first. One that names an entry or a draft which this reader cannot see does not name it."""
-        if not (self.shows_text and self.standing.doubts):
+        if not (self.shows_text and self.readiness.doubts):
             return []
         doubts = list(self.promotion.doubts.select_related("source", "entry__current", "raised_by", "resolved_by"))
         rivals = [doubt.rival_id for doubt in doubts if doubt.rival_id]
@@ -135,15 +135,15 @@ class Dossier:
         numbers = {part.key: part.number for part in reversed(self._parts) if isinstance(part, Statement)}
         for doubt in doubts:
             doubt.statement_number = numbers.get(doubt.statement)
-            doubt.awaits_second, doubt.rival = doubt in self.standing.unseconded, seen.get(doubt.rival_id)
+            doubt.awaits_second, doubt.rival = doubt in self.readiness.unseconded, seen.get(doubt.rival_id)
             if doubt.entry_id and doubt.entry_id not in readable:
                 doubt.entry, doubt.note = None, "…"
         return sorted(doubts, key=lambda doubt: (doubt.is_resolved, not doubt.blocking))
 
     @cached_property
-    def exhibits(self) -> list[Exhibit]:
+    def exhibits(self) -> list[SourceDetail]:
         unresolved = [doubt for doubt in self.doubts if not doubt.is_resolved or doubt.awaits_second]
-        return [Exhibit(each, [d.words for d in unresolved if d.source_id == each.pk]) for each in self.sources]
+        return [SourceDetail(each, [d.words for d in unresolved if d.source_id == each.pk]) for each in self.sources]
 
     @cached_property
     def general_doubts(self) -> list[Doubt]:
@@ -161,23 +161,23 @@ class Dossier:
 
     @cached_property
     def signoffs(self) -> list[SignOff]:
-        for signoff in self.standing.signoffs:
-            signoff.counts = not self.promotion.is_open or signoff in self.standing.counted
-        return self.standing.signoffs
+        for signoff in self.readiness.signoffs:
+            signoff.counts = not self.promotion.is_open or signoff in self.readiness.counted
+        return self.readiness.signoffs
 
     @cached_property
     def _parts(self) -> list[Heading | Statement]:
         return list(outline(self.revision.body if self.shows_text else ""))
 
     @cached_property
-    def outline(self) -> list[Heading | Claim]:
+    def outline(self) -> list[Heading | StatementDetail]:
         sources = {str(source.pk): source for source in self.sources}
         listed = [part for part in self._parts if isinstance(part, Statement)]
         anchors = {statement.number: anchor for anchor, statement in by_anchor(listed).items()}
         return [
             part
             if isinstance(part, Heading)
-            else Claim(
+            else StatementDetail(
                 part,
                 anchors[part.number],
                 [sources[pk] for pk in dict.fromkeys(self.revision.citations.get(part.key, ())) if pk in sources],
@@ -187,8 +187,8 @@ class Dossier:
         ]
 
     @cached_property
-    def claims(self) -> list[Claim]:
-        return [part for part in self.outline if isinstance(part, Claim)]
+    def claims(self) -> list[StatementDetail]:
+        return [part for part in self.outline if isinstance(part, StatementDetail)]
 
     @property
     def comments(self) -> QuerySet[Comment]:
@@ -201,7 +201,7 @@ class Dossier:
 
     @cached_property
     def score(self) -> Score:
-        return score_of(self.standing)
+        return score_of(self.readiness)
 
     @cached_property
     def _every_artifact(self) -> list[Artifact]:
@@ -240,7 +240,7 @@ class Dossier:
         return list(Member.objects.active().filter(self.promotion.target.holders_of(Right.VIEW)).order_by("name"))
 
     @cached_property
-    def nearest(self) -> list[Near]:
+    def nearest(self) -> list[NearEntry]:
         if not self.revision.body:
             return []
         collections = list(Collection.objects.where(self.actor.member, may=Right.VIEW))

@@ -15,7 +15,7 @@ from recall.models import Outcome
 from reviews.actions.clear_sign_offs import clear_signoffs
 from reviews.actions.edit import add_later_words
 from reviews.actions.publish import publish_if_ready
-from reviews.actions.re_review import close_re_review, open_re_review, re_review_of, reroute
+from reviews.actions.re_review import close_re_review, open_re_review, re_review_of, reassign_re_review
 from reviews.actions.remove_member import erase_their_drafts, hand_over_their_reviews, stranded_reviews
 from reviews.checks.rivals import keep_indexed
 from reviews.checks.run import check, check_sections
@@ -109,7 +109,7 @@ def re_review_what_was_drawn_from_them(event: MemoriesFlagged) -> None:
 def re_review_what_keeps_failing(event: FailureReported) -> None:
     """Only this version's reports count, so that a renewal answers the failures that came before it."""
     entry = event.version.entry
-    failures = track_record(Outcome.objects.standing().filter(version=event.version)).failures
+    failures = track_record(Outcome.objects.current().filter(version=event.version)).failures
     if entry.is_live and event.version == entry.current and failures >= ReviewPolicy.objects.get().failure_limit:
         open_re_review(actor=SystemActor(event.actor.workspace, "outcomes"), entry=entry, why=ReReview.FAILURES)
 
@@ -117,7 +117,7 @@ def re_review_what_keeps_failing(event: FailureReported) -> None:
 @handles(EntryHandedOver)
 def send_re_review_to_new_owner(event: EntryHandedOver) -> None:
     if promotion := re_review_of(event.entry):
-        reroute(event.actor, promotion)
+        reassign_re_review(event.actor, promotion)
 
 
 @handles(RightsChanged)
@@ -125,7 +125,7 @@ def catch_up_with_rights(event: RightsChanged) -> None:
     """A sign-off that had stopped counting may count again, and a promotion publishes the moment its rule is met."""
     in_review = Promotion.objects.filter(status=Status.IN_REVIEW).order_by("submitted_at")
     for promotion in in_review.exclude(re_review=""):
-        reroute(event.actor, promotion)
+        reassign_re_review(event.actor, promotion)
     for pk in in_review.filter(current__in=SignOff.objects.values("revision")).values_list("pk", flat=True):
         # Read afresh: publishing one may have superseded the next, or left it needing a rebase.
         publish_if_ready(actor=event.actor, promotion=Promotion.objects.get(pk=pk))

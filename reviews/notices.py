@@ -8,7 +8,7 @@ from django.db.models import Q
 from governance.actors import Actor, AnyActor
 from governance.console.links import page_path
 from governance.models import Member, NoticeKind, Right
-from governance.notices.inbox import notify, settle
+from governance.notices.inbox import close_notices, notify
 from reviews.models import ROUTINE, Promotion
 
 _ASKING = (NoticeKind.REVIEW_NEEDED, NoticeKind.REVIEW_OVERDUE, NoticeKind.EXPIRING)
@@ -34,7 +34,7 @@ def tell_signers(actor: AnyActor, promotion: Promotion, signers: Collection[UUID
 
 
 def stop_asking_signer(promotion: Promotion, signer: Member) -> None:
-    settle(promotion, [*_ASKING, NoticeKind.SIGNOFF_CLEARED], Q(member=signer))
+    close_notices(promotion, [*_ASKING, NoticeKind.SIGNOFF_CLEARED], Q(member=signer))
 
 
 def tell_assignee(actor: AnyActor, promotion: Promotion) -> None:
@@ -42,7 +42,7 @@ def tell_assignee(actor: AnyActor, promotion: Promotion) -> None:
     notify(actor, NoticeKind.REVIEW_NEEDED, promotion, path=path, to=Q(pk=promotion.assignee_id), is_public=False)
 
 
-def chase(actor: AnyActor, promotion: Promotion) -> None:
+def remind_of_review(actor: AnyActor, promotion: Promotion) -> None:
     """Remind its proposer and its assignee, or if the assignee has signed or cannot, each reviewer who has not."""
     signed = set(promotion.current.signoffs.values_list("member", flat=True))
     to = promotion.target.holders_of(Right.REVIEW) & ~Q(pk__in=signed)
@@ -61,7 +61,7 @@ def tell_decision(actor: AnyActor, promotion: Promotion, kind: NoticeKind) -> No
 
 
 def stop_asking(promotion: Promotion) -> None:
-    settle(promotion, _ASKING)
+    close_notices(promotion, _ASKING)
 
 
 def _notify(actor: AnyActor, kind: NoticeKind, promotion: Promotion, to: Q) -> None:

@@ -7,7 +7,7 @@ from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
 
 from reviews.checks.content import is_filled
-from reviews.checks.inputs import Case
+from reviews.checks.inputs import CheckInput
 
 PLENTY = 3
 
@@ -45,7 +45,7 @@ class Score:
         return round(sum(part.value * part.weight for part in self.parts), 2)
 
 
-def score(case: Case, *, places: int, doubts: int) -> Score:
+def score(case: CheckInput, *, places: int, doubts: int) -> Score:
     """`doubts` counts those that no edit has removed: explaining one away does not raise the score."""
     values = {
         PartName.SUPPORT: 1 - len(case.uncited) / len(case.statements) if case.statements else 0,

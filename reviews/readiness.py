@@ -20,7 +20,7 @@ from reviews.tally import People, Tally
 
 
 @dataclass(frozen=True)
-class Standing:
+class Readiness:
     """Each part is read once, when first asked for, so make a new one after a change."""
 
     promotion: Promotion

@@ -35,7 +35,7 @@ class Changes(TypedDict, total=False):
     trial: Mapping[str, Any] | None  # The arguments of `trial_data`.
 
 
-def write_onto(revision: Revision, changes: Changes, workspace: Workspace) -> None:
+def apply_changes(revision: Revision, changes: Changes, workspace: Workspace) -> None:
     revision.title = clean_line(changes.get("title", revision.title), field="title", limit=MAX_TITLE)
     revision.body = clean_text(changes.get("body", revision.body), field="body", limit=MAX_BODY)
     revision.kind = changes.get("kind", revision.kind)
@@ -53,7 +53,7 @@ def write_onto(revision: Revision, changes: Changes, workspace: Workspace) -> No
 
 def narrow(revision: Revision, lines: Sequence[str], workspace: Workspace) -> None:
     added = narrowing(revision.terms, lines, workspace.aliases)
-    write_onto(revision, Changes(applies_when=[*revision.applies_when, *added]), workspace)
+    apply_changes(revision, Changes(applies_when=[*revision.applies_when, *added]), workspace)
 
 
 def require_text(revision: Revision) -> None:
@@ -100,7 +100,7 @@ def change_to(entry: Entry, promotion: Promotion, content: Content) -> Revision:
     )
 
 
-def successor(promotion: Promotion, author: Member | None) -> Revision:
+def next_revision(promotion: Promotion, author: Member | None) -> Revision:
     """An unsaved copy of the current revision, with no sign-offs."""
     current = promotion.current
     return Revision(

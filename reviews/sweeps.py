@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from governance.actors import SystemActor
 from governance.models import NoticeKind
-from governance.notices.inbox import noticed
+from governance.notices.inbox import was_notified
 from governance.sweeps.rules import Chore, days_ago, declare, retention_rule, sweep_rule
 from governance.sweeps.secrets import holds_text, overwrite
 from knowledge.actions.entries import disable
@@ -63,10 +63,10 @@ retention_rule(
 
 def overdue_reviews() -> QuerySet[Promotion]:
     overdue = Promotion.objects.filter(status=Status.IN_REVIEW, due_at__lt=timezone.now())
-    return overdue.exclude(noticed(NoticeKind.REVIEW_OVERDUE, days_ago(CHASE_DAYS - 1)))
+    return overdue.exclude(was_notified(NoticeKind.REVIEW_OVERDUE, days_ago(CHASE_DAYS - 1)))
 
 
-sweep_rule("chase_reviews", _("Chase overdue reviews"), due=overdue_reviews)(notices.chase)
+sweep_rule("chase_reviews", _("Chase overdue reviews"), due=overdue_reviews)(notices.remind_of_review)
 
 
 def stop_serving(actor: SystemActor, version: Version, masked: Mapping[str, Any]) -> None:
@@ -81,7 +81,7 @@ def mask_revision(actor: SystemActor, revision: Revision, masked: Mapping[str, A
     promotion = revision.promotion
     if promotion.current == revision and promotion.status in (Status.DRAFT, Status.IN_REVIEW):
         # What was signed is no longer what would be published.
-        revisions.make_current(promotion, revisions.successor(promotion, author=None))
+        revisions.make_current(promotion, revisions.next_revision(promotion, author=None))
         check(promotion)
 
 

@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 from uuid import UUID
 
-from governance.db.prepared import Statement
+from governance.db.prepared import PreparedQuery
 
 # Each look-up is lateral and ends in `offset 0`, which keeps the planner to its index whatever the statistics say.
 _PASSAGES_OF = """
@@ -77,7 +77,7 @@ class Row(NamedTuple):
 
 
 @cache
-def statement(*, nearest: str, by_date: bool, hides: bool, narrows: bool, adds: bool) -> Statement:
+def statement(*, nearest: str, by_date: bool, hides: bool, narrows: bool, adds: bool) -> PreparedQuery:
     """`nearest` is the vector scan, if there is one. The flags leave out the parts that would have nothing to do."""
     named, allowed = {}, ""
     if hides:
@@ -94,4 +94,4 @@ def statement(*, nearest: str, by_date: bool, hides: bool, narrows: bool, adds: 
         + (f" union {_PASSAGES_OF.format(documents='documents')}" if adds else "")
     )
     rows = _ROWS.format(cosine=_COSINE if nearest else "null", allowed=allowed)
-    return Statement(f"with {', '.join(f'{name} as materialized ({sql})' for name, sql in named.items())} {rows}")
+    return PreparedQuery(f"with {', '.join(f'{name} as materialized ({sql})' for name, sql in named.items())} {rows}")

@@ -69,7 +69,7 @@ def awaits_endpoint() -> bool:
         return False
 
 
-def working_embedder(*, verify: bool = False) -> Embedder | None:
+def embedder_for_worker(*, verify: bool = False) -> Embedder | None:
     """For workers: the embedder, put on record as in use. This may call an endpoint, and raise ModelUnavailable."""
     if settings.SECONDED_EMBEDDER in _failures and not verify:
         return None
@@ -90,7 +90,7 @@ def note_failure(error: ModelUnavailable) -> None:
     _failures[settings.SECONDED_EMBEDDER] = str(error)
 
 
-def superseded() -> QuerySet[EmbeddingModel]:
+def unused_models() -> QuerySet[EmbeddingModel]:
     """Models that nobody uses any more. A stale process must not count one that was chosen after its own."""
     return EmbeddingModel.objects.filter(chosen_at__lte=STARTED_AT, used_at__lt=timezone.now() - GRACE)
 

@@ -15,7 +15,7 @@ from governance.jobs.broker import send_after_commit
 from governance.tenancy import current_workspace_id
 from language.terms import index_terms
 from search.models import KEYWORDS_ONLY, Corpus, Frequency, Passage, Vector
-from search.passages import cut
+from search.passages import cut_into_passages
 
 # A word in a title, a tag or a heading counts this many times.
 FIELD_WEIGHT = 2
@@ -89,7 +89,9 @@ def replace(document: Document) -> None:
 def update(document: Document) -> None:
     """Like `replace`, but it writes nothing if the title, the text and the corpus are as they were."""
     indexed = Passage.objects.filter(document=document.id).order_by("position")
-    wanted = [(document.corpus, document.title, piece.heading, piece.text) for piece in cut(document.text)]
+    wanted = [
+        (document.corpus, document.title, piece.heading, piece.text) for piece in cut_into_passages(document.text)
+    ]
     if list(indexed.values_list("corpus__key", "title", "heading", "text")) != wanted:
         replace(document)
 
@@ -119,7 +121,7 @@ def _thread_of(document: Document) -> UUID | None:
 def _passages(document: Document, corpus: Corpus, thread: UUID | None, turn: int | None) -> list[Passage]:
     labels = index_terms("\n".join([document.title, *document.keywords])) * FIELD_WEIGHT + index_terms(document.speaker)
     passages = []
-    for position, piece in enumerate(cut(document.text)):
+    for position, piece in enumerate(cut_into_passages(document.text)):
         terms = index_terms(piece.text)
         passages.append(
             Passage(

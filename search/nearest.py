@@ -9,9 +9,9 @@ from typing import Any
 
 from django.db.models import Sum
 
-from governance.db.prepared import Statement
+from governance.db.prepared import PreparedQuery
 from search.models import Corpus
-from search.questions import Meaning
+from search.questions import QueryVector
 from search.vectors import as_literal
 
 EXACT_UP_TO = 3000
@@ -38,7 +38,7 @@ _BY_SIGNS = """
 """
 
 
-def scan_for(meaning: Meaning, passages: int, depth: int, *, exact: bool = False) -> tuple[str, dict[str, Any]]:
+def scan_for(meaning: QueryVector, passages: int, depth: int, *, exact: bool = False) -> tuple[str, dict[str, Any]]:
     """A query for the nearest passages' ids, with a gap for further conditions, and the values that it adds."""
     values: dict[str, Any] = {"model": meaning.embedder.name, "vector": as_literal(meaning.vector), "depth": depth}
     if exact or passages <= EXACT_UP_TO:
@@ -47,8 +47,8 @@ def scan_for(meaning: Meaning, passages: int, depth: int, *, exact: bool = False
     return _BY_SIGNS, values | {"signs": meaning.embedder.signs(meaning.vector), "shortlist": shortlist}
 
 
-def nearest_passages(corpora: Sequence[int], meaning: Meaning, depth: int, *, exact: bool = False) -> list[int]:
+def nearest_passages(corpora: Sequence[int], meaning: QueryVector, depth: int, *, exact: bool = False) -> list[int]:
     """The scan by itself, so that it can be checked against the exact one."""
     passages = Corpus.objects.filter(pk__in=corpora).aggregate(total=Sum("passages", default=0))["total"]
     sql, values = scan_for(meaning, passages, depth, exact=exact)
-    return [pk for (pk,) in Statement(sql.format(allowed="")).rows(corpora=list(corpora), **values)]
+    return [pk for (pk,) in PreparedQuery(sql.format(allowed="")).rows(corpora=list(corpora), **values)]

@@ -36,7 +36,7 @@ _BREAKS = (
 
 
 @dataclass(frozen=True)
-class Cut:
+class PassageText:
     """A stretch of the source, verbatim, and the path of the headings above it."""
 
     heading: str
@@ -58,20 +58,20 @@ class _Section:
     blocks: list[_Block] = field(default_factory=list)
 
 
-def cut(markdown: str) -> list[Cut]:
+def cut_into_passages(markdown: str) -> list[PassageText]:
     """Cut at headings, then into passages of up to about TARGET_TOKENS. Code blocks and tables are never cut.
 
     A heading with neither text nor headings under it becomes a passage's text, since no path would hold it.
     """
-    cuts: list[Cut] = []
+    cuts: list[PassageText] = []
     path: list[_Section] = []
     for section, following in pairwise([*_sections(markdown), _Section()]):
         above = [outer for outer in path if 0 < outer.level < section.level]
         path = [*above, section]
         if texts := _passages(section.blocks):
-            cuts += (Cut(_heading(path), text) for text in texts)
+            cuts += (PassageText(_heading(path), text) for text in texts)
         elif section.level and following.level <= section.level:
-            cuts.append(Cut(_heading(above), section.heading_source.strip()))
+            cuts.append(PassageText(_heading(above), section.heading_source.strip()))
     return cuts
 
 

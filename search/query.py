@@ -7,7 +7,7 @@ from datetime import timedelta
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from governance.db.prepared import Statement
+from governance.db.prepared import PreparedQuery
 from language.terms import query_terms
 from search import candidates, keywords, nearest, ranking
 from search.keywords import Statistics
@@ -23,7 +23,7 @@ EVERYWHERE = 0.3  # A term that this share of the passages has finds nothing.
 MAX_SCORED_TERMS = 64
 NEAR_SPELLING = 0.7
 
-_CORPORA = Statement("""
+_CORPORA = PreparedQuery("""
     select c.id, c.key, c.passages, c.length, f.terms, f.counts
     from unnest(%(keys)s::uuid[]) k, lateral (
         select id, key, passages, length from search_corpus where workspace_id = %(workspace)s and key = k offset 0
@@ -38,7 +38,7 @@ _CORPORA = Statement("""
 
 
 @dataclass(frozen=True)
-class Shelves:
+class Searchable:
     """What a caller may search. Empty means nothing, never everything."""
 
     corpora: Collection[UUID]
@@ -64,20 +64,20 @@ class _Corpora(NamedTuple):
     frequencies: Counter[str]
 
 
-def search(question: Question, shelves: Shelves, *, depth: int = DEPTH) -> Results:
-    corpora = _read_corpora(shelves, question.all_terms)
-    if not corpora.keys and not shelves.documents:
+def search(question: Question, searchable: Searchable, *, depth: int = DEPTH) -> Results:
+    corpora = _read_corpora(searchable, question.all_terms)
+    if not corpora.keys and not searchable.documents:
         return Results([], exhausted=True)
-    question = _with_near_spellings(_without_date_words(question, corpora.frequencies), shelves, corpora.frequencies)
+    question = _with_near_spellings(_without_date_words(question, corpora.frequencies), searchable, corpora.frequencies)
     own = {term: corpora.frequencies[term] for term in question.terms}
     statistics = Statistics(corpora.passages, corpora.length, own, question.alternatives, question.parts)
-    found = _gather(question, shelves, corpora, statistics, depth)
+    found = _gather(question, searchable, corpora, statistics, depth)
     # A full list that has already run into irrelevant passages has only worse ones behind it.
     return Results(ranking.rank(question, found), exhausted=sum(each.is_relevant for each in found) < depth // 2)
 
 
-def _read_corpora(shelves: Shelves, terms: Sequence[str]) -> _Corpora:
-    rows = _CORPORA.rows(keys=list(set(shelves.corpora)), terms=list(terms))
+def _read_corpora(searchable: Searchable, terms: Sequence[str]) -> _Corpora:
+    rows = _CORPORA.rows(keys=list(set(searchable.corpora)), terms=list(terms))
     frequencies = Counter[str]()
     for *_corpus, found, counts in rows:
         frequencies.update(dict(zip(found or (), counts or (), strict=True)))
@@ -99,13 +99,13 @@ def _without_date_words(question: Question, frequencies: Counter[str]) -> Questi
     )
 
 
-def _with_near_spellings(question: Question, shelves: Shelves, frequencies: Counter[str]) -> Question:
+def _with_near_spellings(question: Question, searchable: Searchable, frequencies: Counter[str]) -> Question:
     """Adds the frequencies of the spellings that it takes."""
     explained = {term for each in question.alternatives for term in each.said}
     spellings = near_spellings(question.text, {term for term in question.terms if not frequencies[term]} - explained)
     if not spellings:
         return question
-    known = _read_corpora(shelves, list(set().union(*spellings.values()))).frequencies
+    known = _read_corpora(searchable, list(set().union(*spellings.values()))).frequencies
     alternatives = list(question.alternatives)
     for term, near in spellings.items():
         if meant := max(sorted(near & known.keys()), key=known.__getitem__, default=None):
@@ -116,12 +116,12 @@ def _with_near_spellings(question: Question, shelves: Shelves, frequencies: Coun
 
 
 def _gather(
-    question: Question, shelves: Shelves, corpora: _Corpora, statistics: Statistics, depth: int
+    question: Question, searchable: Searchable, corpora: _Corpora, statistics: Statistics, depth: int
 ) -> list[Candidate]:
     rarest_first = sorted(question.all_terms, key=corpora.frequencies.__getitem__)
-    terms = [term for term in rarest_first if corpora.frequencies[term] or shelves.documents][:MAX_SCORED_TERMS]
+    terms = [term for term in rarest_first if corpora.frequencies[term] or searchable.documents][:MAX_SCORED_TERMS]
     scanned = _affordable(terms, corpora)
-    private = [pk for pk, key in corpora.keys.items() if key in shelves.private]
+    private = [pk for pk, key in corpora.keys.items() if key in searchable.private]
     values: dict[str, Any] = {
         "corpora": list(corpora.keys),
         "terms": terms,
@@ -133,9 +133,9 @@ def _gather(
         "depth": depth,
         "seeds": SEEDS,
         "private": private,
-        "chosen": list(shelves.chosen or ()),
-        "hidden": list(shelves.hidden),
-        "documents": list(shelves.documents),
+        "chosen": list(searchable.chosen or ()),
+        "hidden": list(searchable.hidden),
+        "documents": list(searchable.documents),
     }
     scan = ""
     if meaning := question.meaning():
@@ -146,9 +146,9 @@ def _gather(
     statement = candidates.statement(
         nearest=scan,
         by_date="first" in values,
-        hides=bool(shelves.hidden),
-        narrows=shelves.chosen is not None,
-        adds=bool(shelves.documents),
+        hides=bool(searchable.hidden),
+        narrows=searchable.chosen is not None,
+        adds=bool(searchable.documents),
     )
 
     def scored(row: candidates.Row) -> Candidate:

@@ -40,7 +40,7 @@ class Alternative(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Meaning:
+class QueryVector:
     embedder: Embedder
     vector: Rows
 
@@ -55,7 +55,7 @@ class Question:
     period: Period | None = None
     asks_when: bool = False
     # It waits for the embedder, which works on another thread while the caller asks the database other things.
-    meaning: Callable[[], Meaning | None] = lambda: None
+    meaning: Callable[[], QueryVector | None] = lambda: None
 
     @classmethod
     def read(
@@ -81,9 +81,9 @@ class Question:
         return list(dict.fromkeys([*self.terms, *(term for each in self.alternatives for term in each.terms)]))
 
 
-def _meaning(embedder: Embedder, text: str) -> Meaning | None:
+def _meaning(embedder: Embedder, text: str) -> QueryVector | None:
     vector = embedder.embed_query(text)
-    return None if vector is None else Meaning(embedder, vector)
+    return None if vector is None else QueryVector(embedder, vector)
 
 
 def _synonyms(text: str, terms: Sequence[str], groups: Sequence[Sequence[str]]) -> list[Alternative]:

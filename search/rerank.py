@@ -13,7 +13,7 @@ TEMPERATURE = 3
 LONGEST_QUESTION = 500
 
 
-def deepened(reranker: Reranker, question: str, matches: Sequence[Match]) -> list[Match]:
+def reranked(reranker: Reranker, question: str, matches: Sequence[Match]) -> list[Match]:
     """Best first. A match that was not reread keeps its place behind those that were."""
     texts = [_as_read(match.passages[0]) for match in matches[:REREAD]]
     verdicts = [

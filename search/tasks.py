@@ -5,7 +5,7 @@ from celery import shared_task
 from celery.signals import worker_ready
 
 from governance.actors import SystemActor
-from governance.jobs.lanes import Pool
+from governance.jobs.lanes import Slots
 from governance.models import Workspace
 from governance.tenancy import workspace_scope
 from inference.embedders.local import Embedder
@@ -17,7 +17,7 @@ BATCHES_PER_TURN = 10
 # By then the scheduler has started another run, and runs must not pile up behind a long backlog.
 RUN_SECONDS = 35
 # What was just written gets a batch at once, even while its workspace has a long backlog.
-_EMBEDDING, _BACKLOG = Pool(24, share=2), Pool(4, share=1)
+_EMBEDDING, _BACKLOG = Slots(24, share=2), Slots(4, share=1)
 
 
 @shared_task
@@ -38,7 +38,7 @@ def _embed_some(workspace_id: UUID, last: int | None, *, batches: int) -> int | 
     """Returns how far it got, or None if there is no going on."""
     try:
         for _batch in range(batches):
-            if last is None or (embedder := embedder_status.working_embedder()) is None:
+            if last is None or (embedder := embedder_status.embedder_for_worker()) is None:
                 return None
             last = vectors.embed_batch(workspace_id, embedder, after=last)
     except ModelUnavailable as error:
@@ -51,13 +51,13 @@ def _embed_some(workspace_id: UUID, last: int | None, *, batches: int) -> int | 
 def resume_embedding() -> None:
     """Find what was written while Redis, the worker or the model was away, or was embedded by another model."""
     try:
-        embedder = embedder_status.working_embedder(verify=True)
+        embedder = embedder_status.embedder_for_worker(verify=True)
     except ModelUnavailable as error:
         embedder_status.note_failure(error)
         return
     if embedder is None:
         return
-    replaced = embedder_status.superseded().exclude(name=embedder.name)
+    replaced = embedder_status.unused_models().exclude(name=embedder.name)
     names = list(replaced.values_list("name", flat=True))
     are_done = [_resume(workspace, embedder, names) for workspace in Workspace.objects.values_list("pk", flat=True)]
     if names and all(are_done):

@@ -44,7 +44,7 @@ def _yield_to_requests(**signal: Any) -> None:
 @signals.task_prerun.connect
 def _enter_trace(task: Any, **signal: Any) -> None:
     _running.trace = ExitStack()
-    _running.trace.enter_context(log_context.traced(request_id=task.request.get("request_id"), task=task.name))
+    _running.trace.enter_context(log_context.scope(request_id=task.request.get("request_id"), task=task.name))
 
 
 @signals.task_postrun.connect

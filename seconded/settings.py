@@ -121,11 +121,11 @@ INSTALLED_APPS = [
     "rest_framework",
 ]
 MIDDLEWARE = [
-    "seconded.monitoring.middleware.observed",
+    "seconded.monitoring.middleware.log_and_measure",
     "seconded.monitoring.middleware.monitoring_first",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "seconded.middleware.guards.in_turn",
+    "seconded.middleware.guards.admit_request",
     "seconded.middleware.guards.strict_headers",
     "seconded.middleware.double_submit.answered_once",
     "django.contrib.sessions.middleware.SessionMiddleware",

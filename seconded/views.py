@@ -12,7 +12,7 @@ from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
-from gateways.errors import in_its_form
+from gateways.errors import protocol_error
 from governance.api.parsers import require_small
 from governance.api.problems import problem
 from governance.errors import Refusal, TooLarge
@@ -91,7 +91,7 @@ def error_page(request: HttpRequest, status: int, code: str, detail: str) -> Htt
         return problem(status, code, detail)
     refusal = Refusal(detail, code=code)
     refusal.status = status
-    if response := in_its_form(request.path, refusal):
+    if response := protocol_error(request.path, refusal):
         return response
     # With no request in its context, the page needs neither the session nor the database.
     page = render_to_string("refusal.html", {"detail": detail, "may_resend": status >= 500})

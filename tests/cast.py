@@ -22,7 +22,7 @@ from knowledge.models import Entry
 from reviews.actions.decide import sign_off, submit
 from reviews.actions.propose import propose
 from reviews.api.serializers.requests import NewPromotion
-from reviews.readiness import Standing
+from reviews.readiness import Readiness
 from search import tasks
 
 
@@ -166,7 +166,7 @@ class Cast:
             promotion = propose(actor=author, **given)
             for act, actor in [(submit, author), (sign_off, author), (sign_off, reviewer)]:
                 promotion = act(actor=actor, promotion=promotion, revision=1)
-            assert promotion.status == "published", Standing(promotion).needs
+            assert promotion.status == "published", Readiness(promotion).needs
         return str(promotion.entry_id)
 
     def job(self, path, status="done", **body):

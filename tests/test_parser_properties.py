@@ -12,7 +12,7 @@ from governance.conditions import Verdict, canonical, evaluate, judge, parse
 from language.terms import index_terms, query_terms
 from language.tokens import estimate_tokens
 from memory.api.sessions import NewEvent
-from search.passages import TARGET_TOKENS, cut
+from search.passages import TARGET_TOKENS, cut_into_passages
 from seconded_client.hooks import transcript
 from transfer.imports.formats.contents import Cells, Header, LeftOut, Row, Unreadable, Upload
 from transfer.imports.formats.decoding import decode
@@ -85,7 +85,9 @@ prose = st.tuples(
 @given(st.lists(prose.map(lambda each: f"Now {each[0] * each[1]}"), min_size=1, max_size=3), st.integers(1, 99))
 def test_prose_is_cut_to_size_under_its_own_heading_and_code_is_never_cut(sections, lines):
     code = "```\n" + "# not a heading\n\n" * lines + "```"
-    passages = cut("".join(f"# Part {n}\n\n{text}\n\n" for n, text in enumerate(sections)) + f"# Code\n\n{code}")
+    passages = cut_into_passages(
+        "".join(f"# Part {n}\n\n{text}\n\n" for n, text in enumerate(sections)) + f"# Code\n\n{code}"
+    )
 
     assert [(each.heading, each.text) for each in passages[-1:]] == [("Code", code)]
     assert all(estimate_tokens(each.text) <= TARGET_TOKENS for each in passages[:-1])

@@ -16,7 +16,7 @@ from accounts.models import JOB_KIND, USABLE, Delivery, Invitation
 from accounts.verbs import Verb
 from governance import audit, jobs, keys
 from governance.actions.members import add_member, change_team
-from governance.actors import Actor, AnyActor, SystemActor, atomic_action
+from governance.actors import Actor, AnyActor, SystemActor, team_action
 from governance.audit import chain
 from governance.errors import Conflict, Forbidden, Invalid, NotFound, TooMany
 from governance.inputs.text import clean_line
@@ -36,7 +36,7 @@ class Invited:
     already_members: list[str]
 
 
-@atomic_action
+@team_action
 def invite(
     *, actor: Actor, emails: str, role: Role = Role.MEMBER, teams: Iterable[Team] = (), by: Delivery | None = None
 ) -> Invited:
@@ -76,7 +76,7 @@ def usual_delivery() -> Delivery:
     return Delivery.EMAIL if settings.SECONDED_SENDS_EMAIL else Delivery.LINK
 
 
-@atomic_action
+@team_action
 def revoke_invitation(*, actor: Actor, invitation: Invitation) -> None:
     actor.require(Scope.ADMIN)
     invitation = Invitation.objects.find(invitation.pk)
@@ -122,7 +122,7 @@ def accept_invitation(*, invitation: Invitation, user: User | None, name: str, p
     return _accept(actor=actor, invitation=invitation, user=user, name=name, password=password)
 
 
-@atomic_action
+@team_action
 def _accept(*, actor: SystemActor, invitation: Invitation, user: User | None, name: str, password: str) -> Member:
     invitation = Invitation.objects.with_status().find(invitation.pk)
     require_usable(invitation)

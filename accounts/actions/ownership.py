@@ -17,7 +17,7 @@ from django.utils.translation import gettext as _
 from accounts.verbs import Verb
 from governance import audit, keys
 from governance.actions.keys import revoke
-from governance.actors import SystemActor, atomic_action
+from governance.actors import SystemActor, team_action
 from governance.errors import Conflict
 from governance.events import RightsChanged, announce
 from governance.models import Key, LoginAnswer, Member, SignInLink, User, Via
@@ -93,7 +93,7 @@ def clear_second_factor(*, user: User) -> bool:
     return bool(deleted)
 
 
-@atomic_action
+@team_action
 def _shut_out(*, actor: SystemActor, member: Member, suspend: bool) -> None:
     revoke(actor, Key.objects.filter(member=member, revoked_at=None))
     audit.record(actor, Verb.TAKEN_OVER, member, suspended=suspend)

@@ -23,7 +23,7 @@ class Identity:
 
 
 @transaction.atomic
-def admit(*, identity: Identity, signed_in: User | None = None) -> User:
+def account_for_identity(*, identity: Identity, signed_in: User | None = None) -> User:
     """Members get in, and so do the invited, who become members. The address matters only the first time."""
     bound = SocialAccount.objects.filter(provider=identity.provider, uid=identity.subject).first()
     email = bound.user.email if bound else _verified_email(identity)

@@ -19,7 +19,7 @@ from accounts.forms import AcceptanceForm, InvitationForm, NewAccountForm
 from accounts.models import Invitation, Status
 from accounts.throttling import trying_a_link
 from governance.actors import Actor
-from governance.forms import refusals_on
+from governance.forms import show_refusals_on
 from governance.models import Scope, Team, User, memberships_of
 from governance.views.base import console_view, go_to, page_of, posted
 
@@ -30,7 +30,7 @@ def invitation_list(request: HttpRequest, actor: Actor) -> HttpResponse:
     teams = {team.pk: team for team in Team.objects.order_by("name")}
     form = InvitationForm(posted(request), teams.values())
     if form.is_valid():
-        with refusals_on(form):
+        with show_refusals_on(form):
             return _invited(request, actor, actions.invite(actor=actor, **form.cleaned_data))
     page = page_of(request, Invitation.objects.visible_to(actor).order_by("-created_at", "pk"))
     context = {
@@ -82,7 +82,7 @@ def invitation_page(request: HttpRequest, token: str) -> HttpResponse:
         if holder.is_proven or not invitation.proves_address:
             return _page(request, invitation, step="sign_in")
         if request.method == "POST":
-            return vouched_sign_in.arrive(request, holder, proves_address=True, destination=request.path)
+            return vouched_sign_in.start_sign_in(request, holder, proves_address=True, destination=request.path)
         return _page(request, invitation, step="claim")
     return _accept(request, invitation, user)
 
@@ -91,7 +91,7 @@ def _accept(request: HttpRequest, invitation: Invitation, user: User | None) -> 
     names = [member.name for member in memberships_of(user)] if user else []
     form = (AcceptanceForm if user else NewAccountForm)(posted(request), initial={"name": names[-1] if names else ""})
     if form.is_valid():
-        with refusals_on(form):
+        with show_refusals_on(form):
             member = actions.accept_invitation(invitation=invitation, user=user, **form.cleaned_data)
             inside = _inside(invitation)
             return inside if user else vouched_sign_in.sign_in(request, member.user, inside["Location"])

@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_GET, require_POST
 
-from accounts.oidc import Protocol
+from accounts.oidc import OidcClient
 from accounts.throttling import count_attempt
 
 
@@ -16,7 +16,7 @@ def start(request: HttpRequest) -> HttpResponse:
     Browsers hold every redirect after a form to the policy's `form-action`, and a provider may pass the person on to
     hosts that we cannot know.
     """
-    provider = Protocol(request).get_provider()
+    provider = OidcClient(request).get_provider()
     count_attempt(request, "login")
     url = provider.redirect(request, AuthProcess.LOGIN, next_url=get_next_redirect_url(request))["Location"]
     response = render(request, "accounts/to_provider.html", {"url": url, "name": provider.name})
@@ -26,5 +26,5 @@ def start(request: HttpRequest) -> HttpResponse:
 
 @require_GET
 def callback(request: HttpRequest) -> HttpResponse:
-    response: HttpResponse = OAuth2CallbackView.adapter_view(Protocol(request))(request)
+    response: HttpResponse = OAuth2CallbackView.adapter_view(OidcClient(request))(request)
     return response

@@ -25,7 +25,7 @@ LEAST_SECONDS = 0.4
 def password(request: HttpRequest) -> HttpResponse:
     """A one-time link is also the way back in for someone who has forgotten their password."""
     user = cast(User, request.user)
-    needs_old = user.has_usable_password() and not vouched_sign_in.has_just_arrived(request, user)
+    needs_old = user.has_usable_password() and not vouched_sign_in.has_recent_proof(request, user)
     destination = get_next_redirect_url(request)
     form = (ChangePasswordForm if needs_old else SetPasswordForm)(data=posted(request), user=user)
     if needs_old and form.is_bound:

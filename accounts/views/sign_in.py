@@ -21,7 +21,7 @@ from accounts.forms import CodeForm, SetUpForm, SignInForm
 from accounts.throttling import trying_a_link
 from governance.actions.sign_in import find_link, proves_address, redeem_link, set_up
 from governance.errors import TooMany
-from governance.forms import refusals_on
+from governance.forms import show_refusals_on
 from governance.models import User
 from governance.views.base import posted
 
@@ -62,7 +62,9 @@ def sign_in_link(request: HttpRequest, token: str) -> HttpResponse:
     if request.method != "POST":
         # An emailed link has a destination. It waits for a click, because mail scanners run scripts.
         return render(request, "accounts/sign_in_link.html", {"person": link.user, "is_emailed": bool(destination)})
-    return vouched_sign_in.arrive(request, link.user, proves_address=proves_address(token), destination=destination)
+    return vouched_sign_in.start_sign_in(
+        request, link.user, proves_address=proves_address(token), destination=destination
+    )
 
 
 def set_up_link(request: HttpRequest, token: str) -> HttpResponse:
@@ -70,28 +72,28 @@ def set_up_link(request: HttpRequest, token: str) -> HttpResponse:
         find_link(token, for_setup=True)
     form = SetUpForm(posted(request), initial={"language": get_language()})
     if form.is_valid():
-        with refusals_on(form):
+        with show_refusals_on(form):
             return vouched_sign_in.sign_in(request, set_up(token=token, **form.cleaned_data).user)
     return render(request, "accounts/set_up.html", {"form": form})
 
 
 def claim(request: HttpRequest) -> HttpResponse:
     """The owner of an address meets the unproven account that has it, which they may or may not have made."""
-    arrival = vouched_sign_in.last_arrival(request)
-    if not (arrival and arrival.proves_address):
+    proof = vouched_sign_in.last_proof(request)
+    if not (proof and proof.proves_address):
         return redirect("sign-in")
-    user = User.objects.filter(pk=arrival.user_id, is_proven=False).first()
+    user = User.objects.filter(pk=proof.user_id, is_proven=False).first()
     if user is None:
         return redirect("sign-in")
     has_second_factor = is_mfa_enabled(user)
     if "take_over" in request.POST:
         take_over(user=user)
         messages.success(request, _("The account is yours alone now. Its old password and keys no longer work."))
-        return vouched_sign_in.sign_in(request, user, _by_way_of_password(arrival.destination))
+        return vouched_sign_in.sign_in(request, user, _by_way_of_password(proof.destination))
     if "keep" in request.POST and has_second_factor:
-        return vouched_sign_in.sign_in(request, user, arrival.destination)
+        return vouched_sign_in.sign_in(request, user, proof.destination)
     if "keep" in request.POST:
-        return redirect(f"{reverse('sign-in')}?{urlencode({'next': arrival.destination})}")
+        return redirect(f"{reverse('sign-in')}?{urlencode({'next': proof.destination})}")
     return render(request, "accounts/claim.html", {"person": user, "has_second_factor": has_second_factor})
 
 

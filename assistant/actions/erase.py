@@ -14,7 +14,7 @@ from governance.actors import Actor, AnyActor, private_action
 from governance.db import locks
 from governance.models import Scope
 from governance.snapshots import ledger
-from memory.actions.erase import wipe_session
+from memory.actions.erase import erase_session_unchecked
 from memory.erasure.copies import blank_events
 from memory.erasure.redaction import Eraser
 from memory.models import Session
@@ -41,7 +41,7 @@ def wipe_conversation(actor: AnyActor, runs: RunQuerySet) -> None:
     # An agent may have asked in the middle of a session of its own.
     for session in Session.objects.filter(caller=run.agent_id, name=run.session):
         if not session.events.exclude(text="").exists():
-            wipe_session(actor, session)
+            erase_session_unchecked(actor, session)
 
 
 def delete_runs(actor: AnyActor, runs: RunQuerySet) -> None:
@@ -65,7 +65,7 @@ def blank_runs(actor: AnyActor, runs: Iterable[Run]) -> None:
             _blank(actor, run)
 
 
-def quoting(among: RunQuerySet, eraser: Eraser) -> Q:
+def quotes_erased_text(among: RunQuerySet, eraser: Eraser) -> Q:
     runs = eraser.quoting(among, "question", "answer", "next_question", "caveats")
     steps = eraser.quoting(Step.objects.filter(run__in=among), "text")
     calls = eraser.quoting(Call.objects.filter(run__in=among), "arguments", "result")

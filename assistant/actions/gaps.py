@@ -5,7 +5,7 @@ from assistant.actions.runs import MAX_QUESTION
 from assistant.models import Gap, Run
 from assistant.verbs import Verb
 from governance import audit
-from governance.actors import Actor, atomic_action, private_and_team_action
+from governance.actors import Actor, private_and_team_action, team_action
 from governance.errors import Conflict
 from governance.inputs.text import clean_text
 from governance.models import Scope
@@ -27,7 +27,7 @@ def record_gap(*, actor: Actor, run: Run, question: str = "") -> Gap:
     return gap
 
 
-@atomic_action
+@team_action
 def close_gap(*, actor: Actor, gap: Gap, comment: str = "") -> Gap:
     """A reviewer closes it, or whoever recorded it does."""
     gap = Gap.objects.visible_to(actor).find(gap.pk)

@@ -3,7 +3,7 @@ from typing import TypedDict, Unpack
 from assistant.models import AskPolicy
 from assistant.verbs import Verb
 from governance import audit
-from governance.actors import Actor, atomic_action
+from governance.actors import Actor, team_action
 from governance.inputs.ranges import require_within
 from governance.models import Scope
 
@@ -16,7 +16,7 @@ class Settings(TypedDict, total=False):
     confirm_in_browser: bool
 
 
-@atomic_action
+@team_action
 def change_ask_policy(*, actor: Actor, **settings: Unpack[Settings]) -> AskPolicy:
     actor.require(Scope.ADMIN)
     policy = AskPolicy.current()

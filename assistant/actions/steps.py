@@ -8,44 +8,44 @@ from django.utils import timezone, translation
 from assistant import evidence, results
 from assistant.drafts import Draft
 from assistant.models import Call, CallStatus, Run, Shortfall, Status, Step, StepKind
-from assistant.results import Ending
+from assistant.results import RunResult
 from assistant.run_actor import actor_of
-from assistant.run_state import Scene
+from assistant.run_state import RunState
 from assistant.session_log import log_exchange
-from assistant.tools.available import Offer, offers_for, vetted
+from assistant.tools.available import AvailableTool, checked_call, tools_for
 from assistant.tools.results import CallResult
 from assistant.verbs import Verb
 from governance import audit
 from governance.actors import Actor, AnyActor, private_action, private_and_team_action
 from governance.audit import chain
 from governance.db import locks
-from recall.pack.items import Cause, Pack
+from recall.pack.items import Pack, WithheldCause
 
 
-class Overtaken(Exception):
+class RunInterrupted(Exception):
     """While the loop was waiting, the run was stopped or erased, or its asker's rights changed."""
 
 
 @private_action
-def note_pack(*, actor: Actor, run: Run, step: Step, pack: Pack) -> None:
+def record_pack(*, actor: Actor, run: Run, step: Step, pack: Pack) -> None:
     run = _held(actor, run)
     evidence.add(run, pack.items)
     run.receipt_id, run.corrected = pack.receipt, [each.version_id for each in pack.corrections]
-    run.withheld = sum(each.cause in (Cause.CONDITION, Cause.TRIAL) for each in pack.withheld)
+    run.withheld = sum(each.cause in (WithheldCause.CONDITION, WithheldCause.TRIAL) for each in pack.withheld)
     run.save()
     _append(actor, run, step)
 
 
 @private_action
-def note_step(*, actor: Actor, run: Run, step: Step) -> None:
+def record_step(*, actor: Actor, run: Run, step: Step) -> None:
     _append(actor, _held(actor, run), step)
 
 
 @private_action
-def note_call(*, actor: Actor, run: Run, step: Step, name: str, arguments: object, is_last: bool) -> None:
+def record_call(*, actor: Actor, run: Run, step: Step, name: str, arguments: object, is_last: bool) -> None:
     """Record what the model asked for, and pause the run if a person must confirm it."""
     run = _held(actor, run)
-    call = vetted(actor, run, name, arguments, earlier=list(run.calls.all()))
+    call = checked_call(actor, run, name, arguments, earlier=list(run.calls.all()))
     if is_last:
         call.status, call.digest, call.result = CallStatus.REFUSED, "", "No step was left to report on it."
     _append(actor, run, step, call=call.pk, tool=call.tool_id, status=CallStatus(call.status))
@@ -57,13 +57,13 @@ def note_call(*, actor: Actor, run: Run, step: Step, name: str, arguments: objec
 
 
 @private_and_team_action
-def start_call(*, actor: Actor, run: Run, call: Call) -> Offer | None:
+def start_call(*, actor: Actor, run: Run, call: Call) -> AvailableTool | None:
     """This commits before anything is sent, and succeeds only once. So no retry and no crash can send a call again."""
     run = _held(actor, run)
     call = run.calls.get(pk=call.pk)
     if call.status != CallStatus.READY:
-        raise Overtaken
-    offer = offers_for(actor, run).get(call.name)
+        raise RunInterrupted
+    offer = tools_for(actor, run).get(call.name)
     if offer is None or not offer.is_as_when_chosen(call):
         call.digest = ""
         _settle(actor, call, CallStatus.REFUSED, "The tool was changed or withdrawn after this call was chosen.")
@@ -92,39 +92,39 @@ def end_call(*, actor: Actor, call: Call, result: CallResult) -> None:
 def answer(*, actor: Actor, run: Run, draft: Draft, doubts: Sequence[str] | None = ()) -> None:
     """The checks in code are made once more, now that no retraction can come between them and the answer."""
     run = _held(actor, run)
-    finish(actor, run, results.with_draft(Scene.of(actor, run), draft, doubts))
+    finish(actor, run, results.result_from_draft(RunState.of(actor, run), draft, doubts))
 
 
 @private_and_team_action
 def show_passages(*, actor: Actor, run: Run, shortfall: Shortfall | None = None) -> None:
     run = _held(actor, run)
-    finish(actor, run, results.with_passages(Scene.of(actor, run), shortfall))
+    finish(actor, run, results.result_from_passages(RunState.of(actor, run), shortfall))
 
 
 @private_action
 def cut_short(*, actor: AnyActor, run: Run, shortfall: Shortfall) -> None:
     locks.lock_private(run.member_id)
     for each in Run.objects.unfinished().filter(pk=run.pk):
-        finish(actor, each, Ending(shortfall=shortfall))
+        finish(actor, each, RunResult(shortfall=shortfall))
 
 
-def finish(actor: AnyActor, run: Run, ending: Ending) -> None:
+def finish(actor: AnyActor, run: Run, result: RunResult) -> None:
     calls = list(Call.objects.filter(run=run))
     for call in calls:
         if call.status in (CallStatus.WAITING, CallStatus.READY):
             _settle(actor, call, CallStatus.REFUSED, "The run ended first.")
         elif call.status == CallStatus.STARTED:
             _settle(actor, call, CallStatus.UNKNOWN, "The run ended before the tool had answered.")
-    run.status = Status.INCOMPLETE if ending.shortfall else Status.ANSWERED
-    run.answer, run.cited, run.next_question = ending.answer, ending.cited, ending.next_question
-    run.shortfall, run.job_id, run.finished_at = ending.shortfall or "", None, timezone.now()
+    run.status = Status.INCOMPLETE if result.shortfall else Status.ANSWERED
+    run.answer, run.cited, run.next_question = result.answer, result.cited, result.next_question
+    run.shortfall, run.job_id, run.finished_at = result.shortfall or "", None, timezone.now()
     with translation.override(run.language):
-        is_untold = ending.is_quotation or not ending.answer
-        run.caveats = [*results.about_calls(calls, also_successes=is_untold), *ending.caveats]
+        is_untold = result.is_quotation or not result.answer
+        run.caveats = [*results.call_summaries(calls, also_successes=is_untold), *result.caveats]
         run.save()
-        audit.record(actor, Verb.FINISHED, run, status=Status(run.status), shortfall=ending.shortfall)
-        if ending.shortfall != Shortfall.ERASED and (asker := actor_of(run)):
-            log_exchange(asker, run, calls, ending)
+        audit.record(actor, Verb.FINISHED, run, status=Status(run.status), shortfall=result.shortfall)
+        if result.shortfall != Shortfall.ERASED and (asker := actor_of(run)):
+            log_exchange(asker, run, calls, result)
 
 
 def at_work(run_id: UUID | str, job_id: UUID | None) -> Run | None:
@@ -136,7 +136,7 @@ def _held(actor: Actor, run: Run) -> Run:
     current = at_work(run.pk, run.job_id)
     now = current and actor_of(current)
     if current is None or now is None or (now.scopes, now.member.role) != (actor.scopes, actor.member.role):
-        raise Overtaken
+        raise RunInterrupted
     return current
 
 

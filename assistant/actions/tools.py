@@ -13,7 +13,7 @@ from assistant.tools.schemas import clean_schema
 from assistant.tools.secrets import SHORTEST_SECRET
 from assistant.verbs import Verb
 from governance import audit
-from governance.actors import Actor, atomic_action
+from governance.actors import Actor, team_action
 from governance.audit import chain
 from governance.encryption import encrypt
 from governance.errors import Conflict, Invalid
@@ -47,7 +47,7 @@ class Fields(TypedDict, total=False):
     for_agents: bool
 
 
-@atomic_action
+@team_action
 def create_tool(*, actor: Actor, **fields: Unpack[Fields]) -> Tool:
     actor.require(Scope.ADMIN)
     if Tool.objects.count() >= MAX_TOOLS:
@@ -55,7 +55,7 @@ def create_tool(*, actor: Actor, **fields: Unpack[Fields]) -> Tool:
     return _save(actor, Verb.TOOL_CREATED, Tool(), fields)
 
 
-@atomic_action
+@team_action
 def change_tool(*, actor: Actor, tool: Tool, **fields: Unpack[Fields]) -> Tool:
     """A call that was chosen before the change is not made after it, even if it is confirmed."""
     tool = _managed(actor, tool)
@@ -63,7 +63,7 @@ def change_tool(*, actor: Actor, tool: Tool, **fields: Unpack[Fields]) -> Tool:
     return _save(actor, Verb.TOOL_CHANGED, tool, fields)
 
 
-@atomic_action
+@team_action
 def delete_tool(*, actor: Actor, tool: Tool) -> None:
     tool = _managed(actor, tool)
     audit.record(actor, Verb.TOOL_DELETED, tool)

@@ -17,14 +17,14 @@ from assistant.actions import runs
 from assistant.actions.erase import erase_conversation
 from assistant.actions.gaps import record_gap
 from assistant.api.serializers import GapSerializer, RunSerializer
-from assistant.detail import show_runs
+from assistant.detail import run_details
 from assistant.models import Run, Status
 from governance import keys
 from governance.api.authentication import bearer_token
 from governance.api.base import ApiViewSet
 from governance.api.fields import Context, Input, Text
 from governance.errors import NotFound
-from governance.idempotency import Made
+from governance.idempotency import Created
 from governance.models import Scope
 from governance.tenancy import workspace_scope
 
@@ -82,14 +82,14 @@ class RunViewSet(ApiViewSet[Run]):
         return response
 
     def render(self, rows: list[Run]) -> list[Any]:
-        return list(map(RunSerializer(context={"actor": self.actor}).to_representation, show_runs(self.actor, rows)))
+        return list(map(RunSerializer(context={"actor": self.actor}).to_representation, run_details(self.actor, rows)))
 
     @extend_schema(request=Question, responses=_ANSWERS)
     def create(self, request: Request) -> Response:
         """Ask. If it is still at work after `wait` seconds, the answer is 202 with the status `waiting`."""
         asked = self.body(Question)
         wait = asked.pop("wait", USUAL_WAIT)
-        [run], _status = self.create_all_once(lambda: Made([runs.ask(actor=self.actor, **asked).pk], 200))
+        [run], _status = self.create_all_once(lambda: Created([runs.ask(actor=self.actor, **asked).pk], 200))
         return self._answer(run, wait)
 
     @extend_schema(parameters=[RunFilter])

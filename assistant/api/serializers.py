@@ -1,7 +1,7 @@
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from assistant.detail import Citation, ShownRun, ShownStep, Standing
+from assistant.detail import Citation, CitationStatus, RunDetail, StepDetail
 from assistant.models import Call, Gap, Shortfall, Status, StepKind
 from governance.api.fields import Named
 from governance.console.links import page_url
@@ -18,7 +18,7 @@ class CitationSerializer(serializers.Serializer[Citation]):
     role = serializers.ChoiceField(Role.values)
     title = serializers.CharField(allow_null=True, help_text="Null if the caller may no longer read it.")
     version = serializers.IntegerField(allow_null=True)
-    standing = serializers.ChoiceField(Standing.values, help_text="Today, and not when it was cited.")
+    standing = serializers.ChoiceField(CitationStatus.values, help_text="Today, and not when it was cited.")
     link = serializers.CharField(allow_null=True)
 
 
@@ -31,7 +31,7 @@ class CallSerializer(serializers.ModelSerializer[Call]):
         fields = ["id", "tool", "host", "arguments", "status", "result", "milliseconds", "confirmed_at"]
 
 
-class RunStepSerializer(serializers.Serializer[ShownStep]):
+class RunStepSerializer(serializers.Serializer[StepDetail]):
     number = serializers.IntegerField(source="step.number")
     kind = serializers.ChoiceField(StepKind.values, source="step.kind")
     text = serializers.CharField(help_text="The draft, the objections to it, or the fault.")
@@ -42,7 +42,7 @@ class RunStepSerializer(serializers.Serializer[ShownStep]):
     created_at = serializers.DateTimeField(source="step.created_at")
 
 
-class RunSerializer(serializers.Serializer[ShownRun]):
+class RunSerializer(serializers.Serializer[RunDetail]):
     id = serializers.UUIDField(source="run.pk")
     status = serializers.SerializerMethodField()
     waiting_for = serializers.SerializerMethodField()
@@ -63,18 +63,18 @@ class RunSerializer(serializers.Serializer[ShownRun]):
     finished_at = serializers.DateTimeField(source="run.finished_at", allow_null=True)
 
     @extend_schema_field(serializers.ChoiceField(["answered", "incomplete", "waiting"]))
-    def get_status(self, shown: ShownRun) -> str:
+    def get_status(self, shown: RunDetail) -> str:
         return Status.WAITING.value if shown.is_working else shown.run.status
 
     @extend_schema_field(serializers.ChoiceField(list(_WAITING_FOR.values()), allow_null=True))
-    def get_waiting_for(self, shown: ShownRun) -> str | None:
+    def get_waiting_for(self, shown: RunDetail) -> str | None:
         return _WAITING_FOR.get(Status(shown.run.status))
 
     @extend_schema_field(serializers.ChoiceField(Shortfall.values, allow_null=True))
-    def get_shortfall(self, shown: ShownRun) -> str | None:
+    def get_shortfall(self, shown: RunDetail) -> str | None:
         return shown.run.shortfall or None
 
-    def get_link(self, shown: ShownRun) -> str:
+    def get_link(self, shown: RunDetail) -> str:
         return page_url(self.context["actor"], "conversation", shown.run.pk)
 
 

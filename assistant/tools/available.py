@@ -12,7 +12,7 @@ from governance.actors import Actor
 from governance.inputs.text import printable
 from governance.models import Scope
 from governance.sweeps.secrets import remasked
-from inference.language_model import object_in
+from inference.language_model import parse_object
 from memory.lessons import digest
 from seconded_client.masking import mask
 
@@ -20,7 +20,7 @@ MAX_ARGUMENTS = 10_000
 
 
 @dataclass(frozen=True)
-class Offer:
+class AvailableTool:
     description: str
     schema: Mapping[str, Any]
     tool: Tool | None = None  # None for one that is built in.
@@ -34,24 +34,26 @@ class Offer:
         return now == (call.tool_id, call.tool_revision)
 
 
-def offers_for(actor: Actor, run: Run) -> dict[str, Offer]:
+def tools_for(actor: Actor, run: Run) -> dict[str, AvailableTool]:
     """A key that can only read gets no registered tool, since we cannot know that one changes nothing."""
     offers = {
-        name: Offer(each.description, each.schema) for name, each in BUILTINS.items() if each.scope in actor.scopes
+        name: AvailableTool(each.description, each.schema)
+        for name, each in BUILTINS.items()
+        if each.scope in actor.scopes
     }
     if Scope.REMEMBER in actor.scopes:
         tools = Tool.objects.usable_by(actor.member, by_agent=run.by_agent).order_by("name")
-        offers |= {tool.name: Offer(tool.description, tool.schema, tool) for tool in tools}
+        offers |= {tool.name: AvailableTool(tool.description, tool.schema, tool) for tool in tools}
     return offers
 
 
-def vetted(actor: Actor, run: Run, name: str, given: object, earlier: Sequence[Call]) -> Call:
+def checked_call(actor: Actor, run: Run, name: str, given: object, earlier: Sequence[Call]) -> Call:
     """The call, unsaved: ready, waiting for the person, or refused with a reason that the model can act on."""
     text = given if isinstance(given, str) else json.dumps(given, ensure_ascii=False)
-    arguments = object_in(text.strip() or "{}") if len(text) <= MAX_ARGUMENTS else None
+    arguments = parse_object(text.strip() or "{}") if len(text) <= MAX_ARGUMENTS else None
     call = Call(run=run, name=mask(printable(name))[:64], arguments=remasked(arguments or {}))
     fingerprint = digest(actor.workspace, name, json.dumps(_squeezed(call.arguments), sort_keys=True))
-    offer = offers_for(actor, run).get(name)
+    offer = tools_for(actor, run).get(name)
     if offer is None:
         call.result = "There is no such tool."
     elif arguments is None:

@@ -10,16 +10,16 @@ from assistant.tools.results import CallResult
 from governance.actors import Actor
 from governance.console.links import page_url
 from governance.models import Scope
-from inference.language_model import string_of
+from inference.language_model import string_schema
 from knowledge.actions.collections import collection_called
 from memory.actions.remember import remember
 from memory.lessons import Lesson
 from memory.reads import is_in_reach
 from recall.actions.recall import recall
-from recall.delivery.receipts import Line, file_receipt, new_receipt
+from recall.delivery.receipts import ReceiptLine, new_receipt, save_receipt
 from recall.models import Channel
 from recall.pack import render
-from recall.pack.conditions import Here, unranked, with_other_sides
+from recall.pack.conditions import Caller, unsearched_match, with_other_sides
 from recall.pack.items import Extract, Item, Pack
 from reviews.actions.propose import propose
 
@@ -46,13 +46,13 @@ def _recall(actor: Actor, run: Run, query: str) -> CallResult:
 
 
 def _read_entry(actor: Actor, run: Run, entry: str) -> CallResult:
-    here = Here(actor, run.context)
+    here = Caller(actor, run.context)
     for found in here.live_entries(pk=UUID(entry)):
-        item = here.judge(found, unranked(found.current_id, found.current.body, score=1))
+        item = here.judge(found, unsearched_match(found.current_id, found.current.body, score=1))
         if not isinstance(item, Item):
             return CallResult(CallStatus.FAILED, "That entry's conditions do not hold here.")
         items = [replace(each, extracts=(_fullest(each),)) for each in with_other_sides(here, [item])]
-        file_receipt(new_receipt(actor, Channel.READ, session=run.session), map(Line.of, items))
+        save_receipt(new_receipt(actor, Channel.READ, session=run.session), map(ReceiptLine.of, items))
         return CallResult(CallStatus.SUCCEEDED, "It is too long to read whole." if items[0].is_excerpt else "", items)
     return CallResult(CallStatus.FAILED, "No entry with that id is in service.")
 
@@ -81,12 +81,12 @@ def _taking(*required: str, **properties: Mapping[str, Any]) -> dict[str, Any]:
     return {"type": "object", "properties": properties, "required": list(required)}
 
 
-_CONDITIONS = {"type": "array", "items": string_of(200), "maxItems": 10}
+_CONDITIONS = {"type": "array", "items": string_schema(200), "maxItems": 10}
 
 BUILTINS = {
     "recall": Builtin(
         "Search the team's knowledge and the person's memories again, in other words.",
-        _taking("query", query=string_of(500)),
+        _taking("query", query=string_schema(500)),
         Scope.RECALL,
         _recall,
     ),
@@ -98,7 +98,7 @@ BUILTINS = {
     ),
     "remember": Builtin(
         "Keep a lesson privately, if the person asks you to. Conditions look like env=test or mysql>=8.0.",
-        _taking("text", text=string_of(1500), applies_when=_CONDITIONS, not_when=_CONDITIONS),
+        _taking("text", text=string_schema(1500), applies_when=_CONDITIONS, not_when=_CONDITIONS),
         Scope.REMEMBER,
         _remember,
     ),
@@ -107,9 +107,9 @@ BUILTINS = {
         _taking(
             "title",
             "body",
-            title=string_of(200),
-            body=string_of(1500),
-            collection=string_of(60),
+            title=string_schema(200),
+            body=string_schema(1500),
+            collection=string_schema(60),
             applies_when=_CONDITIONS,
             not_when=_CONDITIONS,
         ),

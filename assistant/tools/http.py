@@ -9,11 +9,11 @@ import httpx2
 
 from assistant.models import Call, CallStatus, Method, Tool
 from assistant.tools.results import CallResult
-from assistant.tools.secrets import scrubbed
+from assistant.tools.secrets import without_secrets
 from governance.errors import Refusal
 from governance.inputs.text import printable
 from governance.network import outbound
-from inference.language_model import object_in
+from inference.language_model import parse_object
 from seconded_client.masking import mask
 
 LONGEST_RESULT = 6_000
@@ -32,7 +32,7 @@ def send(tool: Tool, call: Call, secrets: Sequence[str]) -> CallResult:
         headers["Content-Type"], body = "application/json", json.dumps(call.arguments, ensure_ascii=False).encode()
     try:
         answer = outbound.send(tool.method, str(url), body, headers | _credential(tool), seconds=tool.timeout)
-    except outbound.Unanswered:
+    except outbound.NoResponse:
         return CallResult(
             CallStatus.UNKNOWN, "It was sent, but no whole answer came in time. It may have taken effect."
         )
@@ -61,8 +61,8 @@ def _as_query(arguments: Mapping[str, Any]) -> tuple[tuple[str, str], ...]:
 def _readable(body: bytes, secrets: Sequence[str]) -> str:
     text = body.decode(errors="replace")
     # Written out afresh, because escapes would hide Chinese from masking, from erasure and from people.
-    if parsed := object_in(f'{{"body": {text}}}'):
+    if parsed := parse_object(f'{{"body": {text}}}'):
         text = json.dumps(parsed["body"], ensure_ascii=False)
     # Cut last, or half a secret could be left that nothing recognises.
-    text = mask(scrubbed(printable(text), secrets))
+    text = mask(without_secrets(printable(text), secrets))
     return text if len(text) <= LONGEST_RESULT else f"{text[:LONGEST_RESULT]}\n[The rest was cut off.]"

@@ -16,7 +16,7 @@ from pydantic_core import SchemaValidator, core_schema
 from referencing.jsonschema import DRAFT202012
 
 from governance.errors import Invalid
-from inference.language_model import object_in
+from inference.language_model import parse_object
 
 MAX_SCHEMA = 10_000
 LONGEST_COMPLAINT = 300
@@ -28,7 +28,7 @@ _UNSUPPORTED = ("$ref", "$dynamicRef", "patternProperties", "$schema")
 def clean_schema(given: object) -> dict[str, Any]:
     """It takes the schema, or its text."""
     text = given if isinstance(given, str) else json.dumps(given, ensure_ascii=False)
-    if len(json.dumps(schema := object_in(text), ensure_ascii=False)) > MAX_SCHEMA:
+    if len(json.dumps(schema := parse_object(text), ensure_ascii=False)) > MAX_SCHEMA:
         raise Invalid(_("A schema can have %(limit)d characters.") % {"limit": MAX_SCHEMA}, field="schema")
     if schema is None or schema.setdefault("type", "object") != "object":
         raise Invalid(_("The schema must be a JSON object, and its “type” must be “object”."), field="schema")

@@ -11,7 +11,7 @@ from seconded_client.masking import MASK
 SHORTEST_SECRET = 8
 
 
-def scrubbed(text: str, secrets: Iterable[str]) -> str:
+def without_secrets(text: str, secrets: Iterable[str]) -> str:
     forms = {form for secret in secrets if secret for form in _forms(secret) if len(form) >= SHORTEST_SECRET}
     for form in sorted(forms, key=len, reverse=True):
         text = re.sub("".join(map(_spellings, form)), MASK, text, flags=re.IGNORECASE)

@@ -10,13 +10,13 @@ from django.views.decorators.http import require_POST
 
 from assistant.actions import runs
 from assistant.actions.erase import erase_conversation
-from assistant.detail import ShownRun, show_runs
+from assistant.detail import RunDetail, run_details
 from assistant.forms import QuestionForm
 from assistant.models import Gap, Run
 from governance.actors import Actor
 from governance.console.links import page_path
 from governance.errors import Conflict, TooMany
-from governance.forms import refusals_on
+from governance.forms import show_refusals_on
 from governance.views.base import console_view, go_to, page_of, posted
 from recall.delivery.corrections import note_told
 
@@ -90,14 +90,14 @@ def back_to(actor: Actor, pk: UUID) -> HttpResponse:
 
 def _ask(actor: Actor, form: QuestionForm, session: str = "") -> HttpResponse | None:
     if form.is_valid():
-        with refusals_on(form):
+        with show_refusals_on(form):
             return back_to(actor, runs.ask(actor=actor, session=session, **form.cleaned_data).pk)
     return None
 
 
-def _shown(actor: Actor, one: Run, runs: list[Run]) -> list[ShownRun]:
+def _shown(actor: Actor, one: Run, runs: list[Run]) -> list[RunDetail]:
     """Ask has no client to acknowledge a correction, so its owner's seeing one counts."""
-    shown = show_runs(actor, runs)
+    shown = run_details(actor, runs)
     if not one.by_agent and (seen := {each.version_id for run in shown for each in run.corrections}):
         note_told(replace(actor, agent=one.agent), seen)
     return shown

@@ -11,7 +11,7 @@ from assistant.forms import ClosingForm, GapForm
 from assistant.models import Gap, Run
 from assistant.views.conversations import back_to
 from governance.actors import Actor
-from governance.forms import refusals_on
+from governance.forms import show_refusals_on
 from governance.views.base import console_view, go_to, page_of, posted
 
 
@@ -21,7 +21,7 @@ def gap_list(request: HttpRequest, actor: Actor, pk: UUID | None = None) -> Http
     gap = gaps.find(pk) if pk else None
     form = ClosingForm(posted(request) if gap else None)
     if gap and form.is_valid():
-        with refusals_on(form):
+        with show_refusals_on(form):
             close_gap(actor=actor, gap=gap, **form.cleaned_data)
             return go_to(actor, "gaps")
     context = {
@@ -39,7 +39,7 @@ def record(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     run = Run.objects.visible_to(actor).find(pk)
     form = GapForm(posted(request), initial={"question": run.question})
     if form.is_valid():
-        with refusals_on(form):
+        with show_refusals_on(form):
             record_gap(actor=actor, run=run, **form.cleaned_data)
             messages.success(request, _("Reviewers can now see this gap."))
             return back_to(actor, pk)

@@ -14,7 +14,7 @@ from assistant.models import AskPolicy, Tool
 from assistant.token_budget import spent_today
 from assistant.tools.builtin import BUILTINS
 from governance.actors import Actor
-from governance.forms import refusals_on
+from governance.forms import show_refusals_on
 from governance.models import Scope, Team
 from governance.views.base import console_view, edits_team_data, go_to, posted
 
@@ -40,7 +40,7 @@ def tool_page(request: HttpRequest, actor: Actor, pk: UUID | None = None) -> Htt
     tool = Tool.objects.visible_to(actor).find(pk) if pk else None
     form = ToolForm(posted(request), tool, Team.objects.visible_to(actor).order_by("name"))
     if form.is_valid():
-        with refusals_on(form):
+        with show_refusals_on(form):
             if tool is None:
                 tools.create_tool(actor=actor, **form.tool_fields)
             elif form.tool_fields:

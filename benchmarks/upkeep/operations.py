@@ -161,7 +161,7 @@ def _fill(actor: Actor, path: str, count: int, *, seed: int, stale_every: int) -
 
 def _memory(actor: Actor, text: str) -> Memory:
     blank = Memory(owner=actor.member, audience=actor.caller_id, source=actor.via)
-    memory = lessons.write_onto(blank, lessons.Lesson(text=text), actor.workspace)
+    memory = lessons.fill_memory(blank, lessons.Lesson(text=text), actor.workspace)
     lessons.fingerprint(memory, actor.workspace)
     return memory
 

@@ -7,11 +7,11 @@ from typing import IO, Any, Self, Unpack, cast
 from urllib.parse import parse_qsl, quote, urlsplit
 
 from seconded_client import settings
-from seconded_client.context import current, overlaid
+from seconded_client.context import current, merged
 from seconded_client.errors import ApiError
 from seconded_client.masking import mask_value
-from seconded_client.privacy import withhold, without_private
-from seconded_client.progress import PREVIEW_PATIENCE, OnProgress, once_read
+from seconded_client.privacy import without_private, without_secrets_or_private
+from seconded_client.progress import PREVIEW_PATIENCE, OnProgress, wait_for_preview
 from seconded_client.types import (
     Answer,
     AskFields,
@@ -53,7 +53,7 @@ class Client:
 
         login = settings.resolve(url, key)
         self.url = login.url
-        self.context = overlaid(current(), context or {})
+        self.context = merged(current(), context or {})
         self._transport = Transport(login, timeout)
 
     def __enter__(self) -> Self:
@@ -118,7 +118,7 @@ class Client:
 
     def post(self, path: str, body: Mapping[str, Any] | None = None, *, idempotency_key: str = "") -> Json:
         headers = {"Idempotency-Key": idempotency_key} if idempotency_key else {}
-        return once_read(self, path, self._write("POST", path, body or {}, headers))
+        return wait_for_preview(self, path, self._write("POST", path, body or {}, headers))
 
     def patch(self, path: str, body: Mapping[str, Any]) -> Json:
         return self._write("PATCH", path, body, {})
@@ -152,7 +152,7 @@ class Client:
         `on_progress` is called with the share that is done.
         """
         answer = self._transport.upload(path, fields, [("file", file) for file in files])
-        return once_read(self, path, answer, patience, on_progress)
+        return wait_for_preview(self, path, answer, patience, on_progress)
 
     def download(self, path: str, body: Mapping[str, Any], into: IO[bytes]) -> None:
         """Post to a route that answers with a file, like `/exports`, and write that out as it arrives."""
@@ -170,7 +170,7 @@ class Client:
         )
 
     def _outgoing(self, fields: Mapping[str, Any]) -> Json:
-        return masked({**fields, "context": overlaid(self.context, fields.get("context") or {})})
+        return masked({**fields, "context": merged(self.context, fields.get("context") or {})})
 
 
 def masked(fields: Mapping[str, Any]) -> Json:
@@ -178,7 +178,11 @@ def masked(fields: Mapping[str, Any]) -> Json:
     safe = dict(fields)
     for name in _FREE_TEXT:
         if value := fields.get(name):
-            safe[name] = withhold(value) if isinstance(value, str) else [withhold(line) for line in value]
+            safe[name] = (
+                without_secrets_or_private(value)
+                if isinstance(value, str)
+                else [without_secrets_or_private(line) for line in value]
+            )
     if context := fields.get("context"):
         safe["context"] = {key: mask_value(key, without_private(str(value))) for key, value in context.items()}
     return safe

@@ -20,10 +20,10 @@ MAX_VALUE = 200
 
 def current(folder: Path | None = None) -> dict[str, str]:
     """The context in a folder, by default the working directory. A malformed source raises SettingsError."""
-    return overlaid(*(source(folder) for source in SOURCES))
+    return merged(*(source(folder) for source in SOURCES))
 
 
-def overlaid(*layers: Mapping[str, str]) -> dict[str, str]:
+def merged(*layers: Mapping[str, str]) -> dict[str, str]:
     """Later layers win. Keys match whatever their case, as on the server. An empty value takes its key away."""
     merged = {key.lower(): value for layer in layers for key, value in layer.items()}
     return {key: value for key, value in merged.items() if value not in ("", None)}

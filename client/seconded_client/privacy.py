@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from seconded_client.masking import Span, mask
 
 
-def withhold(text: str) -> str:
+def without_secrets_or_private(text: str) -> str:
     return mask(without_private(text))
 
 

@@ -32,7 +32,7 @@ def watch(client: "Client", route: str, document: Json, patience: float) -> Iter
             yield document
 
 
-def once_read(
+def wait_for_preview(
     client: "Client", path: str, answer: Json, patience: float = PREVIEW_PATIENCE, on_progress: OnProgress | None = None
 ) -> Json:
     """If the answer is a large import, which a job reads, the preview or the error that a small one gives at once."""

@@ -117,7 +117,7 @@ class HomeViewSet(ApiViewSet[Workspace]):
     def home(self, request: Request) -> Response:
         """What needs the caller, and why. For people; other people's promotions need the `review` scope."""
         workspace = self.actor.workspace
-        with time_zones.viewing(workspace, workspace.zone):
+        with time_zones.use_time_zones(workspace, workspace.zone):
             found = {"needs": needs_of(self.actor), "checklist": checklist_for(self.actor)}
         return Response(HomeSerializer(found).data)
 

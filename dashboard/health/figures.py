@@ -20,7 +20,7 @@ from reviews.models import Promotion, SignOff, Source, Status
 WEEKS_AHEAD = 12
 
 
-def untold() -> QuerySet[Exposure]:
+def readers_not_told() -> QuerySet[Exposure]:
     """A subquery for a retraction's readers who are still to be told. A removed member will never ask again."""
     return Exposure.objects.filter(version=OuterRef("version"), told_at=None, member__removed_at=None)
 
@@ -146,7 +146,7 @@ class Figures:
 
     @property
     def retractions(self) -> Figure:
-        undelivered = Part("undelivered", _("Retractions not yet delivered"), Q(Exists(untold())))
+        undelivered = Part("undelivered", _("Retractions not yet delivered"), Q(Exists(readers_not_told())))
         return Figure("retractions", _("Knowledge"), Retraction.objects.all(), [undelivered])
 
     @property

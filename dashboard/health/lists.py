@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from dashboard.health.counts import Breakdown, Figure, Part, Period
-from dashboard.health.figures import Figures, untold
+from dashboard.health.figures import Figures, readers_not_told
 from dashboard.needs import title_of_conflict
 from governance.actors import Actor
 from governance.console.links import page_path
@@ -116,7 +116,7 @@ def _conflicts(actor: Actor, conflicts: Sequence[Conflict]) -> Iterator[Row]:
 
 
 def _retractions(actor: Actor, retractions: Sequence[Retraction]) -> Iterator[Row]:
-    readers = untold().values("version").annotate(count=models.Count("reader", distinct=True)).values("count")
+    readers = readers_not_told().values("version").annotate(count=models.Count("reader", distinct=True)).values("count")
     shown = Retraction.objects.filter(pk__in=[each.pk for each in retractions])
     waiting = dict(shown.values_list("pk", Subquery(readers)))
     entries = Entry.objects.filter(pk__in=shown.values("version__entry"))

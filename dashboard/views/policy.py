@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 from dashboard.forms import SECTIONS
 from governance.actors import Actor
 from governance.console.links import page_path
-from governance.forms import refusals_on
+from governance.forms import show_refusals_on
 from governance.models import Scope
 from governance.tenancy import workspace_scope
 from governance.views.base import console_view, edits_team_data, page_of
@@ -20,7 +20,7 @@ def policy(request: HttpRequest, actor: Actor) -> HttpResponse:
     sections = [each(request.POST if request.POST.get("section") == each.name else None, actor) for each in SECTIONS]
     for section in sections:
         if section.is_valid():
-            with refusals_on(section), workspace_scope(actor.workspace.pk):
+            with show_refusals_on(section), workspace_scope(actor.workspace.pk):
                 if section.changes:
                     section.save(actor)
                 messages.success(request, _("Saved."), extra_tags=section.name)

@@ -11,7 +11,7 @@ from gateways import reads
 from gateways.base import gateway, json_response, require_method
 from gateways.dify.conditions import Condition, as_test
 from gateways.dify.serializers import Retrieval, Where
-from gateways.parsing import context_from, parsed_json, standing_context, validated
+from gateways.parsing import context_from, default_context, parsed_json, validated
 from governance.actors import Actor
 from governance.admission import only_reads
 from governance.errors import Invalid, Refusal
@@ -21,7 +21,7 @@ from knowledge.actions.collections import collection_called
 from knowledge.models import Collection, Entry, Version
 from recall.actions.recall import DEFAULT_LIMIT, recall
 from recall.pack.items import Item, Pack
-from seconded_client.context import overlaid
+from seconded_client.context import merged
 from seconded_client.privacy import without_private
 
 EVERY_COLLECTION = "*"
@@ -61,8 +61,8 @@ def retrieval(request: HttpRequest, actor: Actor) -> HttpResponse:
     pack = recall(
         actor=actor,
         query=query,
-        context=overlaid(
-            standing_context(request), context_from(fixed_context, "&", source="knowledge_id"), _context_in(conditions)
+        context=merged(
+            default_context(request), context_from(fixed_context, "&", source="knowledge_id"), _context_in(conditions)
         ),
         collections=collections,
         keep=lambda item: round(item.score, 4) >= threshold and matches(item),
@@ -96,7 +96,7 @@ def _matcher(
 def _records(pack: Pack) -> list[dict[str, Any]]:
     """Corrections ride in the best record, the one that Dify is least likely to cut."""
     if pack.printed and not pack.items:
-        content = reads.framed(pack.receipt, corrections=pack.printed)
+        content = reads.as_single_pack(pack.receipt, corrections=pack.printed)
         return [{"content": content, "score": 1.0, "title": "Correction", "metadata": {"receipt": pack.receipt}}]
     versions = _versions().in_bulk([item.document for item in pack.items])
 
@@ -104,7 +104,7 @@ def _records(pack: Pack) -> list[dict[str, Any]]:
         corrections = pack.printed if number == 1 else ()
         served = {"role": item.role, "link": item.source["link"], "receipt": pack.receipt}
         return {
-            "content": reads.framed(pack.receipt, corrections=corrections, item=item, number=number),
+            "content": reads.as_single_pack(pack.receipt, corrections=corrections, item=item, number=number),
             "score": round(item.score, 4),
             "title": item.title,
             "metadata": _metadata(versions[item.document]) | served,

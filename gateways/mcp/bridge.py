@@ -15,7 +15,7 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.types import Message, Scope
 
 from gateways.mcp.tools import CALLS
-from gateways.parsing import standing_context
+from gateways.parsing import default_context
 from governance.actors import Actor
 from governance.errors import Refusal, TryLater
 from governance.files import disk
@@ -28,7 +28,7 @@ logger = logging.getLogger(__name__)
 
 
 def answer(request: HttpRequest, actor: Actor) -> HttpResponse:
-    context = standing_context(request)
+    context = default_context(request)
     put_off: list[TryLater] = []
 
     def call(tool: str, arguments: Json) -> types.CallToolResult:

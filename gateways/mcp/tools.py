@@ -24,17 +24,17 @@ from reviews.api.serializers.requests import NewPromotion
 from seconded_client.types import Json
 
 
-class Said(NamedTuple):
+class ToolAnswer(NamedTuple):
     """Some agents show their model only the text and some only the data, so each is enough by itself."""
 
     text: str
     data: Json
 
 
-def _recall(actor: Actor, arguments: Json) -> Said:
+def _recall(actor: Actor, arguments: Json) -> ToolAnswer:
     pack = recall(actor=actor, **validated(RecallRequest, arguments))
     ids = ", ".join(f"[{number}] {item.id}" for number, item in enumerate(pack.items, 1))
-    return Said(
+    return ToolAnswer(
         "\n".join([pack.text, *([f"Item ids: {ids}"] if ids else []), *pack.notices]),
         {
             "receipt": str(pack.receipt),
@@ -46,15 +46,15 @@ def _recall(actor: Actor, arguments: Json) -> Said:
     )
 
 
-def _read(actor: Actor, arguments: Json) -> Said:
+def _read(actor: Actor, arguments: Json) -> ToolAnswer:
     item, receipt = reads.read(
         actor=actor, pk=arguments["id"], context=arguments["context"], session=arguments.get("session", "")
     )
-    text = reads.framed(receipt, item=item)
-    return Said(text, {"receipt": str(receipt), "id": str(item.id), "type": item.type.value, "text": text})
+    text = reads.as_single_pack(receipt, item=item)
+    return ToolAnswer(text, {"receipt": str(receipt), "id": str(item.id), "type": item.type.value, "text": text})
 
 
-def _remember(actor: Actor, arguments: Json) -> Said:
+def _remember(actor: Actor, arguments: Json) -> ToolAnswer:
     memory, is_new = remember(actor=actor, lesson=Lesson(**validated(NewMemory, arguments)))
     data = {"id": str(memory.pk), "new": is_new, "status": memory.status.value, "temporary": memory.temporary}
     lines = [f"{'Remembered' if is_new else 'Already known'} as memory {memory.pk}."]
@@ -65,16 +65,16 @@ def _remember(actor: Actor, arguments: Json) -> Said:
         lines.append(f"Its expiry is {data['expires_at']}.")
     if memory.survivor.status != Status.ACTIVE:
         lines.append(f"It is {memory.survivor.status}, so it will not be recalled.")
-    return Said(" ".join(lines), data)
+    return ToolAnswer(" ".join(lines), data)
 
 
-def _forget(actor: Actor, arguments: Json) -> Said:
+def _forget(actor: Actor, arguments: Json) -> ToolAnswer:
     memory = Memory.objects.visible_to(actor).find(arguments["id"])
     erase_memory(actor=actor, memory=memory)
-    return Said(f"Erased memory {memory.pk}.", {"id": str(memory.pk), "erased": True})
+    return ToolAnswer(f"Erased memory {memory.pk}.", {"id": str(memory.pk), "erased": True})
 
 
-def _propose(actor: Actor, arguments: Json) -> Said:
+def _propose(actor: Actor, arguments: Json) -> ToolAnswer:
     given = validated(NewPromotion, arguments)
     if slug := given.pop("collection", "") or ("" if "entry" in given else "general"):
         given["collection"] = collection_called(actor, slug)
@@ -88,17 +88,17 @@ def _propose(actor: Actor, arguments: Json) -> Said:
         if promotion.is_open
         else f"These memories have been published already, by promotion {promotion.pk}: {link}"
     )
-    return Said(text, {"id": str(promotion.pk), "status": str(promotion.status), "link": link})
+    return ToolAnswer(text, {"id": str(promotion.pk), "status": str(promotion.status), "link": link})
 
 
-def _report_outcome(actor: Actor, arguments: Json) -> Said:
+def _report_outcome(actor: Actor, arguments: Json) -> ToolAnswer:
     report = validated(NewOutcome, arguments)
     report["receipt"] = Receipt.objects.visible_to(actor).find(report["receipt"])
     outcome = report_outcome(actor=actor, **report)
-    return Said(f"Reported as {outcome.result}.", {"id": str(outcome.pk), "result": str(outcome.result)})
+    return ToolAnswer(f"Reported as {outcome.result}.", {"id": str(outcome.pk), "result": str(outcome.result)})
 
 
-CALLS: dict[str, Callable[[Actor, Json], Said]] = {
+CALLS: dict[str, Callable[[Actor, Json], ToolAnswer]] = {
     "recall": _recall,
     "read": _read,
     "remember": _remember,

@@ -27,22 +27,30 @@ _UNFRAMED = re.compile(
 _BULLET = re.compile(r"\s*(?:[-*•>]|\d{1,3}[.)])\s+")
 
 
-class Kept(NamedTuple):
+class KeptMessage(NamedTuple):
     text: str
     speaker: str
     quote: str = ""
 
 
-def kept_from(actor: Actor, messages: Sequence[Mapping[str, Any]], partition: str, *, infer: bool) -> list[Kept]:
+def messages_to_keep(
+    actor: Actor, messages: Sequence[Mapping[str, Any]], partition: str, *, infer: bool
+) -> list[KeptMessage]:
     """What users said, word for word. Without `infer` the caller has chosen the words, so an assistant's count too."""
     roles = ("user",) if infer else ("user", "assistant")
-    said = [Kept(own_words(_text_of(each["content"])), each["role"]) for each in messages if each["role"] in roles]
+    said = [
+        KeptMessage(own_words(_text_of(each["content"])), each["role"]) for each in messages if each["role"] in roles
+    ]
     if not infer:
         return [each for each in said if each.text]
-    kept = [Kept(text, each.speaker) for each in said if (text := _without_recalled_lines(actor, each.text, partition))]
+    kept = [
+        KeptMessage(text, each.speaker)
+        for each in said
+        if (text := _without_recalled_lines(actor, each.text, partition))
+    ]
     qualifiers = [_qualifier_in(each.text) for each in kept]
 
-    def qualified(at: int) -> Kept:
+    def qualified(at: int) -> KeptMessage:
         near = [*reversed(qualifiers[max(0, at - REACH_ON) : at]), *qualifiers[at + 1 : at + 1 + REACH_BACK]]
         return kept[at] if qualifiers[at] else kept[at]._replace(quote=next(filter(None, near), ""))
 

@@ -34,7 +34,7 @@ def corrections(pack: Pack) -> list[Json]:
     """Each is a result of its own, since a program passes on nothing but its results' `memory`."""
     return [
         _unlabelled(each.id, each.retracted_at)
-        | {"memory": reads.framed(pack.receipt, corrections=[each]), "score": 1.0}
+        | {"memory": reads.as_single_pack(pack.receipt, corrections=[each]), "score": 1.0}
         | {"seconded": {"type": "correction", "role": None, "receipt": pack.receipt}}
         for each in pack.printed
     ]
@@ -60,7 +60,7 @@ def text_of(item: Item, receipt: UUID, number: int = 1) -> str:
     is_limited = item.temporary or item.said or item.applies_when or item.not_when or item.is_excerpt
     if item.type == ItemType.MEMORY and not is_limited and not _may_pose_as_a_frame(item.text):
         return item.text
-    return reads.framed(receipt, item=item, number=number)
+    return reads.as_single_pack(receipt, item=item, number=number)
 
 
 def history(actor: Actor, memory: Memory, context: Context, receipt: UUID) -> list[Json]:

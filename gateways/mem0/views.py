@@ -12,7 +12,7 @@ from gateways.base import gateway, json_response, require_method
 from gateways.mem0 import actions, filters, messages, responses, serializers
 from gateways.mem0.labels import partition_of
 from gateways.models import Labels
-from gateways.parsing import parsed_json, standing_context, validated
+from gateways.parsing import default_context, parsed_json, validated
 from governance.actors import Actor
 from governance.admission import only_reads
 from governance.errors import Invalid, NotFound, Refusal
@@ -23,7 +23,7 @@ from memory.actions.erase import erase_memory
 from memory.lessons import Lesson
 from memory.models import Memory, MemoryQuerySet, Tombstone, audiences_of
 from recall.actions.recall import MAX_BUDGET, recall
-from seconded_client.context import overlaid
+from seconded_client.context import merged
 from seconded_client.privacy import without_private
 from seconded_client.types import Json
 
@@ -54,7 +54,7 @@ def add(request: HttpRequest, actor: Actor) -> HttpResponse:
         "session": labels.get("run_id", ""),
         "tags": body.get("categories", ()),
     }
-    kept = messages.kept_from(actor, body["messages"], partition_of(labels), infer=body["infer"])
+    kept = messages.messages_to_keep(actor, body["messages"], partition_of(labels), infer=body["infer"])
     lessons = [Lesson(**each._asdict(), **shared) for each in kept]
     added = actions.add(
         actor=actor, lessons=lessons, labels=labels, metadata=body.get("metadata", {}), skip_erased=body["infer"]
@@ -180,7 +180,7 @@ def _served(actor: Actor, memory: Memory, context: dict[str, str]) -> Json:
 
 
 def _context(request: HttpRequest, body: Json) -> dict[str, str]:
-    return clean_context(overlaid(standing_context(request), body.get("context", {})))
+    return clean_context(merged(default_context(request), body.get("context", {})))
 
 
 def _matching(actor: Actor, wanted: Json) -> MemoryQuerySet:

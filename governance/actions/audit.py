@@ -11,7 +11,7 @@ from governance.actors import Actor, SystemActor, require_admin
 from governance.audit import chain
 from governance.jobs import lanes
 from governance.models import Job
-from governance.tenancy import within
+from governance.tenancy import ensure_scope
 
 JOB_KIND = "verify_audit"
 
@@ -19,7 +19,7 @@ JOB_KIND = "verify_audit"
 def start_verification(*, actor: Actor, kept_head: str = "") -> Job:
     """It changes nothing, so it takes no lock, and a closed workspace allows it."""
     require_admin(actor)
-    with within(actor.workspace.pk):
+    with ensure_scope(actor.workspace.pk):
         return jobs.start_once(actor, JOB_KIND, kept_head=chain.clean_head(kept_head))
 
 

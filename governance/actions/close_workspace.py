@@ -17,8 +17,8 @@ from governance.actors import (
     Actor,
     AnyActor,
     SystemActor,
-    atomic_action_even_if_closed,
     require_admin,
+    team_action_even_if_closed,
     whole_workspace_action,
 )
 from governance.console.links import page_path
@@ -26,7 +26,7 @@ from governance.errors import Invalid
 from governance.jobs import lanes, scheduler
 from governance.models import Job, LedgerLine, Member, NoticeKind, Scope, Team, TenantModel, User, Workspace
 from governance.models.memberships import is_in_any_workspace
-from governance.notices.inbox import notify, settle
+from governance.notices.inbox import close_notices, notify
 from governance.snapshots import ledger, ledger_files
 from governance.tenancy import current_workspace_id, workspace_scope
 from governance.verbs import Verb
@@ -38,7 +38,7 @@ GRACE = timedelta(days=14)
 DELETED = "workspace_deleted"
 
 
-@atomic_action_even_if_closed
+@team_action_even_if_closed
 def close_workspace(*, actor: AnyActor, confirm: str) -> Workspace:
     require_admin(actor)
     workspace = actor.workspace
@@ -59,7 +59,7 @@ def close_until(actor: AnyActor, delete_at: datetime) -> None:
     notify(actor, NoticeKind.CLOSED, workspace, path=page_path(actor, "export"), to=Q(), is_public=True)
 
 
-@atomic_action_even_if_closed
+@team_action_even_if_closed
 def reopen_workspace(*, actor: Actor) -> Workspace:
     actor.require(Scope.ADMIN)
     workspace = actor.workspace
@@ -69,7 +69,7 @@ def reopen_workspace(*, actor: Actor) -> Workspace:
         workspace.save()
         audit.record(actor, Verb.WORKSPACE_REOPENED, workspace)
         ledger.note("workspace_closing", delete_at=None)
-        settle(workspace, [NoticeKind.CLOSED])
+        close_notices(workspace, [NoticeKind.CLOSED])
     return workspace
 
 
@@ -77,7 +77,7 @@ def _is_due() -> bool:
     return Workspace.objects.filter(pk=current_workspace_id(), delete_at__lte=timezone.now()).exists()
 
 
-scheduler.whenever(JOB_KIND, _is_due)
+scheduler.start_when_needed(JOB_KIND, _is_due)
 
 
 @jobs.job_kind(JOB_KIND, gettext_lazy("Deleting the workspace"), lane=lanes.UPKEEP)
@@ -92,9 +92,9 @@ def delete_workspace(job: Job) -> dict[str, Any]:
 def delete_now(actor: SystemActor) -> None:
     """The store first: if it is away, the rows are still there to try again by."""
     mark = LedgerLine(kind=DELETED, data={})
-    ledger_files.leave_only(actor.workspace.pk, mark)
+    ledger_files.empty_except(actor.workspace.pk, mark)
     _delete_rows(actor=actor)
-    ledger_files.leave_only(actor.workspace.pk, mark)  # Lines of the ledger may have been copied meanwhile.
+    ledger_files.empty_except(actor.workspace.pk, mark)  # Lines of the ledger may have been copied meanwhile.
 
 
 @whole_workspace_action

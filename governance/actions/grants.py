@@ -3,7 +3,7 @@ from guardian.shortcuts import assign_perm
 
 from governance import audit
 from governance.actions.members import present_member
-from governance.actors import AnyActor, atomic_action
+from governance.actors import AnyActor, team_action
 from governance.events import RightsChanged, announce
 from governance.grants import codename, tables_for
 from governance.models import Member, Right, Team
@@ -11,7 +11,7 @@ from governance.snapshots import ledger
 from governance.verbs import Verb
 
 
-@atomic_action
+@team_action
 def replace_grant(*, actor: AnyActor, target: Model, grantee: Member | Team, right: Right | None) -> None:
     """Set the one right that a member or team holds on an object. The object's own app decides who may."""
     if set_grant(actor, target, grantee, right):

@@ -1,7 +1,7 @@
 from django.utils.translation import gettext as _
 
 from governance import audit
-from governance.actors import Actor, atomic_action
+from governance.actors import Actor, team_action
 from governance.errors import Conflict
 from governance.events import JobRetried, announce
 from governance.jobs import runner
@@ -13,7 +13,7 @@ class NothingToRetry(Conflict):
     code = "nothing_to_retry"
 
 
-@atomic_action
+@team_action
 def retry_job(*, actor: Actor, job: Job) -> Job:
     """Give a failed job all of its tries again."""
     job = Job.objects.visible_to(actor).find(job.pk)

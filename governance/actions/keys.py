@@ -6,7 +6,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from governance import audit, keys
-from governance.actors import Actor, AnyActor, atomic_action, atomic_action_even_if_closed, possible_scopes
+from governance.actors import Actor, AnyActor, possible_scopes, team_action, team_action_even_if_closed
 from governance.errors import Conflict, Forbidden, Invalid
 from governance.events import KeyCreated, announce
 from governance.inputs.dates import as_moment
@@ -24,7 +24,7 @@ class IssuedKey:
     token: str  # Shown once, and stored only as a hash.
 
 
-@atomic_action_even_if_closed
+@team_action_even_if_closed
 def create_key(
     *,
     actor: AnyActor,
@@ -65,7 +65,7 @@ def create_key(
     return IssuedKey(key, token)
 
 
-@atomic_action
+@team_action
 def rotate_key(*, actor: Actor, key: Key, overlap_hours: int = 0) -> IssuedKey:
     """Replace a key by one with the same holder, scopes and length of life. The old one lasts through the overlap."""
     key = Key.objects.visible_to(actor).find(key.pk)
@@ -90,14 +90,14 @@ def rotate_key(*, actor: Actor, key: Key, overlap_hours: int = 0) -> IssuedKey:
     return issued
 
 
-@atomic_action_even_if_closed
+@team_action_even_if_closed
 def revoke_key(*, actor: Actor, key: Key) -> Key:
     key = Key.objects.visible_to(actor).find(key.pk)
     revoke(actor, [key])
     return key
 
 
-@atomic_action_even_if_closed
+@team_action_even_if_closed
 def stop_agent(*, actor: Actor, agent: Agent) -> Agent:
     """Revoke all of its keys. Its memories stay with its owner, and a new key brings it back."""
     agent = Agent.objects.visible_to(actor).find(agent.pk)

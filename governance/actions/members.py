@@ -8,7 +8,7 @@ from django.core.validators import validate_email
 from django.utils.translation import gettext as _
 
 from governance import audit
-from governance.actors import AnyActor, atomic_action, atomic_action_even_if_closed, require_admin, require_open
+from governance.actors import AnyActor, require_admin, require_open, team_action, team_action_even_if_closed
 from governance.errors import Conflict, Invalid
 from governance.events import RightsChanged, announce
 from governance.inputs.text import clean_line
@@ -17,7 +17,7 @@ from governance.snapshots import ledger
 from governance.verbs import Verb
 
 
-@atomic_action
+@team_action
 def add_member(*, actor: AnyActor, email: str, role: Role, name: str = "", has_accepted: bool = False) -> Member:
     """Someone who was removed comes back as the same member, with any memories that have not been erased yet."""
     require_admin(actor)
@@ -34,7 +34,7 @@ def add_member(*, actor: AnyActor, email: str, role: Role, name: str = "", has_a
     member = member or Member(workspace=actor.workspace, user=user, name=email[:100])
     if member.removed_at:
         member.is_active = True
-        take_back(member)
+        reinstate_member(member)
         ledger.note("member_role", member=member.pk, role=role)
     member.name = clean_line(name, field="name", limit=100) or member.name
     member.role, member.has_accepted = role, has_accepted or member.has_accepted
@@ -43,13 +43,13 @@ def add_member(*, actor: AnyActor, email: str, role: Role, name: str = "", has_a
     return member
 
 
-def take_back(member: Member) -> None:
+def reinstate_member(member: Member) -> None:
     member.removed_at = member.erase_at = None
     member.save()
     ledger.note("member_returned", member=member.pk)
 
 
-@atomic_action_even_if_closed
+@team_action_even_if_closed
 def change_member(
     *, actor: AnyActor, member: Member, role: Role | None = None, is_active: bool | None = None, name: str | None = None
 ) -> Member:
@@ -90,7 +90,7 @@ def require_another_admin(member: Member) -> None:
         raise Conflict(_("This is the last admin. Make someone else an admin first."), code="last_admin")
 
 
-@atomic_action
+@team_action
 def create_team(*, actor: AnyActor, name: str, members: Iterable[Member] = ()) -> Team:
     require_admin(actor)
     team = Team.objects.create(name=_free_team_name(name), group=Group.objects.create(name=f"team-{uuid4()}"))
@@ -99,7 +99,7 @@ def create_team(*, actor: AnyActor, name: str, members: Iterable[Member] = ()) -
     return team
 
 
-@atomic_action
+@team_action
 def change_team(
     *, actor: AnyActor, team: Team, name: str | None = None, members: Iterable[Member] | None = None
 ) -> Team:
@@ -118,7 +118,7 @@ def change_team(
     return team
 
 
-@atomic_action
+@team_action
 def delete_team(*, actor: AnyActor, team: Team) -> None:
     """The team's grants go with it."""
     require_admin(actor)

@@ -12,7 +12,7 @@ from governance import audit, succession
 from governance.actions.grants import set_grant
 from governance.actions.keys import revoke
 from governance.actions.members import present_member, require_another_admin
-from governance.actors import Actor, AnyActor, SystemActor, atomic_action
+from governance.actors import Actor, AnyActor, SystemActor, team_action
 from governance.errors import Conflict, Invalid
 from governance.events import MemberErased, MemberRemoved, RightsChanged, announce
 from governance.models import Key, Member, MemberGrant, Notice, Right, Scope, TeamMembership
@@ -20,7 +20,7 @@ from governance.snapshots import ledger
 from governance.verbs import Verb
 
 
-@atomic_action
+@team_action
 def remove_member(
     *, actor: Actor, member: Member, successor: Member | None = None, grant_access: bool = False
 ) -> Member:
@@ -46,7 +46,7 @@ def remove_member(
         set_grant(actor, target, successor, Right.REVIEW)
     successor.known_grants.clear()
     erase_at = timezone.now() + timedelta(days=actor.workspace.grace_days)
-    see_out(actor, member, successor, erase_at=erase_at, granted=granted)
+    end_membership(actor, member, successor, erase_at=erase_at, granted=granted)
     return member
 
 
@@ -65,7 +65,7 @@ def usual_successor(actor: AnyActor, member: Member) -> Member | None:
     return Member.objects.admins().exclude(pk=member.pk).order_by("created_at").first()
 
 
-def see_out(
+def end_membership(
     actor: AnyActor, member: Member, successor: Member | None, *, erase_at: datetime, granted: Sequence[Model] = ()
 ) -> None:
     member.is_active, member.removed_at, member.erase_at = False, timezone.now(), erase_at

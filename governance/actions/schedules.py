@@ -4,7 +4,7 @@ from typing import TypedDict, Unpack
 from django.utils import timezone
 
 from governance import audit
-from governance.actors import AnyActor, atomic_action, require_admin
+from governance.actors import AnyActor, require_admin, team_action
 from governance.models import Every, Schedule, Scheduled
 from governance.verbs import Verb
 
@@ -15,7 +15,7 @@ class Timing(TypedDict, total=False):
     weekday: int
 
 
-@atomic_action
+@team_action
 def change_schedule(*, actor: AnyActor, name: Scheduled, **timing: Unpack[Timing]) -> Schedule:
     """Its next run is the first that comes from now on."""
     require_admin(actor)

@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 from django.utils.translation import gettext as _
 
 from governance import audit, jobs
-from governance.actors import Actor, atomic_action
+from governance.actors import Actor, team_action
 from governance.encryption import encrypt
 from governance.errors import Invalid
 from governance.models import Job, NoticeKind, Scope, Webhook, WebhookFormat
@@ -18,7 +18,7 @@ MAX_WEBHOOKS = 20
 MAX_SECRET = 200
 
 
-@atomic_action
+@team_action
 def create_webhook(
     *,
     actor: Actor,
@@ -47,7 +47,7 @@ def create_webhook(
     return webhook
 
 
-@atomic_action
+@team_action
 def change_webhook(
     *, actor: Actor, webhook: Webhook, is_active: bool | None = None, kinds: Sequence[NoticeKind] | None = None
 ) -> Webhook:
@@ -60,7 +60,7 @@ def change_webhook(
     return webhook
 
 
-@atomic_action
+@team_action
 def delete_webhook(*, actor: Actor, webhook: Webhook) -> None:
     webhook = _managed(actor, webhook)
     audit.record(actor, Verb.WEBHOOK_DELETED, webhook)
@@ -68,7 +68,7 @@ def delete_webhook(*, actor: Actor, webhook: Webhook) -> None:
     webhook.delete()
 
 
-@atomic_action
+@team_action
 def send_test(*, actor: Actor, webhook: Webhook) -> Job:
     """It is tried once, so that whoever is waiting learns the answer."""
     webhook = _managed(actor, webhook)

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from governance import audit, limits
 from governance.actions.members import add_member
-from governance.actors import Actor, AnyActor, SystemActor, atomic_action, require_admin
+from governance.actors import Actor, AnyActor, SystemActor, require_admin, team_action
 from governance.console.time_zones import require_zone
 from governance.errors import Conflict, Forbidden, Invalid
 from governance.events import WorkspaceCreated, announce
@@ -70,7 +70,9 @@ def create_workspace(
 
 
 @transaction.atomic
-def found_workspace(*, actor: Actor, name: str, time_zone: str = "", language: Language | None = None) -> Member:
+def create_workspace_as_admin(
+    *, actor: Actor, name: str, time_zone: str = "", language: Language | None = None
+) -> Member:
     """An admin of one workspace makes another, and is its first admin.
 
     Its slug ends in random letters, because “that one is taken” would reveal another workspace.
@@ -94,7 +96,7 @@ def found_workspace(*, actor: Actor, name: str, time_zone: str = "", language: L
     )
 
 
-@atomic_action
+@team_action
 def change_workspace(
     *,
     actor: AnyActor,

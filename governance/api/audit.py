@@ -13,12 +13,12 @@ from governance import admission
 from governance.actions.audit import start_verification
 from governance.api.base import ApiViewSet
 from governance.api.fields import Input, Text, TimeOrDate
-from governance.api.jobs import JobSerializer, accepted
+from governance.api.jobs import JobSerializer, job_accepted
 from governance.api.pagination import Pagination
 from governance.audit import chain
 from governance.audit.export import Format, start_export
 from governance.audit.filters import records_for
-from governance.audit.sentences import tell
+from governance.audit.sentences import as_sentences
 from governance.files.downloads import MEDIA_TYPES, download
 from governance.models import AuditRecord, Scope, Via
 
@@ -81,7 +81,7 @@ class AuditViewSet(ApiViewSet[AuditRecord]):
 
     def render(self, rows: list[AuditRecord]) -> list[Any]:
         with timezone.override(self.actor.workspace.zone):
-            texts = {told.record: told.text for told in tell(self.actor, rows)}
+            texts = {told.record: told.text for told in as_sentences(self.actor, rows)}
         return list(AuditRecordSerializer(rows, many=True, context={"texts": texts}).data)
 
     @extend_schema(
@@ -94,7 +94,7 @@ class AuditViewSet(ApiViewSet[AuditRecord]):
 
     @extend_schema(parameters=[VerificationQuery], responses=VerificationSerializer)
     @action(detail=False)
-    @admission.stepwise
+    @admission.own_transactions
     def verify(self, request: Request) -> Response:
         """Recompute the hash chain within the request. For admins. On a long log, POST is the better way."""
         verification = chain.verify(
@@ -108,7 +108,7 @@ class AuditViewSet(ApiViewSet[AuditRecord]):
     @verify.mapping.post
     def start_verification(self, request: Request) -> Response:
         """Recompute the hash chain as a job, whose result is what GET answers. For admins."""
-        return accepted(self, lambda: start_verification(actor=self.actor, **self.body(NewVerification)))
+        return job_accepted(self, lambda: start_verification(actor=self.actor, **self.body(NewVerification)))
 
     @extend_schema(parameters=[AuditFilter])
     def list(self, request: Request) -> Response:

@@ -25,7 +25,7 @@ class KeyAuthentication(BaseAuthentication):
         actor = keys.holder_of(token) if keys.workspace_of(token) else None
         if actor is None:
             raise AuthenticationFailed(_("This key is unknown, expired or revoked."), code="bad_key")
-        log_context.note(workspace=actor.workspace.pk, key=actor.key_id)
+        log_context.add(workspace=actor.workspace.pk, key=actor.key_id)
         return actor.member.user, actor
 
     def authenticate_header(self, request: Request) -> str:

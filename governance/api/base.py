@@ -26,10 +26,10 @@ from governance.api.parsers import require_small
 from governance.api.problems import as_problem
 from governance.db import locks
 from governance.errors import Conflict, Refusal
-from governance.idempotency import Made
+from governance.idempotency import Created
 from governance.inputs.dates import as_bound
 from governance.models import Scope, TenantQuerySet
-from governance.tenancy import within, workspace_scope
+from governance.tenancy import ensure_scope, workspace_scope
 
 M = TypeVar("M", bound=Model)
 
@@ -55,7 +55,7 @@ class ApiViewSet(GenericViewSet[M], Generic[M]):
         if self._workspace_id is None:
             return super().dispatch(request, *args, **kwargs)
         urgency = admission.urgency_of(handler, request.method)
-        is_whole = not admission.is_stepwise(handler)
+        is_whole = not admission.has_own_transactions(handler)
         try:
             admission.await_turn(urgency, workspace=self._workspace_id, caller=token)
             with workspace_scope(self._workspace_id) if is_whole else nullcontext():
@@ -70,7 +70,7 @@ class ApiViewSet(GenericViewSet[M], Generic[M]):
             return as_problem(refusal)
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        with within(self._workspace_id) if self._workspace_id else nullcontext():
+        with ensure_scope(self._workspace_id) if self._workspace_id else nullcontext():
             super().initial(request, *args, **kwargs)
         require_small(request, self.largest_request)
         if self.read_scope and request.method in SAFE_METHODS:
@@ -92,13 +92,13 @@ class ApiViewSet(GenericViewSet[M], Generic[M]):
         return {source: getattr(row, source) for source in sources}
 
     def _tag_of(self, row: M) -> str:
-        return preconditions.tag_of(self.edited(row))
+        return preconditions.etag_of(self.edited(row))
 
     def check_throttles(self, request: Request) -> None:
         if self.action in self.reserved_actions and self.actor.is_admin:
-            limits.admit_on_reserve(self.actor)
+            limits.count_reserved_request(self.actor)
         else:
-            limits.admit(self.actor)
+            limits.count_request(self.actor)
 
     @property
     def actor(self) -> Actor:
@@ -144,17 +144,17 @@ class ApiViewSet(GenericViewSet[M], Generic[M]):
         return pages.get_paginated_response(shape(pages.paginate_queryset(rows, self.request), many=True).data)
 
     def create_once(self, create: Callable[[], Model], status: int = 201) -> Response:
-        [row], status = self.create_all_once(lambda: Made([create().pk], status))
+        [row], status = self.create_all_once(lambda: Created([create().pk], status))
         return self.show(row, status)
 
-    def create_all_once(self, create: Callable[[], Made]) -> tuple[list[M], int]:
+    def create_all_once(self, create: Callable[[], Created]) -> tuple[list[M], int]:
         made = self.once(create)
         rows = self.get_queryset().in_bulk(made.ids)
         if len(rows) < len(set(made.ids)):
             raise Conflict(_("What this request made the first time has since been erased."), code="erased")
         return [rows[pk] for pk in made.ids], made.status
 
-    def once(self, create: Callable[[], Made]) -> Made:
+    def once(self, create: Callable[[], Created]) -> Created:
         """Honour the request's Idempotency-Key, if it has one."""
         key = self.request.headers.get("Idempotency-Key")
         if not key:
@@ -170,7 +170,7 @@ class RetrieveMixin:
         return cast(Response, self.show(self.get_object()))
 
 
-def whole_list(shape: type[Serializer[Any]], rows: Iterable[Any]) -> Response:
+def unpaged_list(shape: type[Serializer[Any]], rows: Iterable[Any]) -> Response:
     """A list that cannot grow long, in the same form as a paged one."""
     return Response({"results": shape(list(rows), many=True).data, "next": None})
 

@@ -14,10 +14,10 @@ from rest_framework.response import Response
 
 from governance.actions.jobs import retry_job
 from governance.actions.schedules import change_schedule
-from governance.api.base import ApiViewSet, whole_list
+from governance.api.base import ApiViewSet, unpaged_list
 from governance.api.fields import Input, Text
 from governance.errors import NotFound
-from governance.idempotency import Made
+from governance.idempotency import Created
 from governance.models import Every, Job, JobStatus, Schedule, Scheduled, Scope
 
 
@@ -39,9 +39,9 @@ class JobFilter(serializers.Serializer[Any]):
     kind = Text()
 
 
-def accepted(view: ApiViewSet[Any], start: Callable[[], Job]) -> Response:
+def job_accepted(view: ApiViewSet[Any], start: Callable[[], Job]) -> Response:
     """The answer to long work: 202 and its job, once for each Idempotency-Key."""
-    [pk], status = view.once(lambda: Made([start().pk], 202))
+    [pk], status = view.once(lambda: Created([start().pk], 202))
     return Response(JobSerializer(Job.objects.find(pk)).data, status)
 
 
@@ -95,7 +95,7 @@ class ScheduleViewSet(ApiViewSet[Schedule]):
 
     def list(self, request: Request) -> Response:
         """When the sweep, the snapshot and the email digest run. For admins."""
-        return whole_list(ScheduleSerializer, Schedule.objects.select_related("workspace").order_by("name"))
+        return unpaged_list(ScheduleSerializer, Schedule.objects.select_related("workspace").order_by("name"))
 
     @extend_schema(parameters=[_NAME])
     def retrieve(self, request: Request, **path: str) -> Response:

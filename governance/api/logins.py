@@ -13,7 +13,7 @@ from governance.actions.logins import LOGIN_LIFETIME, collect_login, start_login
 from governance.api.base import ApiViewSet
 from governance.api.fields import Input, Text
 from governance.models import LoginAnswer, Scope
-from governance.network.client_address import subscriber_of
+from governance.network.client_address import rate_limit_key
 
 # A terminal asks once a second whether it has been approved, and an office shares one address.
 PER_MINUTE = {"start": 60, "collect": 1200}
@@ -54,7 +54,7 @@ class LoginViewSet(ApiViewSet[LoginAnswer]):
 
     def check_throttles(self, request: Request) -> None:
         if per_minute := PER_MINUTE.get(self.action):
-            limits.admit_stranger(subscriber_of(request), route=f"logins.{self.action}", per_minute=per_minute)
+            limits.count_keyless_request(rate_limit_key(request), route=f"logins.{self.action}", per_minute=per_minute)
 
     @extend_schema(request=NewLogin, responses={200: StartedLoginSerializer})
     def start(self, request: Request) -> Response:

@@ -12,10 +12,10 @@ from rest_framework.response import Response
 from governance.actions import webhooks
 from governance.api.base import ApiViewSet, RetrieveMixin
 from governance.api.fields import Input, Text
-from governance.api.jobs import JobSerializer, accepted
+from governance.api.jobs import JobSerializer, job_accepted
 from governance.console.links import url_within
 from governance.console.titles import titles_of
-from governance.idempotency import Made
+from governance.idempotency import Created
 from governance.models import Emails, Member, Notice, NoticeKind, Scope, Webhook, WebhookFormat
 from governance.models.notices import WEBHOOK_KINDS
 from governance.notices import inbox, links
@@ -141,7 +141,7 @@ class WebhookViewSet(ListModelMixin, RetrieveMixin, ApiViewSet[Webhook]):
     def create(self, request: Request) -> Response:
         """Add one. With no `kinds`, it gets all."""
         [webhook], status = self.create_all_once(
-            lambda: Made([webhooks.create_webhook(actor=self.actor, **self.body(NewWebhook)).pk], 201)
+            lambda: Created([webhooks.create_webhook(actor=self.actor, **self.body(NewWebhook)).pk], 201)
         )
         return Response(CreatedWebhook(webhook).data, status)
 
@@ -161,4 +161,4 @@ class WebhookViewSet(ListModelMixin, RetrieveMixin, ApiViewSet[Webhook]):
     @action(detail=True, methods=["post"])
     def test(self, request: Request, **path: str) -> Response:
         """Send it a test message."""
-        return accepted(self, lambda: webhooks.send_test(actor=self.actor, webhook=self.get_object()))
+        return job_accepted(self, lambda: webhooks.send_test(actor=self.actor, webhook=self.get_object()))

@@ -19,7 +19,7 @@ class Changed(Refusal):
     code = "precondition_failed"
 
 
-def tag_of(values: Mapping[str, Any]) -> str:
+def etag_of(values: Mapping[str, Any]) -> str:
     """Keyed, since not every reader may see every value."""
     state = json.dumps(values, sort_keys=True, default=_plain)
     return quote_etag(salted_hmac("seconded.etag", state, algorithm="sha256").hexdigest()[:32])

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from governance.api.base import ApiViewSet
 from governance.api.fields import Input
-from governance.api.jobs import JobSerializer, accepted
+from governance.api.jobs import JobSerializer, job_accepted
 from governance.models import Scope, Snapshot
 from governance.snapshots.actions import latest_snapshot, start_restore, start_snapshot, start_verifying
 
@@ -38,17 +38,17 @@ class SnapshotViewSet(ListModelMixin, RetrieveModelMixin, ApiViewSet[Snapshot]):
     @extend_schema(request=None, responses={202: JobSerializer})
     def create(self, request: Request) -> Response:
         """Take one. `result.snapshot` is its id, or with `result.skipped`, that of the last if nothing has changed."""
-        return accepted(self, lambda: start_snapshot(actor=self.actor))
+        return job_accepted(self, lambda: start_snapshot(actor=self.actor))
 
     @extend_schema(request=None, responses={202: JobSerializer})
     @action(detail=True, methods=["post"])
     def verify(self, request: Request, **path: str) -> Response:
         """Read it back from the store, and check all of it. If it is damaged, the job fails with the cause."""
-        return accepted(self, lambda: start_verifying(actor=self.actor, snapshot=self.get_object()))
+        return job_accepted(self, lambda: start_verifying(actor=self.actor, snapshot=self.get_object()))
 
     @extend_schema(request=Restoring, responses={202: JobSerializer})
     @action(detail=True, methods=["post"])
     def restore(self, request: Request, **path: str) -> Response:
         """Put back missing and changed memories, and send knowledge that differs to review. All or nothing."""
         snapshot, body = self.get_object(), self.body(Restoring)
-        return accepted(self, lambda: start_restore(actor=self.actor, snapshot=snapshot, **body))
+        return job_accepted(self, lambda: start_restore(actor=self.actor, snapshot=snapshot, **body))

@@ -9,9 +9,9 @@ from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from governance.api.base import ApiViewSet, whole_list
+from governance.api.base import ApiViewSet, unpaged_list
 from governance.api.fields import Input, Lines, Text
-from governance.api.jobs import JobSerializer, accepted
+from governance.api.jobs import JobSerializer, job_accepted
 from governance.console.titles import titles_of
 from governance.models import ChangeState, Job, Scope, SweepChange, UpkeepPolicy
 from governance.sweeps import rules, runner, undo
@@ -53,20 +53,20 @@ class SweepViewSet(ListModelMixin, RetrieveModelMixin, ApiViewSet[Job]):
         body = self.body(NewSweep)
         if "following" in body:
             body["following"] = self.get_queryset().find(body["following"])
-        return accepted(self, lambda: runner.start_sweep(actor=self.actor, **body))
+        return job_accepted(self, lambda: runner.start_sweep(actor=self.actor, **body))
 
     @extend_schema(request=SomeRules, responses={202: JobSerializer})
     @action(detail=True, methods=["post"])
     def undo(self, request: Request, **path: str) -> Response:
         """Take back a sweep's archiving, merging and moving. For admins."""
         sweep, body = self.get_object(), self.body(SomeRules)
-        return accepted(self, lambda: undo.start_undoing(actor=self.actor, sweep=sweep, **body))
+        return job_accepted(self, lambda: undo.start_undoing(actor=self.actor, sweep=sweep, **body))
 
     @extend_schema(responses=SweepRuleSerializer(many=True))
     @action(detail=False, url_path="rules")
     def known_rules(self, request: Request) -> Response:
         """What a sweep does."""
-        return whole_list(SweepRuleSerializer, [*rules.rules.values(), *rules.chores.values()])
+        return unpaged_list(SweepRuleSerializer, [*rules.rules.values(), *rules.chores.values()])
 
 
 class ChangeSerializer(serializers.ModelSerializer[SweepChange]):

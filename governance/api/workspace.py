@@ -9,12 +9,12 @@ from rest_framework.response import Response
 
 from governance.actions.close_workspace import close_workspace, reopen_workspace
 from governance.actions.keys import create_key
-from governance.actions.workspaces import BOUNDS, change_workspace, found_workspace
+from governance.actions.workspaces import BOUNDS, change_workspace, create_workspace_as_admin
 from governance.actors import Actor
 from governance.api.base import ApiViewSet
 from governance.api.fields import Context, Input, Named, Text
 from governance.api.members import MemberSerializer
-from governance.idempotency import Made
+from governance.idempotency import Created
 from governance.models import Language, Scope, Workspace
 from governance.tenancy import workspace_scope
 
@@ -106,13 +106,13 @@ class WorkspaceViewSet(ApiViewSet[Workspace]):
         """Make another workspace, and get a key to it with the scopes and life of this one. For admins."""
         token = None
 
-        def found() -> Made:
+        def found() -> Created:
             nonlocal token
             actor = self.actor
-            member = found_workspace(actor=actor, **self.body(NewWorkspace))
+            member = create_workspace_as_admin(actor=actor, **self.body(NewWorkspace))
             there = Actor.of(member, via=actor.via, scopes=actor.scopes, expires_at=actor.expires_at)
             token = create_key(actor=there, member=member).token
-            return Made([member.workspace_id], 201)
+            return Created([member.workspace_id], 201)
 
         made = self.once(found)
         with workspace_scope(made.ids[0]):

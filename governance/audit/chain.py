@@ -16,7 +16,7 @@ from django.utils.translation import gettext as _
 from governance.actors import Actor, AnyActor, require_admin
 from governance.errors import Invalid
 from governance.models import AuditHead, AuditRecord
-from governance.tenancy import current_transaction, current_workspace_id, within
+from governance.tenancy import current_transaction, current_workspace_id, ensure_scope
 
 VERIFIED_AT_ONCE = 500
 
@@ -40,7 +40,7 @@ def record(actor: AnyActor, verb: models.TextChoices, target: models.Model, **de
 
 
 def record_all(actor: AnyActor, changes: Iterable[Change]) -> None:
-    with within(actor.workspace.pk):
+    with ensure_scope(actor.workspace.pk):
         for verb, target, details in changes:
             link = AuditRecord(
                 workspace_id=current_workspace_id(),
@@ -76,7 +76,7 @@ def verify(
     """
     require_admin(actor)
     kept_head = clean_head(kept_head)
-    with within(actor.workspace.pk):
+    with ensure_scope(actor.workspace.pk):
         head = AuditHead.objects.get()
     count, previous, kept_head_at = 0, "", None
     for link in _links_up_to(head, between_steps):
@@ -103,7 +103,7 @@ def _links_up_to(head: AuditHead, between_steps: Callable[[int, int], None] | No
         if start and between_steps:
             between_steps(start, head.sequence)
         stretch = records.filter(sequence__lte=min(start + VERIFIED_AT_ONCE, head.sequence))
-        with within(head.workspace_id):
+        with ensure_scope(head.workspace_id):
             links = list(stretch.filter(sequence__gt=start) if start else stretch)
         yield from links
         if not links:

@@ -7,10 +7,10 @@ from django.db.models import TextChoices
 from django.utils import timezone, translation
 
 from governance import audit
-from governance.actors import Actor, atomic_action_even_if_closed
+from governance.actors import Actor, team_action_even_if_closed
 from governance.audit import chain
 from governance.audit.filters import Filters, records_for
-from governance.audit.sentences import Told, tell
+from governance.audit.sentences import Sentence, as_sentences
 from governance.files import spreadsheets
 from governance.files.downloads import Export, json_lines
 from governance.models import AuditHead, AuditRecord, TenantQuerySet
@@ -27,7 +27,7 @@ class Format(TextChoices):
     CSV = "csv"
 
 
-@atomic_action_even_if_closed
+@team_action_even_if_closed
 def start_export(*, actor: Actor, file_format: Format = Format.JSONL, **wanted: Unpack[Filters]) -> Export:
     """Put an export on the record, and return it unread. It ends with that record, whatever is written meanwhile."""
     records = records_for(actor, **wanted)
@@ -67,11 +67,11 @@ def _table(actor: Actor, batches: Iterable[list[AuditRecord]], language: str | N
     for batch in batches:
         # The request, with its language and its clock, is over by the time that this runs.
         with workspace_scope(actor.workspace.pk), translation.override(language), timezone.override(zone):
-            lines = [spreadsheets.line(_cells(told)) for told in tell(actor, batch)]
+            lines = [spreadsheets.line(_cells(told)) for told in as_sentences(actor, batch)]
         yield from lines
 
 
-def _cells(told: Told) -> list[Any]:
+def _cells(told: Sentence) -> list[Any]:
     cells = chain.hashed_fields(told.record) | {
         "created_at": timezone.localtime(told.record.created_at).isoformat(timespec="seconds"),
         "text": told.text,

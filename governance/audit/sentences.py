@@ -35,7 +35,7 @@ class Part(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Told:
+class Sentence:
     record: AuditRecord
     names: Names
 
@@ -103,12 +103,12 @@ class Told:
         return templates.label_of(detail, value)
 
 
-def tell(actor: Actor, records: Sequence[AuditRecord]) -> list[Told]:
+def as_sentences(actor: Actor, records: Sequence[AuditRecord]) -> list[Sentence]:
     # Most targets are memories, which have no name to look up.
     named = {model._meta.model_name for model in (Member, Team, Agent, Key, *models_with_shared_titles())}
     targets = {record.target_id for record in records if record.target_type in named}
     names = names_of(actor, targets | {pk for record in records for pk in _mentioned_in(record)})
-    return [Told(record, names) for record in records]
+    return [Sentence(record, names) for record in records]
 
 
 def names_of(actor: Actor, ids: set[UUID]) -> Names:
@@ -119,7 +119,7 @@ def names_of(actor: Actor, ids: set[UUID]) -> Names:
     return {str(pk): name for pk, name in names.items()}
 
 
-def outline(verb: str) -> str:
+def blank_sentence(verb: str) -> str:
     """Its sentence with no subject and with blanks, for a menu."""
     return (str(templates.labels()[verb]) % defaultdict(lambda: "…", who="")).strip()
 

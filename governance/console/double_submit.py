@@ -68,7 +68,7 @@ def is_refusal(response: HttpResponse) -> bool:
 
 
 @dataclass
-class Answer:
+class StoredResponse:
     status: int
     headers: dict[str, str]
     cookies: list[str]
@@ -89,7 +89,7 @@ class Answer:
         return response
 
 
-class Sending:
+class Submission:
     """One form as it was sent. Its answer is encrypted under its token, which the server does not keep."""
 
     def __init__(self, request: HttpRequest, token: str, sender: object = "") -> None:
@@ -100,24 +100,24 @@ class Sending:
         self._cipher = Fernet(urlsafe_b64encode(salted_hmac("seconded.form.key", whole, algorithm="sha256").digest()))
         self._name = f"seconded:answer:{self.digest}"
 
-    def keep(self, answer: Answer, seconds: int) -> None:
+    def keep(self, answer: StoredResponse, seconds: int) -> None:
         sealed = self._cipher.encrypt(json.dumps([time() + seconds, asdict(answer)]).encode())
         redis_server.ask(lambda redis: redis.set(self._name, sealed, ex=seconds))
 
-    def earlier_answer(self) -> Answer | None:
+    def earlier_answer(self) -> StoredResponse | None:
         sealed = redis_server.ask(lambda redis: redis.get(self._name))
         if not isinstance(sealed, str):
             return None
         until, answer = json.loads(self._cipher.decrypt(sealed))
-        return Answer(**answer) if time() < until else None
+        return StoredResponse(**answer) if time() < until else None
 
 
 def answer_once(
     request: HttpRequest, actor: Actor, view: Callable[[], HttpResponseBase], *, is_stepwise: bool
 ) -> HttpResponseBase:
     """That it was done is recorded in the action's own transaction. Only its answer depends on Redis."""
-    sending = Sending(request, token_of(request), request.user.pk)
-    with idempotency.alone(sending.digest):
+    sending = Submission(request, token_of(request), request.user.pk)
+    with idempotency.request_lock(sending.digest):
         if answer := sending.earlier_answer():
             return _again(request, answer)
         with nullcontext() if is_stepwise else workspace_scope(actor.workspace.pk):
@@ -129,21 +129,21 @@ def answer_once(
             # A download is not kept, so asking for it again has to make it again.
             if not isinstance(response, HttpResponse) or is_refusal(response):
                 return response
-            idempotency.note(actor, sending.digest, response.status_code)
+            idempotency.record_reply(actor, sending.digest, response.status_code)
         if "Location" in response:
-            sending.keep(replace(Answer.of(response), messages=_waiting_messages(request)), REDIRECT_SECONDS)
+            sending.keep(replace(StoredResponse.of(response), messages=_waiting_messages(request)), REDIRECT_SECONDS)
         else:
-            sending.keep(Answer.of(response), PAGE_SECONDS)
+            sending.keep(StoredResponse.of(response), PAGE_SECONDS)
     return response
 
 
 def earlier_redirect(request: HttpRequest) -> HttpResponse | None:
     """For someone who is no longer a member, perhaps by the first of two clicks."""
-    answer = Sending(request, token, request.user.pk).earlier_answer() if (token := token_of(request)) else None
+    answer = Submission(request, token, request.user.pk).earlier_answer() if (token := token_of(request)) else None
     return _again(request, answer) if answer and "Location" in answer.headers else None
 
 
-def _again(request: HttpRequest, answer: Answer) -> HttpResponse:
+def _again(request: HttpRequest, answer: StoredResponse) -> HttpResponse:
     if time() - answer.given_at < DOUBLE_CLICK_SECONDS:
         waiting = _waiting_messages(request)
         for level, text, tags in answer.messages:

@@ -36,7 +36,7 @@ def viewers_zone(request: HttpRequest, user: User, workspace: Workspace) -> Zone
 
 
 @contextmanager
-def viewing(workspace: Workspace, zone: ZoneInfo) -> Iterator[None]:
+def use_time_zones(workspace: Workspace, zone: ZoneInfo) -> Iterator[None]:
     token = _calendar.set(workspace.zone)
     try:
         with timezone.override(zone):

@@ -31,18 +31,18 @@ _SECRET = re.compile(r"password\d?$|secret$|code$|token$")
 _CHOSEN = re.compile(r"[a-z0-9_/@-]*")
 
 
-class Typed(NamedTuple):
+class TypedField(NamedTuple):
     name: str
     label: StrOrPromise
     text: str
 
 
-def typed_in(request: HttpRequest) -> list[Typed]:
+def typed_in(request: HttpRequest) -> list[TypedField]:
     """Without passwords, secrets and codes, and without what another site made the browser send."""
     if request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site"):
         return []
     return [
-        Typed(name, (field and field.label) or _("Text"), text)
+        TypedField(name, (field and field.label) or _("Text"), text)
         for name, field, text in _filled_in(request)
         if not _is_secret(name, field)
         and (isinstance(field.widget, _TYPED_INTO) if field else not _CHOSEN.fullmatch(text))
@@ -100,7 +100,7 @@ def _is_secret(name: str, field: forms.Field | None) -> bool:
     return bool(is_declared or _SECRET.search(name))
 
 
-def _is_in_its_field(page: BeautifulSoup, typed: Typed) -> bool:
+def _is_in_its_field(page: BeautifulSoup, typed: TypedField) -> bool:
     """A field that was merged holds it with a colleague's changes, perhaps in several inputs."""
     if any(f"{typed.name}-".startswith(f"{each['data-merged']}-") for each in page.select("[data-merged]")):
         return True

@@ -28,7 +28,7 @@ def by_words(old: str, new: str) -> Iterator[Span]:
             yield Span("added", "".join(after[c:d]))
 
 
-def beside(text: str, other: str) -> list[Span]:
+def marked_against(text: str, other: str) -> list[Span]:
     """A text whole, with what the other lacks as `removed`."""
     ours, theirs = text.splitlines(keepends=True), other.splitlines(keepends=True)
     stretches = (
@@ -40,4 +40,4 @@ def beside(text: str, other: str) -> list[Span]:
 
 
 def only_in(text: str, other: str) -> list[str]:
-    return [span.text.strip() for span in beside(text, other) if span.change == "removed" and span.text.strip()]
+    return [span.text.strip() for span in marked_against(text, other) if span.change == "removed" and span.text.strip()]

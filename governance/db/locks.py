@@ -6,13 +6,13 @@ Take them in this order: the workspace, a member's private data, the team's data
 import hashlib
 from uuid import UUID
 
-from governance.db.prepared import Statement
+from governance.db.prepared import PreparedQuery
 from governance.tenancy import current_transaction, current_workspace_id
 
 _WORKSPACE, _TEAM = "workspace", "team"
 
-_LOCK_ALL = Statement("select pg_advisory_xact_lock(%(all)s)")
-_LOCK_PART = Statement("select pg_advisory_xact_lock_shared(%(all)s), pg_advisory_xact_lock(%(part)s)")
+_LOCK_ALL = PreparedQuery("select pg_advisory_xact_lock(%(all)s)")
+_LOCK_PART = PreparedQuery("select pg_advisory_xact_lock_shared(%(all)s), pg_advisory_xact_lock(%(part)s)")
 
 
 def lock_private(owner: UUID) -> None:
@@ -32,14 +32,14 @@ def lock_workspace() -> None:
 
 def lock_request(digest: str) -> None:
     """A request that may arrive twice at once. It comes before any other lock."""
-    _LOCK_ALL.rows(all=number_of(f"{current_workspace_id()}/request/{digest}"))
+    _LOCK_ALL.rows(all=lock_number(f"{current_workspace_id()}/request/{digest}"))
 
 
 def holds_team() -> bool:
     return not {_TEAM, _WORKSPACE}.isdisjoint(current_transaction().locks)
 
 
-def number_of(name: str) -> int:
+def lock_number(name: str) -> int:
     """Postgres names its advisory locks by numbers."""
     return int.from_bytes(hashlib.sha256(name.encode()).digest()[:8], signed=True)
 
@@ -48,5 +48,5 @@ def _lock(name: str) -> None:
     held, workspace = current_transaction().locks, current_workspace_id()
     if name not in held and _WORKSPACE not in held:
         statement = _LOCK_ALL if name == _WORKSPACE else _LOCK_PART
-        statement.rows(all=number_of(f"{workspace}/{_WORKSPACE}"), part=number_of(f"{workspace}/{name}"))
+        statement.rows(all=lock_number(f"{workspace}/{_WORKSPACE}"), part=lock_number(f"{workspace}/{name}"))
         held.append(name)

@@ -20,7 +20,7 @@ M = TypeVar("M", bound=Model)
 _binding_cursor: Any = ServerBindingCursor  # Its stubs lack its constructor.
 
 
-class Statement:
+class PreparedQuery:
     def __init__(self, sql: str) -> None:
         self._sql = " ".join(sql.split())
 

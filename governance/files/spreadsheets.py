@@ -33,7 +33,7 @@ def line(values: Iterable[Any]) -> bytes:
     return written.getvalue().encode()
 
 
-def unguarded(text: str) -> str:
+def unescaped(text: str) -> str:
     """A cell's text, without the apostrophe that kept it a text."""
     return text[1:] if text.startswith("'") and _NOT_TAKEN_AS_TEXT.match(text) else text
 

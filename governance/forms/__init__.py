@@ -1,6 +1,6 @@
 """The console's forms. What the apps above build theirs from is here; the other modules go with those of `views`."""
 
-from governance.forms.base import ConsoleForm, refusals_on
+from governance.forms.base import ConsoleForm, show_refusals_on
 from governance.forms.edits import EditForm
 from governance.forms.fields import (
     ContextField,
@@ -10,7 +10,7 @@ from governance.forms.fields import (
     SecretField,
     TextField,
     WordsField,
-    explained,
+    choice_label,
 )
 from governance.forms.pickers import MemberField, MembersField
 
@@ -26,6 +26,6 @@ __all__ = [
     "SecretField",
     "TextField",
     "WordsField",
-    "explained",
-    "refusals_on",
+    "choice_label",
+    "show_refusals_on",
 ]

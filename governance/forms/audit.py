@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from governance.actors import Actor
 from governance.audit import templates
 from governance.audit.filters import Filters, type_names
-from governance.audit.sentences import outline
+from governance.audit.sentences import blank_sentence
 from governance.forms import ConsoleForm, LastDayField, MemberField
 from governance.inputs.dates import as_bound
 from governance.models import Member, Via
@@ -50,7 +50,7 @@ class AuditFilterForm(ConsoleForm):
 def _group(name: str, family: list[str]) -> tuple[str, list[tuple[str, str]]]:
     word = templates.word_for(name)
     whole = (name, _("everything under “%(family)s”") % {"family": word})
-    return word, [whole, *((verb, outline(verb)) for verb in family)]
+    return word, [whole, *((verb, blank_sentence(verb)) for verb in family)]
 
 
 class VerifyForm(ConsoleForm):

@@ -27,7 +27,7 @@ class ConsoleForm(forms.Form):
 
 
 @contextmanager
-def refusals_on(form: forms.BaseForm) -> Iterator[None]:
+def show_refusals_on(form: forms.BaseForm) -> Iterator[None]:
     """Show an action's refusal on the form that asked for it, with everything that was typed still there."""
     try:
         yield

@@ -27,7 +27,7 @@ Sent = str | bool | tuple[Any, ...]
 Values = Mapping[str, Any]
 
 
-class Passage(NamedTuple):
+class ConflictPassage(NamedTuple):
     mine: str
     theirs: str
 
@@ -41,7 +41,7 @@ class EditedField(forms.BoundField):
         return merged.mine if merged else super().data
 
     @property
-    def clash(self) -> list[Passage]:
+    def clash(self) -> list[ConflictPassage]:
         merged = self.form.merged.get(self.name)
         return self.passages(merged) if merged and merged.is_clash else []
 
@@ -91,11 +91,11 @@ class EditedField(forms.BoundField):
         )
         return Merged(typed, with_theirs) if is_open else agreed(typed)
 
-    def passages(self, merged: Merged[Any]) -> list[Passage]:
+    def passages(self, merged: Merged[Any]) -> list[ConflictPassage]:
         mine, theirs = merged.map(self._lines)
         changes = (span for tag, *span in SequenceMatcher(None, mine, theirs).get_opcodes() if tag != "equal")
-        found = [Passage("\n".join(mine[a:b]), "\n".join(theirs[c:d])) for a, b, c, d in changes]
-        return found or [Passage("\n".join(mine), "\n".join(theirs))]
+        found = [ConflictPassage("\n".join(mine[a:b]), "\n".join(theirs[c:d])) for a, b, c, d in changes]
+        return found or [ConflictPassage("\n".join(mine), "\n".join(theirs))]
 
     @property
     def _is_ticks(self) -> bool:

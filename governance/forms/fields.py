@@ -106,5 +106,5 @@ class LastDayField(forms.DateField):
         return expires_at and time_zones.last_day(expires_at)
 
 
-def explained(word: object, meaning: object) -> str:
+def choice_label(word: object, meaning: object) -> str:
     return format_html("{} <small>{}</small>", word, meaning)

@@ -5,7 +5,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from governance.actors import AGENT_SCOPES
-from governance.forms import ConsoleForm, LastDayField, RowField, explained
+from governance.forms import ConsoleForm, LastDayField, RowField, choice_label
 from governance.models import Member, Scope
 
 SCOPE_MEANINGS = {
@@ -24,7 +24,7 @@ class KeyForm(ConsoleForm):
     def __init__(self, data: Any, scopes: Iterable[Scope], **kwargs: Any) -> None:
         super().__init__(data, initial={"scopes": sorted(AGENT_SCOPES)}, **kwargs)
         self.offer(
-            "scopes", ((each.value, explained(each.label, SCOPE_MEANINGS[each])) for each in Scope if each in scopes)
+            "scopes", ((each.value, choice_label(each.label, SCOPE_MEANINGS[each])) for each in Scope if each in scopes)
         )
 
 

@@ -4,7 +4,7 @@ from django import forms
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from governance.forms import ConsoleForm, EditForm, MembersField, explained
+from governance.forms import ConsoleForm, EditForm, MembersField, choice_label
 from governance.models import Member, Role
 
 ROLE_MEANINGS = {
@@ -17,7 +17,7 @@ ROLE_MEANINGS = {
 class RoleField(forms.ChoiceField):
     def __init__(self, **kwargs: Any) -> None:
         def choices() -> list[tuple[str, str]]:
-            return [(role.value, explained(role.label, meaning)) for role, meaning in ROLE_MEANINGS.items()]
+            return [(role.value, choice_label(role.label, meaning)) for role, meaning in ROLE_MEANINGS.items()]
 
         super().__init__(label=_("Role"), choices=choices, widget=forms.RadioSelect, **kwargs)
 

@@ -8,7 +8,7 @@ from django import forms
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
-from governance.forms.fields import explained
+from governance.forms.fields import choice_label
 from governance.inputs.text import printable
 from governance.models import Member
 from seconded_client.merges import Merged, merge_set
@@ -43,7 +43,7 @@ class MembersField(forms.ModelMultipleChoiceField[Member]):
         super().__init__(self._members, **{"widget": forms.CheckboxSelectMultiple({"class": "ticks"}), **kwargs})
 
     def label_from_instance(self, member: Member) -> str:
-        return explained(member.name, member.user.email)
+        return choice_label(member.name, member.user.email)
 
     def prepare_value(self, value: Any) -> Any:
         if self._is_typed and isinstance(value, QuerySet):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from django.utils.translation import gettext as _
 
-from governance.errors import Invalid, naming
+from governance.errors import Invalid, about_item
 from governance.inputs.text import clean_line
 
 MAX_GROUPS = 500
@@ -25,7 +25,7 @@ def clean_synonyms(groups: Sequence[Sequence[str]]) -> list[list[str]]:
         raise _too_long(_("Synonyms have at most %(limit)d characters in all.") % {"limit": MAX_CHARACTERS})
     cleaned: dict[frozenset[str], list[str]] = {}
     for number, group in enumerate(groups, start=1):
-        with naming(_("Group %(number)d") % {"number": number}):
+        with about_item(_("Group %(number)d") % {"number": number}):
             if phrases := _clean_group(group):
                 cleaned.setdefault(frozenset(phrases), list(phrases.values()))
     return list(cleaned.values())

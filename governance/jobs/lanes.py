@@ -9,7 +9,7 @@ from uuid import UUID
 
 
 @dataclass(eq=False)
-class Pool:
+class Slots:
     """Some of each worker's threads. A workspace gets at most its `share` of them."""
 
     size: int
@@ -35,14 +35,14 @@ class Lane:
     """A workspace's jobs in a lane with a name run one at a time, however many workers there are."""
 
     name: str
-    pool: Pool
+    pool: Slots
 
 
-_LONG, _OUTBOUND, _ROUTINE = Pool(4, share=2), Pool(3, share=2), Pool(3, share=2)
-ENTAILMENT = Pool(3, share=2)
+_LONG, _OUTBOUND, _ROUTINE = Slots(4, share=2), Slots(3, share=2), Slots(3, share=2)
+ENTAILMENT = Slots(3, share=2)
 
 UPKEEP, IMPORTS, PREVIEWS = Lane("upkeep", _LONG), Lane("imports", _LONG), Lane("", _LONG)
 NOTICES, LEDGER = Lane("notices", _OUTBOUND), Lane("ledger", _OUTBOUND)
 ROUTINE, ERASURES = Lane("routine", _ROUTINE), Lane("erasures", _ROUTINE)
 # Someone is waiting for these, so they may have any thread that is free.
-QUICK, QUESTIONS = Lane("", Pool(24, share=3)), Lane("", Pool(24, share=4))
+QUICK, QUESTIONS = Lane("", Slots(24, share=3)), Lane("", Slots(24, share=4))

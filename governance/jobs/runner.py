@@ -21,12 +21,12 @@ from django_stubs_ext import StrOrPromise
 
 from governance import log_context
 from governance.actors import Actor, AnyActor, SystemActor
-from governance.db.locks import number_of
+from governance.db.locks import lock_number
 from governance.errors import Busy, Refusal, Unavailable
 from governance.events import JobFailed, announce
 from governance.files import disk
 from governance.jobs.broker import send_after_commit
-from governance.jobs.lanes import QUICK, Lane, Pool
+from governance.jobs.lanes import QUICK, Lane, Slots
 from governance.models import Job, JobStatus, Workspace
 from governance.network import redis_server
 from governance.tenancy import workspace_scope
@@ -94,7 +94,7 @@ def send(job: Job) -> None:
     send_after_commit("governance.tasks.run_job", job.workspace_id, job.pk, seconds=wait)
 
 
-def hasten(job: Job) -> None:
+def run_now(job: Job) -> None:
     """Have a job that was put off run now."""
     with workspace_scope(job.workspace_id):
         _update(job, not_before=None)
@@ -152,9 +152,7 @@ def _try(job: Job, kind: JobKind) -> None:
 @contextmanager
 def _recorded(job: Job) -> Iterator[None]:
     started = perf_counter()
-    with log_context.traced(
-        **{**log_context.current(), "workspace": job.workspace_id, "job": job.pk, "kind": job.kind}
-    ):
+    with log_context.scope(**{**log_context.current(), "workspace": job.workspace_id, "job": job.pk, "kind": job.kind}):
         yield
         outcome = OUTCOMES[JobStatus(job.status)]
         fields = {"outcome": outcome, "try": job.tries, "ms": round((perf_counter() - started) * 1000, 1)}
@@ -193,20 +191,20 @@ def _turn(workspace_id: UUID, lane: Lane) -> Iterator[bool]:
             yield has_turn
 
 
-def _send_following(pool: Pool) -> None:
+def _send_following(pool: Slots) -> None:
     """Those that found no room while this one ran."""
     waiting = Job.objects.ready().filter(status=JobStatus.QUEUED).order_by("created_at")
     for lane in {kind.lane for kind in kinds.values() if kind.lane.pool is pool}:
         in_lane = [name for name, kind in kinds.items() if kind.lane == lane]
         for job in waiting.filter(kind__in=in_lane)[: 1 if lane.name else pool.share]:
-            with log_context.traced():  # Some other request asked for it.
+            with log_context.scope():  # Some other request asked for it.
                 send(job)
 
 
 @contextmanager
 def _claim(name: str) -> Iterator[bool]:
     """Hold a lock that Postgres lets go of when this process dies, however it dies."""
-    lock = number_of(name)
+    lock = lock_number(name)
     with connection.cursor() as cursor:
         cursor.execute("select pg_try_advisory_lock(%s)", [lock])
         [claimed] = cursor.fetchone()

@@ -19,21 +19,21 @@ Starter = Callable[[SystemActor], object]
 
 
 @dataclass(frozen=True)
-class _Standing:
+class _Trigger:
     kind: str
     is_needed: Callable[[], bool]
 
 
 _starters: dict[str, Starter] = {}
-_standing: list[_Standing] = []
+_triggers: list[_Trigger] = []
 
 
 def on_schedule(name: Scheduled, start: Starter) -> None:
     _starters[name] = start
 
 
-def whenever(kind: str, is_needed: Callable[[], bool]) -> None:
-    _standing.append(_Standing(kind, is_needed))
+def start_when_needed(kind: str, is_needed: Callable[[], bool]) -> None:
+    _triggers.append(_Trigger(kind, is_needed))
 
 
 def add_schedules() -> None:
@@ -53,9 +53,9 @@ def start_what_is_due(actor: SystemActor) -> None:
             schedule.since = timezone.now()
             schedule.save()
             _starters[schedule.name](actor)
-    for standing in _standing:
-        if _is_wanted(standing):
-            jobs.start(actor, standing.kind)
+    for trigger in _triggers:
+        if _is_wanted(trigger):
+            jobs.start(actor, trigger.kind)
 
 
 def pending_jobs(kind: str) -> QuerySet[Job]:
@@ -64,6 +64,6 @@ def pending_jobs(kind: str) -> QuerySet[Job]:
     return Job.objects.filter(Q(finished_at=None) | has_just_failed, kind=kind)
 
 
-def _is_wanted(standing: _Standing) -> bool:
+def _is_wanted(trigger: _Trigger) -> bool:
     """A job with arguments does only a part of the work."""
-    return standing.is_needed() and not pending_jobs(standing.kind).filter(arguments={})
+    return trigger.is_needed() and not pending_jobs(trigger.kind).filter(arguments={})

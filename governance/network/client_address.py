@@ -20,7 +20,7 @@ def client_address(request: HttpRequest) -> str:
     return "unknown"
 
 
-def subscriber_of(request: HttpRequest) -> str:
+def rate_limit_key(request: HttpRequest) -> str:
     """What a limit counts by: the address, or the whole /64 that one IPv6 subscriber can choose from."""
     seen = client_address(request)
     try:

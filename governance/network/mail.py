@@ -32,7 +32,7 @@ class Outcome(Enum):
 
 
 @contextmanager
-def read_by(user: User | None, workspace: Workspace | None) -> Iterator[None]:
+def in_language_of(user: User | None, workspace: Workspace | None) -> Iterator[None]:
     """The reader's own choices come first, and then the workspace's."""
     language = (user and user.language) or (workspace and workspace.language) or translation.get_language()
     zone = (user and user.time_zone) or (workspace and workspace.time_zone) or settings.TIME_ZONE
@@ -62,7 +62,7 @@ def deliver(message: EmailMessage) -> Outcome:
             connection.close()
 
 
-def conclude(job: Job, outcomes: Mapping[UUID, Outcome]) -> dict[str, Any]:
+def job_result(job: Job, outcomes: Mapping[UUID, Outcome]) -> dict[str, Any]:
     """The job's result. If any message was deferred, the job goes on with those alone, and leaves the rest to others.
 
     Otherwise every later email of its kind would wait for this job's next try.
@@ -81,7 +81,7 @@ def is_deferred(kind: str, field: str) -> Exists:
     return Exists(pending_jobs(kind).filter(arguments__deferred__contains=JSONArray(OuterRef(field))))
 
 
-def share_of(job: Job, field: str) -> Q:
+def rows_for_job(job: Job, field: str) -> Q:
     """The rows whose emails are this job's to send."""
     if deferred := job.arguments.get("deferred"):
         return Q(**{f"{field}__in": deferred})

@@ -24,12 +24,12 @@ _NAT64 = ip_network("64:ff9b::/96")
 _NEVER_PUBLIC = [ip_network(each) for each in ("::/96", "64:ff9b:1::/48", "2001::/32", "2002::/16", "fec0::/10")]
 
 
-class Answer(NamedTuple):
+class Response(NamedTuple):
     status: int
     body: bytes
 
 
-class Unanswered(Unavailable):
+class NoResponse(Unavailable):
     """The request may have arrived, and so may have been acted on."""
 
 
@@ -65,11 +65,11 @@ def require_allowed(address: Address, scheme: str) -> None:
         raise _plain_http()
 
 
-def post(to: str, body: bytes, headers: Mapping[str, str]) -> Answer:
+def post(to: str, body: bytes, headers: Mapping[str, str]) -> Response:
     return send("POST", to, body, headers, seconds=SECONDS)
 
 
-def send(method: str, to: str, body: bytes, headers: Mapping[str, str], *, seconds: float) -> Answer:
+def send(method: str, to: str, body: bytes, headers: Mapping[str, str], *, seconds: float) -> Response:
     """It connects to the very address that it checked, and follows no redirect."""
     url = httpx2.URL(to)
     host = url.raw_host.decode()
@@ -87,12 +87,12 @@ def send(method: str, to: str, body: bytes, headers: Mapping[str, str], *, secon
         except httpx2.HTTPError as error:
             cause = type(error).__name__
             if not isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout):
-                refusal = Unanswered
+                refusal = NoResponse
                 break
     raise refusal(_("It could not be reached (%(cause)s).") % {"cause": cause})
 
 
-def _send(method: str, url: httpx2.URL, host: str, body: bytes, headers: Mapping[str, str], seconds: float) -> Answer:
+def _send(method: str, url: httpx2.URL, host: str, body: bytes, headers: Mapping[str, str], seconds: float) -> Response:
     timeout = httpx2.Timeout(seconds, connect=min(seconds, 5))
     with httpx2.Client(trust_env=False, timeout=timeout) as client, _deadline(seconds) as trace:
         extensions = {"sni_hostname": host, "trace": trace}
@@ -101,7 +101,7 @@ def _send(method: str, url: httpx2.URL, host: str, body: bytes, headers: Mapping
             for chunk in response.iter_raw():
                 if len(answer := answer + chunk) >= LONGEST_ANSWER:
                     break
-            return Answer(response.status_code, answer)
+            return Response(response.status_code, answer)
 
 
 @contextmanager

@@ -34,7 +34,7 @@ def unsent(emails: str) -> QuerySet[Notice]:
 
 
 def waiting_for(job: Job) -> QuerySet[Notice]:
-    return unsent(job.arguments.get("emails", Emails.AT_ONCE)).filter(mail.share_of(job, "member"))
+    return unsent(job.arguments.get("emails", Emails.AT_ONCE)).filter(mail.rows_for_job(job, "member"))
 
 
 def start_digest(actor: SystemActor) -> None:
@@ -48,7 +48,7 @@ def _is_due() -> bool:
 
 
 scheduler.on_schedule(Scheduled.DIGEST, start_digest)
-scheduler.whenever(JOB_KIND, _is_due)
+scheduler.start_when_needed(JOB_KIND, _is_due)
 
 
 @jobs.job_kind(JOB_KIND, gettext_lazy("Sending email"), lane=lanes.NOTICES, tries=6)
@@ -63,7 +63,7 @@ def send_emails(job: Job) -> dict[str, Any]:
         if outcomes[member.pk] is not mail.Outcome.DEFERRED:
             with workspace_scope(job.workspace_id):
                 Notice.objects.filter(pk__in=[notice.pk for notice in theirs]).update(is_emailed=True)
-    return mail.conclude(job, outcomes)
+    return mail.job_result(job, outcomes)
 
 
 def _message(workspace: Workspace, member: Member, notices: list[Notice]) -> EmailMessage:
@@ -73,7 +73,7 @@ def _message(workspace: Workspace, member: Member, notices: list[Notice]) -> Ema
     for kind, group in groupby(notices, lambda notice: notice.kind):
         links = [(notice.created_at, url_within(workspace, paths[notice.pk])) for notice in group]
         groups.append((NoticeKind(kind).label, len(links), links[:LINKS_PER_KIND]))
-    with mail.read_by(member.user, workspace):
+    with mail.in_language_of(member.user, workspace):
         several = ngettext("%(count)d notice", "%(count)d notices", len(notices)) % {"count": len(notices)}
         return mail.compose(
             to=member.user.email,

@@ -8,7 +8,7 @@ from django.db.models import Exists, Model, OuterRef, Q
 from django.utils import timezone
 
 from governance import audit
-from governance.actors import Actor, AnyActor, atomic_action_even_if_closed
+from governance.actors import Actor, AnyActor, team_action_even_if_closed
 from governance.models import Emails, Member, Notice, NoticeKind
 from governance.notices import webhooks
 from governance.verbs import Verb
@@ -23,18 +23,18 @@ def notify(actor: AnyActor, kind: NoticeKind, target: Model, *, path: str, to: Q
     members = Member.objects.active().filter(to)
     if isinstance(actor, Actor):
         members = members.exclude(pk=actor.member.pk)
-    settle(target, [kind], Q(member__in=members))
+    close_notices(target, [kind], Q(member__in=members))
     Notice.objects.bulk_create(Notice(member_id=pk, **about) for pk in members.values_list("pk", flat=True))
     if is_public:
         webhooks.dispatch(actor, **about)
 
 
-def settle(target: Model, kinds: Iterable[NoticeKind], whose: Q | None = None) -> None:
+def close_notices(target: Model, kinds: Iterable[NoticeKind], whose: Q | None = None) -> None:
     """What these notices asked for has been done, or is being asked afresh, so nobody need be troubled with them."""
     Notice.objects.filter(whose or Q(), target_id=target.pk, kind__in=kinds).delete()
 
 
-def noticed(kind: NoticeKind, since: datetime, about: str = "pk") -> Exists:
+def was_notified(kind: NoticeKind, since: datetime, about: str = "pk") -> Exists:
     """For a sweep's query: whether its row, or one that it points at, has had such a notice lately."""
     return Exists(Notice.objects.filter(kind=kind, target_id=OuterRef(about), created_at__gte=since))
 
@@ -46,7 +46,7 @@ def mark_read(*, actor: Actor, ids: Iterable[UUID] | None = None) -> int:
     return (unread if ids is None else unread.filter(pk__in=ids)).update(read_at=timezone.now())
 
 
-@atomic_action_even_if_closed
+@team_action_even_if_closed
 def choose_emails(*, actor: Actor, emails: Emails) -> None:
     actor.require_person()
     actor.member.emails = emails

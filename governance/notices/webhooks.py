@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from governance import audit, jobs
-from governance.actors import AnyActor, SystemActor, atomic_action
+from governance.actors import AnyActor, SystemActor, team_action
 from governance.errors import Conflict, Invalid, Refusal, Unavailable
 from governance.jobs import lanes
 from governance.models import Dispatch, Job, NoticeKind, Webhook, WebhookFormat
@@ -110,7 +110,7 @@ def _post(job: Job, webhook: Webhook, dispatches: Sequence[Dispatch]) -> None:
         raise Unavailable(refusal)
 
 
-@atomic_action
+@team_action
 def _turn_off(*, actor: SystemActor, webhook: Webhook) -> None:
     webhook.is_active = False
     save_settings(actor, webhook)

@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from governance import audit, jobs
-from governance.actors import Actor, AnyActor, SystemActor, atomic_action, require_admin
+from governance.actors import Actor, AnyActor, SystemActor, require_admin, team_action
 from governance.errors import NotFound
 from governance.jobs import lanes, scheduler
 from governance.models import Job, Occasion, Scheduled, Scope, Snapshot
@@ -35,7 +35,7 @@ def start_verifying(*, actor: Actor, snapshot: Snapshot) -> Job:
     return jobs.start_once(actor, VERIFY, snapshot=str(snapshot.pk))
 
 
-@atomic_action
+@team_action
 def start_restore(*, actor: Actor, snapshot: Snapshot, preview: bool) -> Job:
     actor.require(Scope.ADMIN)
     if not preview:
@@ -44,23 +44,23 @@ def start_restore(*, actor: Actor, snapshot: Snapshot, preview: bool) -> Job:
 
 
 @jobs.job_kind(TAKE, gettext_lazy("Snapshot"), lane=lanes.UPKEEP)
-def take(job: Job) -> dict[str, Any]:
+def run_snapshot(job: Job) -> dict[str, Any]:
     snapshot, is_new = create.take(_keeper(job), Occasion(job.arguments["occasion"]))
     jobs.report_progress(job, 9, 10)
     return {"snapshot": str(snapshot.pk), "skipped": not is_new, "pruned": create.prune(_keeper(job))}
 
 
 @jobs.job_kind(VERIFY, gettext_lazy("Verifying a snapshot"), lane=lanes.UPKEEP)
-def verify(job: Job) -> dict[str, Any]:
+def run_verification(job: Job) -> dict[str, Any]:
     create.verify(_keeper(job), _snapshot_of(job))
     return {"snapshot": job.arguments["snapshot"], "verified": True}
 
 
 @jobs.job_kind(RESTORE, gettext_lazy("Restore"), lane=lanes.UPKEEP)
-def restore(job: Job) -> dict[str, Any]:
+def run_restore(job: Job) -> dict[str, Any]:
     actor, snapshot = SystemActor(job.workspace, "restore"), _snapshot_of(job)
     result = {"snapshot": str(snapshot.pk), "preview": job.arguments["preview"]}
-    with create.opened(_keeper(job), snapshot) as archive:
+    with create.open_verified(_keeper(job), snapshot) as archive:
         lines = ledger.unknown_lines(Folder.of(job.workspace_id), job.workspace_id)
         jobs.report_progress(job, 1, 10)
         if job.arguments["preview"]:

@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from governance import audit
-from governance.actors import SystemActor, atomic_action
+from governance.actors import SystemActor, team_action
 from governance.errors import Invalid
 from governance.models import AuditRecord, Occasion, Snapshot, SnapshotStatus, UpkeepPolicy
 from governance.snapshots import archive, ledger_files, store, tables
@@ -27,7 +27,7 @@ _UPKEEP_ITSELF = Q(verb__startswith="snapshot.") | Q(verb__startswith="sweep.") 
 def take(actor: SystemActor, occasion: Occasion) -> tuple[Snapshot, bool]:
     """A verified snapshot of the workspace as it is, and whether it had to be made."""
     workspace_id, folder = actor.workspace.pk, Folder.of(actor.workspace.pk)
-    ledger_files.rewrite(workspace_id)
+    ledger_files.compact(workspace_id)
     with workspace_scope(workspace_id):
         latest = Snapshot.objects.verified().order_by("created_at").last()
         is_current = latest is not None and not _has_changed_since(latest)
@@ -47,12 +47,12 @@ def take(actor: SystemActor, occasion: Occasion) -> tuple[Snapshot, bool]:
 
 
 def verify(actor: SystemActor, snapshot: Snapshot) -> None:
-    with opened(actor, snapshot):
+    with open_verified(actor, snapshot):
         pass
 
 
 @contextmanager
-def opened(actor: SystemActor, snapshot: Snapshot) -> Iterator[Archive]:
+def open_verified(actor: SystemActor, snapshot: Snapshot) -> Iterator[Archive]:
     """Reading a snapshot verifies it, and what is found goes on its record."""
     is_open = False
     try:
@@ -72,7 +72,7 @@ def opened(actor: SystemActor, snapshot: Snapshot) -> Iterator[Archive]:
 def prune(actor: SystemActor) -> int:
     with workspace_scope(actor.workspace.pk):
         policy, snapshots = UpkeepPolicy.objects.get(), list(Snapshot.objects.order_by("-created_at"))
-    wanted = worth_keeping(snapshots, policy.snapshots_kept, policy.snapshot_weeks, actor.workspace.zone)
+    wanted = snapshots_to_keep(snapshots, policy.snapshots_kept, policy.snapshot_weeks, actor.workspace.zone)
     for snapshot in snapshots:
         if snapshot.pk not in wanted:
             Folder.of(actor.workspace.pk).delete(snapshot.name)
@@ -80,7 +80,7 @@ def prune(actor: SystemActor) -> int:
     return sum(snapshot.size is not None for snapshot in snapshots if snapshot.pk not in wanted)
 
 
-def worth_keeping(newest_first: Sequence[Snapshot], latest: int, weeks: int, zone: ZoneInfo) -> set[UUID]:
+def snapshots_to_keep(newest_first: Sequence[Snapshot], latest: int, weeks: int, zone: ZoneInfo) -> set[UUID]:
     """A damaged one takes no sound one's place, and is shown until it is older than all of the latest."""
     stored = [each for each in newest_first if each.size is not None]
     sound = [each for each in stored if each.status != SnapshotStatus.DAMAGED]
@@ -106,14 +106,14 @@ def _is_sound(actor: SystemActor, snapshot: Snapshot) -> bool:
     return True
 
 
-@atomic_action
+@team_action
 def _note_stored(*, actor: SystemActor, snapshot: Snapshot, size: int) -> None:
     snapshot.size = size
     snapshot.save()
     audit.record(actor, Verb.SNAPSHOT_TAKEN, snapshot, occasion=Occasion(snapshot.occasion), size=size)
 
 
-@atomic_action
+@team_action
 def _note_checked(*, actor: SystemActor, snapshot: Snapshot, manifest: Manifest | None, problem: str) -> None:
     status = SnapshotStatus.DAMAGED if problem else SnapshotStatus.VERIFIED
     if status != snapshot.status:
@@ -123,7 +123,7 @@ def _note_checked(*, actor: SystemActor, snapshot: Snapshot, manifest: Manifest 
     snapshot.save()
 
 
-@atomic_action
+@team_action
 def _forget(*, actor: SystemActor, snapshot: Snapshot) -> None:
     if snapshot.size is not None:
         audit.record(actor, Verb.SNAPSHOT_PRUNED, snapshot)

@@ -48,7 +48,7 @@ def replays(kind: str) -> Callable[[Replay], Replay]:
     return register
 
 
-def limits(kind: str, *subject: str) -> Callable[[Replay], Replay]:
+def replays_access(kind: str, *subject: str) -> Callable[[Replay], Replay]:
     """Like `replays`, for lines that say how much access something has now, be it less than before or more.
 
     Of the lines that agree in the `subject` fields, only the last is replayed, and its replay may only take away. So a

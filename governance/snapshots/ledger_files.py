@@ -98,13 +98,13 @@ def store_new_lines(workspace_id: UUID) -> int:
             return 0
         is_crowded = LedgerFile.objects.count() >= MOST_FILES
     if is_crowded:
-        rewrite(workspace_id)
+        compact(workspace_id)
     else:
         _write(workspace_id, _unstored())
     return count
 
 
-def rewrite(workspace_id: UUID) -> None:
+def compact(workspace_id: UUID) -> None:
     """Put all of it in one file, in place of the small ones. A file with lines that we lack is not ours to drop."""
     folder, known = Folder.of(workspace_id).ledger, known_names(workspace_id)
     earlier = folder.names()
@@ -119,7 +119,7 @@ def rewrite(workspace_id: UUID) -> None:
         LedgerFile.objects.filter(name__in={*known, *earlier} - {new}).delete()
 
 
-def leave_only(workspace_id: UUID, line: LedgerLine) -> None:
+def empty_except(workspace_id: UUID, line: LedgerLine) -> None:
     """Empty a workspace's folder, snapshots and all, but for one line. That is written first."""
     folder = Folder.of(workspace_id)
     row = {"id": str(line.pk), "created_at": line.created_at.isoformat(), "kind": line.kind, "data": line.data}
@@ -128,11 +128,11 @@ def leave_only(workspace_id: UUID, line: LedgerLine) -> None:
 
 
 @jobs.job_kind(JOB_KIND, gettext_lazy("Copying the ledger"), lane=lanes.LEDGER)
-def try_again(job: Job) -> dict[str, Any]:
+def copy_ledger(job: Job) -> dict[str, Any]:
     return {"lines": store_new_lines(job.workspace_id)}
 
 
-scheduler.whenever(JOB_KIND, lambda: _unstored().exists())
+scheduler.start_when_needed(JOB_KIND, lambda: _unstored().exists())
 
 
 def _hand_to_copier(workspace_id: UUID) -> None:

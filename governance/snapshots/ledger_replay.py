@@ -39,7 +39,7 @@ class Report:
     with_no_admin: list[str] = field(default_factory=list)
 
 
-def catch_up(*, is_restored: bool = False, regardless: bool = False) -> Report:
+def replay_ledgers(*, is_restored: bool = False, regardless: bool = False) -> Report:
     """Apply each stored line that the database lacks. If it lacks none, this only lists each workspace's files.
 
     A restored database counts as one until every ledger has been read, unless it is to go on `regardless`.
@@ -61,8 +61,8 @@ def catch_up(*, is_restored: bool = False, regardless: bool = False) -> Report:
     return report
 
 
-def catch_up_if_behind() -> None:
-    if _is_behind() and (report := catch_up(regardless=True)).applied:
+def replay_if_behind() -> None:
+    if _is_behind() and (report := replay_ledgers(regardless=True)).applied:
         logger.warning("Applied %d lines of the ledger, which could not be read at the start.", report.applied)
 
 

@@ -47,14 +47,14 @@ def remove_again(actor: SystemActor, member: str, successor: str, erase_at: str)
     """Their successor may have joined after the snapshot. With nobody to take over, their entries are ownerless."""
     for each in models.Member.objects.present().filter(pk=member):
         heir = models.Member.objects.active().filter(pk=successor).first() or remove_member.usual_successor(actor, each)
-        remove_member.see_out(actor, each, heir, erase_at=datetime.fromisoformat(erase_at))
+        remove_member.end_membership(actor, each, heir, erase_at=datetime.fromisoformat(erase_at))
 
 
 @ledger.replays("member_returned")
 def take_back_again(actor: SystemActor, member: str) -> None:
     """Suspended, because the ledger does not say in which role they came back."""
     for each in models.Member.objects.filter(pk=member, removed_at__isnull=False):
-        members.take_back(each)
+        members.reinstate_member(each)
 
 
 @ledger.replays("member_erased")
@@ -63,14 +63,14 @@ def erase_member_again(actor: SystemActor, member: str) -> None:
         remove_member.erase_member(actor, each)
 
 
-@ledger.limits("member_active", "member")
+@ledger.replays_access("member_active", "member")
 def suspend_again(actor: SystemActor, member: str, is_active: bool) -> None:
     for each in [] if is_active else models.Member.objects.active().filter(pk=member):
         each.is_active = False
         _save(actor, each)
 
 
-@ledger.limits("member_role", "member")
+@ledger.replays_access("member_role", "member")
 def lower_role_again(actor: SystemActor, member: str, role: str) -> None:
     for each in models.Member.objects.filter(pk=member):
         if ROLE_RIGHTS[Role(role)] not in ROLE_RIGHTS[Role(each.role)].and_above:
@@ -78,7 +78,7 @@ def lower_role_again(actor: SystemActor, member: str, role: str) -> None:
             _save(actor, each)
 
 
-@ledger.limits("team_place", "team", "member")
+@ledger.replays_access("team_place", "team", "member")
 def leave_team_again(actor: SystemActor, team: str, member: str, is_in: bool) -> None:
     for each in [] if is_in else models.Team.objects.filter(pk=team, members__pk=member):
         members.change_team(actor=actor, team=each, members=list(each.members.exclude(pk=member)))
@@ -90,7 +90,7 @@ def delete_team_again(actor: SystemActor, team: str) -> None:
         members.delete_team(actor=actor, team=each)
 
 
-@ledger.limits("grant", "target", "grantee")
+@ledger.replays_access("grant", "target", "grantee")
 def lower_grant_again(actor: SystemActor, model: str, target: str, grantee: str, right: str | None) -> None:
     most = Right(right) if right else None
     for each in apps.get_model(model).objects.filter(pk=target):
@@ -99,7 +99,7 @@ def lower_grant_again(actor: SystemActor, model: str, target: str, grantee: str,
                 grants.replace_grant(actor=actor, target=each, grantee=held.grantee, right=most)
 
 
-@ledger.limits("webhook_active", "webhook")
+@ledger.replays_access("webhook_active", "webhook")
 def turn_off_again(actor: SystemActor, webhook: str, is_active: bool) -> None:
     for each in [] if is_active else models.Webhook.objects.filter(pk=webhook, is_active=True):
         each.is_active = False
@@ -111,7 +111,7 @@ def spend_again(actor: SystemActor, user: str, digest: str) -> None:
     models.SignInLink.objects.filter(pk=digest).delete()
 
 
-@ledger.limits("workspace_closing")
+@ledger.replays_access("workspace_closing")
 def close_again(actor: SystemActor, delete_at: str | None) -> None:
     """One that was reopened stays closed, but its admins get a whole grace period in which to reopen it once more."""
     if delete_at:

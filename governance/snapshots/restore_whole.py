@@ -99,7 +99,7 @@ def _insert_tables(archive: Archive) -> None:
         }
         for rows in archive.batches(model):
             tables.insert(model, [row | {name: ids[row[name]] for name, ids in outside.items()} for row in rows])
-        tables.Growth(model).by(archive.count(model))
+        tables.StatisticsUpdater(model).by(archive.count(model))
 
 
 def _outside_ids(archive: Archive) -> Mapping[type[Model] | str | None, Mapping[Any, Any]]:

@@ -67,7 +67,7 @@ def insert(model: type[TenantModel], rows: Sequence[Row]) -> None:
         )
 
 
-class Growth:
+class StatisticsUpdater:
     """Tells Postgres each time that some tables have doubled within one long transaction.
 
     Autovacuum cannot see the new rows and may record the tables as empty. Then each key is checked by a scan.

@@ -1,5 +1,5 @@
 from governance import audit
-from governance.actors import AnyActor, atomic_action, require_admin
+from governance.actors import AnyActor, require_admin, team_action
 from governance.inputs.ranges import require_within
 from governance.models import UpkeepPolicy
 from governance.verbs import Verb
@@ -18,7 +18,7 @@ BOUNDS: dict[str, tuple[int, int]] = {
 }
 
 
-@atomic_action
+@team_action
 def change_upkeep_policy(*, actor: AnyActor, **settings: float) -> UpkeepPolicy:
     require_admin(actor)
     policy = UpkeepPolicy.objects.get()

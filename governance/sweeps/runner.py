@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from governance import audit, jobs
-from governance.actors import AnyActor, SystemActor, atomic_action, private_action, require_admin
+from governance.actors import AnyActor, SystemActor, private_action, require_admin, team_action
 from governance.db import locks
 from governance.errors import Conflict, Invalid
 from governance.inputs.text import clean_line
@@ -36,7 +36,7 @@ ROUTINE_KIND = "routine"
 PLANNED_AT_ONCE = 2000
 
 
-@atomic_action
+@team_action
 def start_sweep(
     *,
     actor: AnyActor,
@@ -71,7 +71,7 @@ def start_sweep(
 
 
 @jobs.job_kind(JOB_KIND, gettext_lazy("Sweep"), lane=lanes.UPKEEP)
-def sweep(job: Job) -> dict[str, Any]:
+def run_sweep(job: Job) -> dict[str, Any]:
     named = job.arguments.get("rules") or labels()
     is_narrowed = bool(_filter_of(job))
     chosen = [rule for rule in rules.values() if _is_wanted(rule, job) and (rule.narrow or not is_narrowed)]
@@ -90,7 +90,7 @@ def sweep(job: Job) -> dict[str, Any]:
 
 
 @jobs.job_kind(ROUTINE_KIND, gettext_lazy("Expiry and retention"), lane=lanes.ROUTINE)
-def do_routine(job: Job) -> dict[str, Any]:
+def run_routine(job: Job) -> dict[str, Any]:
     chosen = [rule for rule in rules.values() if rule.is_routine]
     _plan(job, chosen)
     return {"rules": _carry_out(job, chosen, [chore for chore in chores.values() if chore.is_routine])}
@@ -101,7 +101,7 @@ def routine_is_needed() -> bool:
     return is_due or any(chore.count() for chore in chores.values() if chore.is_routine)
 
 
-scheduler.whenever(ROUTINE_KIND, routine_is_needed)
+scheduler.start_when_needed(ROUTINE_KIND, routine_is_needed)
 scheduler.on_schedule(Scheduled.SWEEP, lambda actor: jobs.start_once(actor, JOB_KIND, preview=False))
 
 

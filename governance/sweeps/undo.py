@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from governance import audit, jobs
-from governance.actors import Actor, AnyActor, SystemActor, atomic_action, private_action
+from governance.actors import Actor, AnyActor, SystemActor, private_action, team_action
 from governance.db import locks
 from governance.errors import Conflict
 from governance.jobs import lanes
@@ -40,7 +40,7 @@ def undo_change(*, actor: Actor, change: SweepChange) -> SweepChange:
     return SweepChange.objects.get(pk=change.pk)
 
 
-@atomic_action
+@team_action
 def start_undoing(*, actor: Actor, sweep: Job, only: Sequence[str] = ()) -> Job:
     actor.require(Scope.ADMIN)
     if not undoable_in(sweep, only).exists():

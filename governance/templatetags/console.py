@@ -78,7 +78,7 @@ def last_day(end: datetime) -> date:
 
 @register.filter
 def beside(text: str, other: str) -> list[word_diff.Span]:
-    return word_diff.beside(text, other)
+    return word_diff.marked_against(text, other)
 
 
 @register.filter

@@ -10,11 +10,11 @@ from governance.actors import Actor
 from governance.audit import chain
 from governance.audit.export import Format, start_export
 from governance.audit.filters import records_for
-from governance.audit.sentences import Told, names_of, tell
+from governance.audit.sentences import Sentence, as_sentences, names_of
 from governance.console.links import page_path
 from governance.errors import Invalid
 from governance.files.downloads import download
-from governance.forms import refusals_on
+from governance.forms import show_refusals_on
 from governance.forms.audit import AuditFilterForm, VerifyForm
 from governance.models import AuditHead, AuditRecord, Job, Scope
 from governance.views.base import PAGE_SIZE, console_view
@@ -22,10 +22,10 @@ from governance.views.base import PAGE_SIZE, console_view
 VERIFIED_IN_A_PAGE = 5_000
 
 
-class Stretch(NamedTuple):
+class AuditPage(NamedTuple):
     """A page that is found by sequence number, so that new records do not move it and old ones cost no more."""
 
-    rows: list[Told]
+    rows: list[Sentence]
     newer: int | None = None
     older: int | None = None
 
@@ -36,7 +36,7 @@ def log(request: HttpRequest, actor: Actor) -> HttpResponse:
     form = AuditFilterForm(request.GET, actor)
     context: dict[str, object] = {"form": form}
     if form.is_valid():
-        with refusals_on(form):
+        with show_refusals_on(form):
             wanted = form.wanted
             context |= {"is_filtered": bool(wanted), "page": _stretch(request, actor, records_for(actor, **wanted))}
             if target := form.cleaned_data["target"]:
@@ -63,7 +63,7 @@ def verify(request: HttpRequest, actor: Actor) -> HttpResponse:
     form = VerifyForm(request.POST if request.method == "POST" else request.GET)
     context: dict[str, object] = {"form": form, "is_long": is_long}
     if form.is_valid():
-        with refusals_on(form):
+        with show_refusals_on(form):
             kept_head = chain.clean_head(form.cleaned_data["kept_head"])
             alike = Job.objects.visible_to(actor).filter(kind=JOB_KIND, arguments__kept_head=kept_head)
             if request.method == "POST":
@@ -77,17 +77,17 @@ def verify(request: HttpRequest, actor: Actor) -> HttpResponse:
     return render(request, "governance/verify_audit.html", context)
 
 
-def _stretch(request: HttpRequest, actor: Actor, records: QuerySet[AuditRecord]) -> Stretch:
+def _stretch(request: HttpRequest, actor: Actor, records: QuerySet[AuditRecord]) -> AuditPage:
     after, before = (_number(request.GET.get(name, "")) for name in ("after", "before"))
     if after:
         found = list(records.filter(sequence__gt=after).order_by("sequence")[:PAGE_SIZE])[::-1]
     else:
         found = list((records.filter(sequence__lt=before) if before else records).order_by("-sequence")[:PAGE_SIZE])
     if not found:
-        return Stretch([])
+        return AuditPage([])
     newest, oldest = found[0].sequence, found[-1].sequence
-    return Stretch(
-        tell(actor, found),
+    return AuditPage(
+        as_sentences(actor, found),
         newer=newest if records.filter(sequence__gt=newest).exists() else None,
         older=oldest if records.filter(sequence__lt=oldest).exists() else None,
     )

@@ -51,7 +51,7 @@ def console_view(view: View[P]) -> Callable[..., HttpResponseBase]:
             request.session[LAST_WORKSPACE] = workspace
         request.actor = actor = Actor.of(member, via=Via.CONSOLE)
         _choose_language(request, actor)
-        with time_zones.viewing(actor.workspace, time_zones.viewers_zone(request, member.user, actor.workspace)):
+        with time_zones.use_time_zones(actor.workspace, time_zones.viewers_zone(request, member.user, actor.workspace)):
             try:
                 with _unsaid_if_undone(request):
                     response = _in_its_turn(view, request, actor, kwargs)
@@ -76,7 +76,7 @@ def _unsaid_if_undone(request: HttpRequest) -> Iterator[None]:
 
 
 def _in_its_turn(view: Any, request: HttpRequest, actor: Actor, path: dict[str, Any]) -> HttpResponseBase:
-    urgency, is_stepwise = admission.urgency_of(view, request.method), admission.is_stepwise(view)
+    urgency, is_stepwise = admission.urgency_of(view, request.method), admission.has_own_transactions(view)
     admission.await_turn(urgency, workspace=actor.workspace.pk, caller=actor.member.pk)
     respond: Callable[[], HttpResponseBase] = partial(view, request, actor, **path)
     if urgency is not admission.Urgency.READ and double_submit.token_of(request):

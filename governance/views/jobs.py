@@ -14,7 +14,7 @@ from governance.snapshots import restore_in_place
 from governance.sweeps import rules, undo
 from governance.sweeps.own_rules import FREQUENT_JOBS
 from governance.views.base import console_view, go_to, page_of
-from governance.views.sweeps import described
+from governance.views.sweeps import change_rows
 
 FAILURES_SHOWN = 20
 
@@ -41,7 +41,7 @@ def job_page(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     counts = result.get("rules") or result.get("counts") or {}
     changes = SweepChange.objects.visible_to(actor).filter(job=job).exclude(state=ChangeState.SKIPPED)
     page = page_of(request, changes.order_by("rule", "position"))
-    shown = described(actor, page)
+    shown = change_rows(actor, page)
     snapshots = Snapshot.objects.visible_to(actor)
     context = {
         "job": job,

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 from governance.actions.keys import IssuedKey, create_key, revoke_key, rotate_key, stop_agent
 from governance.actors import AGENT_SCOPES, Actor
 from governance.admission import urgent
-from governance.forms import refusals_on
+from governance.forms import show_refusals_on
 from governance.forms.keys import AgentKeyForm, KeyForm, RotationForm
 from governance.models import Agent, Key, Scope
 from governance.models.keys import KeyQuerySet
@@ -24,7 +24,7 @@ def own_keys(request: HttpRequest, actor: Actor) -> HttpResponse:
     personal = KeyForm(posted(request) if is_personal else None, actor.scopes, prefix="own")
     form = personal if is_personal else for_agent
     if form.is_valid():
-        with refusals_on(form):
+        with show_refusals_on(form):
             asked = dict(form.cleaned_data)
             return _show_once(
                 request, create_key(actor=actor, member=actor.member, agent_name=asked.pop("agent", ""), **asked)
@@ -51,7 +51,7 @@ def key_page(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     key = Key.objects.visible_to(actor).find(pk)
     form = RotationForm(posted(request))
     if form.is_valid():
-        with refusals_on(form):
+        with show_refusals_on(form):
             return _show_once(request, rotate_key(actor=actor, key=key, **form.cleaned_data))
     return render(request, "governance/key.html", {"key": key, "form": form, "is_own": key.member == actor.member})
 
@@ -68,7 +68,7 @@ def revoke(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
 @require_POST
 @console_view
 @urgent
-def stop(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
+def stop_agent_keys(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     agent = stop_agent(actor=actor, agent=Agent.objects.visible_to(actor).find(pk))
     messages.success(request, _("%(name)s has no key now. Its memories are still yours.") % {"name": agent.name})
     return go_to(actor, "keys")

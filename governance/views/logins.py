@@ -7,7 +7,7 @@ from django.shortcuts import render
 from governance.actions.logins import approve_login, find_login, refuse_login
 from governance.actors import AGENT_SCOPES, Actor
 from governance.errors import NotFound, Refusal
-from governance.forms import refusals_on
+from governance.forms import show_refusals_on
 from governance.forms.keys import SCOPE_MEANINGS, ApprovalForm
 from governance.models import User, Via, memberships_of
 from governance.models.memberships import why_in_none
@@ -32,7 +32,7 @@ def _ask(request: HttpRequest, user: User, ticket: str) -> HttpResponse:
         raise NotFound(why_in_none(user))
     form = ApprovalForm(posted(request), memberships)
     if form.is_valid():
-        with refusals_on(form):
+        with show_refusals_on(form):
             actor = Actor.of(form.cleaned_data["workspace"], via=Via.CONSOLE)
             approve_login(actor=actor, ticket=ticket, code=form.cleaned_data["code"])
             return render(request, "governance/login_answered.html", {"approved": True})

@@ -11,7 +11,7 @@ from governance.actions.members import add_member, change_member, is_last_admin,
 from governance.actors import Actor
 from governance.admission import urgent
 from governance.errors import Conflict
-from governance.forms import refusals_on
+from governance.forms import show_refusals_on
 from governance.forms.access import GivingBackForm
 from governance.forms.members import MemberFilterForm, MemberForm
 from governance.models import Key, Member, Scope, Team
@@ -49,7 +49,7 @@ def member_page(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     form = MemberForm(posted(request), current=vars(member))
     form.assume(member.removed_at, otherwise=_("They have been removed or taken back since you opened this page."))
     if form.is_valid():
-        with refusals_on(form):
+        with show_refusals_on(form):
             if is_taking_back:
                 add_member(actor=actor, email=member.user.email, **form.cleaned_data)
             elif form.changes:

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 from governance.actions import webhooks
 from governance.actors import Actor
 from governance.console.titles import titles_of
-from governance.forms import refusals_on
+from governance.forms import show_refusals_on
 from governance.forms.notices import EmailsForm, WebhookForm
 from governance.models import Member, Notice, NoticeKind, Scope, Webhook, WebhookFormat
 from governance.notices import links
@@ -57,7 +57,7 @@ def webhook_list(request: HttpRequest, actor: Actor) -> HttpResponse:
     actor.require(Scope.ADMIN)
     form, secret = WebhookForm(posted(request)), ""
     if form.is_valid():
-        with refusals_on(form):
+        with show_refusals_on(form):
             webhook = webhooks.create_webhook(actor=actor, **form.cleaned_data)
             if webhook.format != WebhookFormat.STANDARD:
                 return go_to(actor, "webhooks")
@@ -72,7 +72,7 @@ def webhook_list(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 @require_POST
 @console_view
-def press(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
+def webhook_action(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     webhook, button = Webhook.objects.visible_to(actor).find(pk), request.POST.get("button")
     if button == "test":
         return go_to(actor, "job", webhooks.send_test(actor=actor, webhook=webhook).pk)

@@ -10,7 +10,7 @@ from governance.actions import remove_member
 from governance.actions.members import is_last_admin, present_member
 from governance.actors import Actor
 from governance.admission import urgent
-from governance.forms import refusals_on
+from governance.forms import show_refusals_on
 from governance.forms.removal import RemovalForm
 from governance.models import Member, Scope
 from governance.views.base import console_view, go_to, posted
@@ -30,7 +30,7 @@ def remove(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     )
     form = RemovalForm(posted(request), others, usual, offers_access=any(each.may_grant for each in stranded))
     if form.is_valid():
-        with refusals_on(form):
+        with show_refusals_on(form):
             remove_member.remove_member(actor=actor, member=member, **form.cleaned_data)
             messages.success(request, _("%(name)s has been removed.") % {"name": member.name})
             return redirect("home") if is_leaving else go_to(actor, "members")

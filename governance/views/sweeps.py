@@ -11,7 +11,7 @@ from django_stubs_ext import StrOrPromise
 
 from governance.actors import Actor
 from governance.console.titles import titles_of
-from governance.forms import refusals_on
+from governance.forms import show_refusals_on
 from governance.forms.sweeps import SweepFilterForm
 from governance.models import Job, Schedule, Scheduled, Scope, SweepChange
 from governance.models.jobs import JobQuerySet
@@ -20,7 +20,7 @@ from governance.sweeps.undo import can_be_undone, start_undoing, undo_change
 from governance.views.base import console_view, go_to, page_of, posted
 
 
-class Described(NamedTuple):
+class ChangeRow(NamedTuple):
     change: SweepChange
     label: StrOrPromise
     title: str
@@ -28,12 +28,12 @@ class Described(NamedTuple):
     can_be_undone: bool
 
 
-def described(actor: Actor, changes: Iterable[SweepChange]) -> list[Described]:
+def change_rows(actor: Actor, changes: Iterable[SweepChange]) -> list[ChangeRow]:
     """Without those whose targets are gone, or closed to the actor. A target's page is named as its model is."""
     changes, labels = list(changes), rules.labels()
     titles = titles_of(actor, changes)
     return [
-        Described(
+        ChangeRow(
             change,
             labels.get(change.rule, change.rule),
             titles[change.target_id],
@@ -50,7 +50,7 @@ def sweeps(request: HttpRequest, actor: Actor) -> HttpResponse:
     actor.require(Scope.ADMIN)
     form = SweepFilterForm(posted(request))
     if form.is_valid():
-        with refusals_on(form):
+        with show_refusals_on(form):
             return go_to(actor, "job", runner.start_sweep(actor=actor, preview=True, **form.cleaned_data).pk)
     context = {
         "form": form,

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 
 from governance.actions.members import change_team, create_team, delete_team
 from governance.actors import Actor
-from governance.forms import refusals_on
+from governance.forms import show_refusals_on
 from governance.forms.members import TeamForm
 from governance.models import Member, Scope, Team
 from governance.views.base import console_view, edits_team_data, go_to, page_of, posted
@@ -22,7 +22,7 @@ def team_list(request: HttpRequest, actor: Actor) -> HttpResponse:
     actor.require(Scope.ADMIN)
     form = TeamForm(posted(request), _members(actor))
     if form.is_valid():
-        with refusals_on(form):
+        with show_refusals_on(form):
             create_team(actor=actor, **form.cleaned_data)
             messages.success(request, _("Saved."))
             return go_to(actor, "teams")
@@ -39,7 +39,7 @@ def team_page(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     current = {"name": team.name, "members": team.members.order_by("name")}
     form = TeamForm(posted(request), _members(actor), current=current)
     if form.is_valid():
-        with refusals_on(form):
+        with show_refusals_on(form):
             if form.changes:
                 change_team(actor=actor, team=team, **form.changes)
             messages.success(request, _("Saved."))

@@ -22,7 +22,7 @@ from inference.model_files.catalogue import (
     short_digest,
 )
 from inference.model_files.recipe import Recipe
-from inference.runtime import Network
+from inference.runtime import ModelRunner
 
 logger = logging.getLogger(__name__)
 
@@ -73,7 +73,7 @@ class LocalEmbedder(Embedder):
         published = Recipe() if model == DEFAULT_EMBEDDER else Recipe.read(folder)
         query, passage = prefixes.over(published.query_prefix, published.passage_prefix)
         self._recipe = replace(published, query_prefix=query, passage_prefix=passage)
-        self._network = Network(folder, self._recipe)
+        self._network = ModelRunner(folder, self._recipe)
         if model != DEFAULT_EMBEDDER and Recipe.read(folder) != published:
             raise ValueError("It was replaced while it was being read.")
         self._dimensions = self._network.run("a").size
@@ -114,11 +114,11 @@ def load(models: Path, model: Model = DEFAULT_EMBEDDER, prefixes: Prefixes = _UN
             try:
                 _embedders[key] = LocalEmbedder(folder, model, prefixes)
             except Exception as error:  # onnxruntime's errors share no narrower base.
-                raise damaged(folder) from error
+                raise damaged_model_error(folder) from error
         return _embedders.get(key)
 
 
-def damaged(folder: Path) -> ModelUnavailable:
+def damaged_model_error(folder: Path) -> ModelUnavailable:
     return ModelUnavailable(f"Cannot read the model in {folder}; delete that folder and restart.")
 
 

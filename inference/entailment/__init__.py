@@ -1,6 +1,6 @@
 """Whether one text follows from another, by a multilingual model that runs on the CPU, in the worker only."""
 
 from inference.entailment.entailer import Entailer, Inference, Pair
-from inference.entailment.lifetime import Availability, availability, infer_if_ready, is_at_hand, is_off
+from inference.entailment.lifetime import Availability, availability, infer_if_ready, is_loadable, is_off
 
-__all__ = ["Availability", "Entailer", "Inference", "Pair", "availability", "infer_if_ready", "is_at_hand", "is_off"]
+__all__ = ["Availability", "Entailer", "Inference", "Pair", "availability", "infer_if_ready", "is_loadable", "is_off"]

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from inference.entailment import heads
 from inference.model_files.recipe import Recipe
-from inference.runtime import Network
+from inference.runtime import ModelRunner
 from language.folding import caseless, simplified
 
 Pair = tuple[str, str]  # The premise, then the hypothesis.
@@ -39,7 +39,7 @@ class Entailer:
     """Threads may share one."""
 
     def __init__(self, folder: Path) -> None:
-        self._network = Network(folder, Recipe.read(folder), share_tokenizer=False)
+        self._network = ModelRunner(folder, Recipe.read(folder), share_tokenizer=False)
 
     def infer(self, pairs: Sequence[Pair]) -> list[Inference]:
         return self._network.map(self._infer, pairs)

@@ -11,7 +11,7 @@ from time import monotonic
 
 from django.conf import settings
 
-from inference.embedders.local import damaged, warn_once
+from inference.embedders.local import damaged_model_error, warn_once
 from inference.entailment.entailer import Entailer, Inference, Pair
 from inference.model_files.background import RETRY_SECONDS, has_failed, prepare_soon
 from inference.model_files.catalogue import ENTAILMENT_MODEL, is_prepared, model_folder
@@ -30,7 +30,7 @@ def is_off() -> bool:
     return chosen_entailment_model() is None
 
 
-def is_at_hand() -> bool:
+def is_loadable() -> bool:
     """Whether this machine has it. Any process may ask: nothing is fetched or loaded."""
     return not is_off() and is_prepared(settings.SECONDED_MODELS, ENTAILMENT_MODEL)
 
@@ -39,7 +39,7 @@ def availability() -> Availability:
     """For workers. Asking is what has it fetched, and tried again some minutes after a failure."""
     if is_off():
         return Availability.ABSENT
-    if is_at_hand():
+    if is_loadable():
         return Availability.ABSENT if monotonic() < _holder.damaged_until else Availability.READY
     prepare_soon(settings.SECONDED_MODELS, ENTAILMENT_MODEL)
     return Availability.ABSENT if has_failed(settings.SECONDED_MODELS, ENTAILMENT_MODEL) else Availability.COMING
@@ -59,7 +59,7 @@ class _Holder:
             try:
                 self.entailer = self.entailer or Entailer(folder)
             except Exception:  # onnxruntime's errors share no narrower base.
-                warn_once(str(damaged(folder)))
+                warn_once(str(damaged_model_error(folder)))
                 self.damaged_until = monotonic() + RETRY_SECONDS
             return self.entailer
 

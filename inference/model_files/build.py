@@ -23,11 +23,11 @@ from inference.model_files.catalogue import (
     Model,
     ModelUnavailable,
     Role,
+    files_stamp,
     short_digest,
-    stamp,
 )
 from inference.model_files.recipe import published_recipe, read_json
-from inference.runtime import Network
+from inference.runtime import ModelRunner
 
 
 def build(model: Model, source: Path, target: Path, progress: Callable[[str], None]) -> None:
@@ -48,7 +48,7 @@ def _build(model: Model, source: Path, target: Path, progress: Callable[[str], N
     for name in (SOURCE_CONFIG, TOKENIZER):
         if not (source / name).is_file():
             raise ModelUnavailable(f"{model.source} has no {name}; choose a model that has one.")
-    stamped = stamp(model)
+    stamped = files_stamp(model)
     recipe = published_recipe(model, source)
     weights = _weights(model, source)
 
@@ -70,10 +70,10 @@ def _build(model: Model, source: Path, target: Path, progress: Callable[[str], N
     fingerprint = short_digest(*(_digest(path) for path in (*weights, source / TOKENIZER, source / SOURCE_CONFIG)))
     replace(recipe, fingerprint=fingerprint).write(target)
     (target / STAMP).write_text(stamped)
-    if stamp(model) != stamped:
+    if files_stamp(model) != stamped:
         raise ModelUnavailable(f"{source} changed while it was being read; start again once it is complete.")
     if model not in DEFAULTS.values():
-        _try_out(model, Network(target, recipe, share_tokenizer=False))
+        _try_out(model, ModelRunner(target, recipe, share_tokenizer=False))
 
 
 def _weights(model: Model, source: Path) -> list[Path]:
@@ -89,7 +89,7 @@ def _weights(model: Model, source: Path) -> list[Path]:
     )
 
 
-def _try_out(model: Model, network: Network) -> None:
+def _try_out(model: Model, network: ModelRunner) -> None:
     longest = "a trial " * 512
     result = network.run((longest, longest) if model.reranks else longest)
     if not np.isfinite(result).all() or (model.reranks and result.size != 1):

@@ -93,12 +93,12 @@ def is_prepared(models: Path, model: Model = DEFAULT_EMBEDDER) -> bool:
         if model == DEFAULT_EMBEDDER:
             return all((folder / name).is_file() for name in (GRAPH, WEIGHTS, TOKENIZER))
         is_whole = all((folder / name).is_file() for name in (GRAPH, TOKENIZER, RECIPE))
-        return is_whole and (folder / STAMP).read_text() == stamp(model)
+        return is_whole and (folder / STAMP).read_text() == files_stamp(model)
     except OSError:
         return False
 
 
-def stamp(model: Model) -> str:
+def files_stamp(model: Model) -> str:
     """Changes whenever a file in the model's folder does, without reading any."""
     if not isinstance(model.source, Path):
         return model.revision

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from governance import audit
 from governance.actions.grants import replace_grant
 from governance.actions.workspaces import require_slug
-from governance.actors import Actor, AnyActor, atomic_action, require_admin
+from governance.actors import Actor, AnyActor, require_admin, team_action
 from governance.errors import Conflict, Forbidden, Invalid, NotFound
 from governance.events import RightsChanged, announce
 from governance.grants import grantees_of
@@ -59,7 +59,7 @@ class Settings(TypedDict, total=False):
     template: Sequence[Section]
 
 
-@atomic_action
+@team_action
 def create_collection(*, actor: AnyActor, slug: str, **settings: Unpack[Settings]) -> Collection:
     require_admin(actor)
     if require_slug(slug) == "memory":
@@ -70,7 +70,7 @@ def create_collection(*, actor: AnyActor, slug: str, **settings: Unpack[Settings
     return _save(actor, collection, settings, Verb.COLLECTION_CREATED)
 
 
-@atomic_action
+@team_action
 def change_collection(*, actor: AnyActor, collection: Collection, **settings: Unpack[Settings]) -> Collection:
     """A looser rule does not loosen promotions that are already in review."""
     collection = Collection.objects.find(collection.pk)
@@ -88,7 +88,7 @@ def change_collection(*, actor: AnyActor, collection: Collection, **settings: Un
     return collection
 
 
-@atomic_action
+@team_action
 def grant(*, actor: AnyActor, target: Collection | Entry, grantee: Member | Team, right: Right | None) -> None:
     """Give a member or a team one right on a collection or on a single entry. None takes their grant away."""
     target = type(target).objects.find(target.pk)
@@ -96,7 +96,7 @@ def grant(*, actor: AnyActor, target: Collection | Entry, grantee: Member | Team
     replace_grant(actor=actor, target=target, grantee=grantee, right=right)
 
 
-@atomic_action
+@team_action
 def restrict(*, actor: Actor, collection: Collection, keep_own_access: bool = False) -> Collection:
     """Leave a collection to its grants alone. An admin, too, then needs one to see what is in it."""
     if (

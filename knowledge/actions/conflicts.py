@@ -3,13 +3,13 @@
 from django.utils.translation import gettext as _
 
 from governance import audit
-from governance.actors import Actor, AnyActor, SystemActor, atomic_action
+from governance.actors import Actor, AnyActor, SystemActor, team_action
 from governance.condition_overlap import can_overlap
 from governance.errors import Conflict as StateConflict
 from governance.errors import Invalid
 from governance.inputs.text import clean_text
 from governance.models import Scope
-from knowledge.actions.entries import disable_entry, reviewable
+from knowledge.actions.entries import disable_entry, entry_to_review
 from knowledge.models import Conflict, ConflictStatus, Entry, Settlement
 from knowledge.verbs import Verb
 from search.similarity.likeness import Likeness
@@ -17,7 +17,7 @@ from search.similarity.likeness import Likeness
 MAX_NOTE = 2000
 
 
-@atomic_action
+@team_action
 def mark_conflict(*, actor: Actor, entries: tuple[Entry, Entry], note: str = "") -> Conflict:
     """A person says that two entries disagree, or agrees with a sweep that they do."""
     first, second = sorted(
@@ -37,7 +37,7 @@ def mark_conflict(*, actor: Actor, entries: tuple[Entry, Entry], note: str = "")
     return conflict
 
 
-@atomic_action
+@team_action
 def suggest_conflict(*, actor: SystemActor, entries: tuple[Entry, Entry], kind: Likeness) -> None:
     """A suggestion changes no pack. A pair that people have settled does not come back."""
     first, second = sorted(entries, key=lambda each: each.pk)
@@ -48,14 +48,14 @@ def suggest_conflict(*, actor: SystemActor, entries: tuple[Entry, Entry], kind: 
         audit.record(actor, Verb.CONFLICT_SUGGESTED, conflict, entries=[first.pk, second.pk])
 
 
-@atomic_action
+@team_action
 def settle_conflict(
     *, actor: Actor, conflict: Conflict, settlement: Settlement, retire: Entry | None = None, comment: str = ""
 ) -> Conflict:
     """A reviewer of both sides keeps both, or retires one. Narrowing is a change to an entry, and needs its rule."""
     conflict = Conflict.objects.visible_to(actor).find(conflict.pk)
     for side in conflict.sides:
-        reviewable(actor, side)
+        entry_to_review(actor, side)
     if conflict.status == ConflictStatus.SETTLED:
         raise StateConflict(_("This conflict is already settled."), code="already_settled")
     if settlement == Settlement.NARROW and _overlaps(actor, conflict):

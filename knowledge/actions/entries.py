@@ -3,7 +3,7 @@
 from django.utils.translation import gettext as _
 
 from governance import audit
-from governance.actors import Actor, AnyActor, SystemActor, atomic_action
+from governance.actors import Actor, AnyActor, SystemActor, team_action
 from governance.errors import Forbidden, Invalid
 from governance.events import announce
 from governance.models import Member, Right, Scope
@@ -15,7 +15,7 @@ from knowledge.verbs import Verb
 from search import index
 
 
-def reviewable(actor: Actor, entry: Entry) -> Entry:
+def entry_to_review(actor: Actor, entry: Entry) -> Entry:
     """The entry as it is now, if the actor is one of its reviewers, in person."""
     entry = Entry.objects.visible_to(actor).find(entry.pk)
     actor.require(Scope.REVIEW)
@@ -24,7 +24,7 @@ def reviewable(actor: Actor, entry: Entry) -> Entry:
     return entry
 
 
-@atomic_action
+@team_action
 def expire_entry(*, actor: SystemActor, entry: Entry) -> None:
     """Record what the clock has already decided."""
     take_out_of_service(entry, Status.EXPIRED)
@@ -32,10 +32,10 @@ def expire_entry(*, actor: SystemActor, entry: Entry) -> None:
     announce(EntryExpired(actor, entry))
 
 
-@atomic_action
+@team_action
 def disable_entry(*, actor: Actor, entry: Entry) -> Entry:
     """One reviewer can stop an entry being served. Putting it back takes the collection's rule."""
-    entry = reviewable(actor, entry)
+    entry = entry_to_review(actor, entry)
     if entry.status not in (Status.DISABLED, Status.RETRACTED):
         disable(actor, entry)
     return entry
@@ -48,7 +48,7 @@ def disable(actor: AnyActor, entry: Entry) -> None:
     announce(EntryDisabled(actor, entry))
 
 
-@atomic_action
+@team_action
 def hand_over(*, actor: Actor, entry: Entry, owner: Member) -> Entry:
     """Its owner, or whoever manages it, names who answers for it from now on."""
     entry = Entry.objects.visible_to(actor).find(entry.pk)
@@ -67,7 +67,7 @@ def hand_over(*, actor: Actor, entry: Entry, owner: Member) -> Entry:
     return entry
 
 
-def steward_of(entry: Entry) -> Member:
+def owner_or_manager_of(entry: Entry) -> Member:
     """Whom a re-review goes to: the owner, or if they have left or lost the right, whoever manages the entry."""
     return entry.owner if entry.allows(entry.owner, Right.PROPOSE) else first_in_charge_of(entry) or entry.owner
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from governance import audit
 from governance.actions.grants import drop_grants
-from governance.actors import AnyActor, atomic_action
+from governance.actors import AnyActor, team_action
 from governance.models import Member
 from governance.snapshots import ledger
 from knowledge.actions.conflicts import reconsider_conflicts
@@ -15,7 +15,7 @@ from knowledge.verbs import Verb
 from search import index
 
 
-@atomic_action
+@team_action
 def add_version(
     *,
     actor: AnyActor,

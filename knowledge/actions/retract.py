@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from django.utils.translation import gettext as _
 
 from governance import audit
-from governance.actors import Actor, AnyActor, atomic_action, whole_workspace_action
+from governance.actors import Actor, AnyActor, team_action, whole_workspace_action
 from governance.errors import Conflict as StateConflict
 from governance.errors import Invalid, NotFound
 from governance.events import announce
@@ -14,7 +14,7 @@ from governance.inputs.text import clean_text
 from governance.models import Member, Scope
 from governance.snapshots import ledger
 from knowledge.actions.conflicts import record_settlement
-from knowledge.actions.entries import reviewable, take_out_of_service
+from knowledge.actions.entries import entry_to_review, take_out_of_service
 from knowledge.events import EntryPurged, EntryRetracted
 from knowledge.models import Conflict, Entry, Retraction, Settlement, Status, Version
 from knowledge.verbs import Verb
@@ -29,12 +29,12 @@ def body_digest(body: str) -> str:
     return hashlib.sha256("".join(body.split()).lstrip("-").encode()).hexdigest()
 
 
-@atomic_action
-def retract(
+@team_action
+def retract_entry(
     *, actor: Actor, entry: Entry, reason: str, version: int | None = None, replacement: Entry | None = None
 ) -> Entry:
     """Retract one version, or with none named, all of them. Everyone who was served them will be told."""
-    entry = reviewable(actor, entry)
+    entry = entry_to_review(actor, entry)
     reason = clean_text(reason, field="reason", limit=MAX_REASON, required=True)
     versions = list(entry.versions.prefetch_related("retractions").order_by("number"))
     if version is not None:
@@ -85,14 +85,14 @@ def retract_versions(
 
 
 @whole_workspace_action
-def purge(*, actor: Actor, entry: Entry) -> Entry:
+def purge_entry(*, actor: Actor, entry: Entry) -> Entry:
     """Remove a retracted entry's text for good. Its id, its audit trail and who was served it remain."""
     entry = Entry.objects.visible_to(actor).find(entry.pk)
     actor.require(Scope.ADMIN)
     if entry.status != Status.RETRACTED:
         raise StateConflict(_("Only a retracted entry can be purged."), code="not_retracted")
     if entry.versions.filter(retractions=None).exists():
-        retract(actor=actor, entry=entry, reason=PURGED)  # The readers of earlier versions have to be told too.
+        retract_entry(actor=actor, entry=entry, reason=PURGED)  # The readers of earlier versions have to be told too.
     remove_text(actor, entry)
     return Entry.objects.get(pk=entry.pk)
 

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from governance import audit
 from governance.actions.workspaces import require_slug
-from governance.actors import Actor, atomic_action, require_admin
+from governance.actors import Actor, require_admin, team_action
 from governance.errors import Conflict, Invalid, NotFound
 from governance.inputs.text import clean_line, clean_lines, clean_tags
 from governance.tenancy import current_workspace_id
@@ -29,7 +29,7 @@ class Fields(TypedDict, total=False):
     procedure: UUID | None
 
 
-@atomic_action
+@team_action
 def create_topic(*, actor: Actor, slug: str, **fields: Unpack[Fields]) -> Topic:
     require_admin(actor)
     topic = Topic(slug=require_slug(slug), name=slug)
@@ -39,13 +39,13 @@ def create_topic(*, actor: Actor, slug: str, **fields: Unpack[Fields]) -> Topic:
     return _save(actor, topic, fields, Verb.TOPIC_CREATED)
 
 
-@atomic_action
+@team_action
 def change_topic(*, actor: Actor, topic: Topic, **fields: Unpack[Fields]) -> Topic:
     require_admin(actor)
     return _save(actor, Topic.objects.find(topic.pk), fields, Verb.TOPIC_CHANGED)
 
 
-@atomic_action
+@team_action
 def delete_topic(*, actor: Actor, topic: Topic) -> None:
     require_admin(actor)
     topic = Topic.objects.find(topic.pk)

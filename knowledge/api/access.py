@@ -22,8 +22,8 @@ class RightField(serializers.ChoiceField):
 
 class AccessReason(serializers.Serializer[access.Reason]):
     right = serializers.ChoiceField(Right.values)
-    through = serializers.ChoiceField([each.value for each in access.Through])
-    on = serializers.ChoiceField([each.value for each in access.On])
+    through = serializers.ChoiceField([each.value for each in access.GrantedThrough])
+    on = serializers.ChoiceField([each.value for each in access.GrantedOn])
     team = Named(allow_null=True)
 
 

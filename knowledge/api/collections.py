@@ -168,7 +168,9 @@ class CollectionViewSet(ListModelMixin, RetrieveMixin, GrantRoutes):
         """Whose right would change if it were restricted, or if its restriction were lifted. For its managers."""
         collection = self.get_object()
         members = self.paginate_queryset(access.relying_on_role(self.actor, collection)) or []
-        return self.get_paginated_response(ShiftSerializer(access.shifts(members, collection), many=True).data)
+        return self.get_paginated_response(
+            ShiftSerializer(access.changes_if_toggled(members, collection), many=True).data
+        )
 
     @extend_schema(responses=GrantedEntry(many=True))
     @action(detail=True, url_path="granted-entries")

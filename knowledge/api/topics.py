@@ -11,12 +11,12 @@ from governance.api.base import ApiViewSet
 from governance.api.fields import Input, Lines, Text
 from knowledge.actions.topics import change_topic, create_topic, delete_topic
 from knowledge.models import Topic
-from knowledge.topics import SeenTopic, as_seen_by, require_topic
+from knowledge.topics import TopicDetail, require_topic, topic_details
 
 _UNLESS_HIDDEN = "An entry's id. Null if there is none, or if the caller may not see it."
 
 
-class TopicSerializer(serializers.Serializer[SeenTopic]):
+class TopicSerializer(serializers.Serializer[TopicDetail]):
     id = serializers.UUIDField(source="topic.pk")
     slug = serializers.CharField(source="topic.slug")
     name = serializers.CharField(source="topic.name")
@@ -50,7 +50,7 @@ class TopicViewSet(ApiViewSet[Topic]):
         return require_topic(self.kwargs["slug"])
 
     def render(self, rows: list[Topic]) -> list[Any]:
-        return [TopicSerializer(seen).data for seen in as_seen_by(self.actor, rows)]
+        return [TopicSerializer(seen).data for seen in topic_details(self.actor, rows)]
 
     def list(self, request: Request) -> Response:
         """The workspace's kinds of problem."""

@@ -7,7 +7,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from governance.forms import ConsoleForm, EditForm, explained
+from governance.forms import ConsoleForm, EditForm, choice_label
 from governance.forms.edits import EditedField
 from governance.grants import Grant
 from governance.models import Member, Right, Team
@@ -28,7 +28,9 @@ class GrantForm(EditForm):
     )
     right = forms.TypedChoiceField(
         label=_("Right"),
-        choices=lambda: [(right.value, explained(right.label, meaning)) for right, meaning in RIGHT_MEANINGS.items()],
+        choices=lambda: [
+            (right.value, choice_label(right.label, meaning)) for right, meaning in RIGHT_MEANINGS.items()
+        ],
         coerce=Right,
         empty_value=None,
         required=False,

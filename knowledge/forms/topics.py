@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from governance.actors import Actor
 from governance.forms import EditForm, LinesField, WordsField
 from knowledge.models import Entry, Kind, Topic
-from knowledge.topics import as_seen_by
+from knowledge.topics import topic_details
 from seconded_client.merges import Merged, merge_list
 
 
@@ -28,7 +28,7 @@ class TopicForm(EditForm):
     def __init__(self, data: Any, actor: Actor, topic: Topic | None = None) -> None:
         named: dict[Kind, Entry | None] = {Kind.PROFILE: None, Kind.PROCEDURE: None}
         if topic:
-            [seen] = as_seen_by(actor, [topic])
+            [seen] = topic_details(actor, [topic])
             named = {Kind.PROFILE: seen.profile, Kind.PROCEDURE: seen.procedure}
         chosen = {kind.value: entry and str(entry.pk) for kind, entry in named.items()}
         super().__init__(data, current=vars(topic) | chosen if topic else None)

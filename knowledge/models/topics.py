@@ -20,7 +20,7 @@ def folded(name: str) -> str:
 
 class TopicQuerySet(TenantQuerySet["Topic"]):
     def visible_to(self, actor: Actor) -> Self:
-        """Everyone reads every topic, but not every entry that one names: see `knowledge.topics.as_seen_by`."""
+        """Everyone reads every topic, but not every entry that one names: see `knowledge.topics.topic_details`."""
         return self.all()
 
     def shared_titles(self) -> dict[UUID, str]:

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from governance.actors import Actor
 from governance.admission import urgent
-from governance.forms import refusals_on
+from governance.forms import show_refusals_on
 from governance.forms.access import GivingBackForm
 from governance.forms.members import MemberFilterForm
 from governance.grants import grantees_of, grants_on
@@ -39,7 +39,7 @@ def grants(request: HttpRequest, actor: Actor, slug: str = "", pk: UUID | None =
     members = Member.objects.visible_to(actor).present().order_by("name")
     form = GrantForm(posted(request), held, list(members), list(Team.objects.visible_to(actor).order_by("name")))
     if form.is_valid():
-        with refusals_on(form):
+        with show_refusals_on(form):
             grantee, right = form.cleaned_data["grantee"], form.cleaned_data["right"]
             right = None if "take_away" in request.POST else right
             grant(actor=actor, target=target, grantee=grantee, right=right)
@@ -82,7 +82,7 @@ def restriction(request: HttpRequest, actor: Actor, slug: str) -> HttpResponse:
     form = GivingBackForm(posted(request), collection, Verb.RESTRICTED) if is_lifting else RestrictForm(posted(request))
     affected = access.relying_on_role(actor, collection)
     if form.is_valid():
-        with refusals_on(form):
+        with show_refusals_on(form):
             if is_lifting:
                 change_collection(actor=actor, collection=collection, is_restricted=False)
                 messages.success(request, _("Roles give their rights here again."))
@@ -95,7 +95,7 @@ def restriction(request: HttpRequest, actor: Actor, slug: str) -> HttpResponse:
         "collection": collection,
         "form": form,
         "page": page,
-        "shifts": access.shifts(list(page), collection),
+        "shifts": access.changes_if_toggled(list(page), collection),
         "is_affected": affected.filter(pk=actor.member.pk).exists(),
         "has_reviewers": Member.objects.active().filter(grantees_of(collection, Right.REVIEW)).exists(),
     }

@@ -4,7 +4,7 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 
 from governance.actors import Actor, require_admin
-from governance.forms import refusals_on
+from governance.forms import show_refusals_on
 from governance.models import Right, Team
 from governance.views.base import console_view, edits_team_data, go_to, page_of, posted
 from knowledge.actions.collections import change_collection, collection_called, create_collection, require_manager
@@ -19,7 +19,7 @@ def collections(request: HttpRequest, actor: Actor) -> HttpResponse:
     if form.is_bound:
         require_admin(actor)  # Nobody else is shown the form, or a refusal on it.
     if form.is_valid():
-        with refusals_on(form):
+        with show_refusals_on(form):
             made = create_collection(actor=actor, **form.cleaned_data)
             return go_to(actor, "collection-grants" if made.is_restricted else "collection", made.slug)
     context = {
@@ -37,7 +37,7 @@ def collection_page(request: HttpRequest, actor: Actor, slug: str) -> HttpRespon
     require_manager(actor, collection)
     form = CollectionForm(posted(request), collection, Team.objects.visible_to(actor).order_by("name"))
     if form.is_valid():
-        with refusals_on(form):
+        with show_refusals_on(form):
             if form.changes:
                 change_collection(actor=actor, collection=collection, **form.settings)
             messages.success(request, _("Saved."))

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from governance import audit
 from governance.actors import Actor, AnyActor, private_action
 from governance.errors import Conflict
-from memory.actions.edit import changeable
+from memory.actions.edit import memory_to_change
 from memory.actions.merge import unmerge
 from memory.models import Layer, Memory, Served
 from memory.verbs import Verb
@@ -17,7 +17,7 @@ from search import index
 
 @private_action
 def archive_memory(*, actor: Actor, memory: Memory) -> Memory:
-    memory = changeable(actor, memory)
+    memory = memory_to_change(actor, memory)
     actor.require_person()
     if memory.pinned:
         raise Conflict(_("A pinned memory is never archived. Unpin it first."), code="pinned")
@@ -29,7 +29,7 @@ def archive_memory(*, actor: Actor, memory: Memory) -> Memory:
 @private_action
 def bring_back(*, actor: Actor, memory: Memory) -> Memory:
     """Out of the archive, or out of the memory that it was merged into."""
-    memory = changeable(actor, memory)
+    memory = memory_to_change(actor, memory)
     actor.require_person()
     if memory.merged_into_id and not unmerge(actor, [memory]):
         raise Conflict(_("Another memory now says exactly this."), code="duplicate")
@@ -53,13 +53,15 @@ def unarchive(actor: AnyActor, memories: Sequence[Memory]) -> Sequence[Memory]:
     return memories
 
 
-def move(actor: AnyActor, memories: Sequence[Memory], layer: Layer, *, for_good: bool = False) -> Sequence[Memory]:
+def move_to_layer(
+    actor: AnyActor, memories: Sequence[Memory], layer: Layer, *, for_good: bool = False
+) -> Sequence[Memory]:
     _set(memories, layer=layer, layer_is_chosen=for_good)
     audit.record_all(actor, [(Verb.MOVED, memory, {"layer": layer}) for memory in memories])
     return memories
 
 
-def drop(actor: AnyActor, memories: Sequence[Memory]) -> Sequence[Memory]:
+def delete_archived(actor: AnyActor, memories: Sequence[Memory]) -> Sequence[Memory]:
     """Delete archived memories. Unlike erased ones, they can be learned again, or restored from a snapshot."""
     ids = [memory.pk for memory in memories]
     index.remove(ids)

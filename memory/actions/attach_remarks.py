@@ -85,13 +85,13 @@ class _Conversation:
         return len(shared), max((at for _text, at in latest), default=self.session.created_at)
 
 
-def surround_written(actor: Actor, memories: Sequence[Memory]) -> None:
+def attach_remarks(actor: Actor, memories: Sequence[Memory]) -> None:
     """For unsaved memories: what had been said by the time that they were written. Capture adds what follows."""
     for memory, conversation in _homes(actor, memories):
         _take(memory, conversation, conversation.around_moment(memory.occurred_at))
 
 
-def surround_recent(actor: Actor, session: Session) -> None:
+def update_recent_remarks(actor: Actor, session: Session) -> None:
     """Bring up to date the memories that the events after `session.captured` are near to."""
     conversation = _Conversation(session)
     settled = [turn for turn in conversation.turns if turn.sequence <= session.captured][-AFTER - 1 : -AFTER]

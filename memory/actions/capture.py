@@ -17,13 +17,13 @@ from governance.errors import Conflict, Invalid
 from governance.models import Job, Scope, Via
 from governance.tenancy import workspace_scope
 from inference.language_model import ModelError
-from memory.actions.attach_remarks import surround_recent
+from memory.actions.attach_remarks import update_recent_remarks
 from memory.actions.edit import edit_memory
 from memory.actions.remember import remember
-from memory.capture.qualifiers import Qualifier, find_qualifiers, governing, qualified
+from memory.capture.qualifiers import Qualifier, find_qualifiers, qualifiers_for, with_qualifiers
 from memory.capture.recalled import Recalled
 from memory.capture.rule_based import as_lesson, find_lessons, sources_of
-from memory.capture.turns import Find, Turn
+from memory.capture.turns import FoundLesson, Turn
 from memory.capture.with_model import ask_for_lessons
 from memory.lessons import Lesson, text_digest
 from memory.models import Derivation, Event, EventType, Kind, Memory, Session, Sighting, State, Tombstone, audiences_of
@@ -60,11 +60,11 @@ def capture(job: Job) -> dict[str, Any]:
                 finds += _written(stretch, finds, after=session.captured)
             except ModelError as error:
                 result["fallback"] = str(error)
-            found += [(find, governing(find, qualifiers)) for find in finds]
+            found += [(find, qualifiers_for(find, qualifiers)) for find in finds]
         with workspace_scope(job.workspace_id):
             recalled = Recalled(actor.member)
             new = [(find, governed_by) for find, governed_by in found if find not in recalled]
-        result["memories"] += _keep(actor=actor, session=session, through=through, found=new, standing=qualifiers)
+        result["memories"] += _keep(actor=actor, session=session, through=through, found=new, in_force=qualifiers)
 
 
 def _turns(session: Session, through: int) -> list[Turn]:
@@ -81,7 +81,7 @@ def _between_resets(turns: Sequence[Turn]) -> list[list[Turn]]:
     return [list(stretch) for _n, stretch in groupby(turns, lambda turn: sum(at < turn.sequence for at in resets))]
 
 
-def _written(turns: Sequence[Turn], by_rule: Sequence[Find], *, after: int) -> list[Find]:
+def _written(turns: Sequence[Turn], by_rule: Sequence[FoundLesson], *, after: int) -> list[FoundLesson]:
     """What a model adds to the rules, if there is one."""
     model = settings.SECONDED_LANGUAGE_MODEL
     finds = ask_for_lessons(model, turns, after=after) if model else ()
@@ -94,8 +94,8 @@ def _keep(
     actor: Actor,
     session: Session,
     through: int,
-    found: Sequence[tuple[Find, Sequence[Qualifier]]],
-    standing: Sequence[Qualifier],
+    found: Sequence[tuple[FoundLesson, Sequence[Qualifier]]],
+    in_force: Sequence[Qualifier],
 ) -> int:
     """Store the lessons, unless another run has, or their words were erased while they were being read."""
     read = {turn.id: turn.text for find, qualifiers in found for turn in sources_of(find, qualifiers)}
@@ -103,8 +103,8 @@ def _keep(
         return 0
     if not Session.objects.filter(pk=session.pk, captured=session.captured).update(captured=through):
         return 0
-    _qualify_what_the_agent_wrote(actor, session, standing)
-    _qualify_in_hindsight(actor, session, standing)
+    _qualify_what_the_agent_wrote(actor, session, in_force)
+    _qualify_in_hindsight(actor, session, in_force)
     count = 0
     for find, qualifiers in found:
         lesson = as_lesson(find, qualifiers, session.name)
@@ -114,7 +114,7 @@ def _keep(
                 memory, is_new = remember(actor=actor, lesson=lesson)
                 _link(memory, sources_of(find, qualifiers))
                 count += is_new
-    surround_recent(actor, session)
+    update_recent_remarks(actor, session)
     return count
 
 
@@ -156,10 +156,10 @@ def _qualify_in_hindsight(actor: Actor, session: Session, qualifiers: Sequence[Q
 
 def _qualify(actor: Actor, memory: Memory, at: Event, qualifiers: Sequence[Qualifier]) -> None:
     moment = Turn(id=at.pk, sequence=at.sequence, type=at.type, occurred_at=at.occurred_at)
-    find = Find(text=memory.text, kind=Kind(memory.kind), quote="", turns=(moment,), claims=())
-    if applying := governing(find, qualifiers):
+    find = FoundLesson(text=memory.text, kind=Kind(memory.kind), quote="", turns=(moment,), claims=())
+    if applying := qualifiers_for(find, qualifiers):
         lesson = Lesson(text=memory.text, quote=memory.quote, context=memory.context, applies_when=memory.applies_when)
-        lesson = qualified(lesson, applying)
+        lesson = with_qualifiers(lesson, applying)
         changes: dict[str, Any] = {
             name: getattr(lesson, name) for name in ("quote", "context", "applies_when", "temporary")
         }

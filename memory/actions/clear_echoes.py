@@ -28,7 +28,7 @@ def unsure_echoes(has_model: bool) -> QuerySet[Sighting]:
     return Sighting.objects.exclude(resembles=[]).order_by("created_at") if has_model else Sighting.objects.none()
 
 
-def look_again(actor: SystemActor, pk: UUID, entailer: Entailer | None) -> None:
+def recheck_echo(actor: SystemActor, pk: UUID, entailer: Entailer | None) -> None:
     assert entailer
     with workspace_scope(actor.workspace.pk):
         if (sighting := Sighting.objects.select_related("memory").filter(pk=pk).first()) is None:
@@ -67,4 +67,6 @@ def _was_counted(sighting: Sighting, others: Sequence[Sighting]) -> bool:
     return any(same_occasion(sighting, other) for other in others if not other.is_echo)
 
 
-backlog = Backlog(job_kind=JOB_KIND, label=_("Telling echoes from new lessons"), waiting=unsure_echoes, work=look_again)
+backlog = Backlog(
+    job_kind=JOB_KIND, label=_("Telling echoes from new lessons"), waiting=unsure_echoes, work=recheck_echo
+)

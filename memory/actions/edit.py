@@ -14,8 +14,8 @@ from governance.models import Scope
 from memory import lessons
 from memory.actions.keep import keep
 from memory.actions.merge import release_twins
-from memory.echoes import Echo, doubt_echoes, find_echoes, note_origins
-from memory.inherited_conditions import keep_limits
+from memory.echoes import Echo, find_echoes, note_origins, queue_unsure_echoes
+from memory.inherited_conditions import inherit_conditions
 from memory.lessons import Lesson
 from memory.models import EarlierWording, Memory, Pair, PairStatus, Tombstone, audiences_of
 from memory.sightings import sighting_of
@@ -26,7 +26,7 @@ from search.similarity.same_matter import restates
 _WHAT_BINDS_A_ONE_OFF = ("temporary", "expires_at", "context", "quote")
 
 
-def changeable(actor: Actor, memory: Memory) -> Memory:
+def memory_to_change(actor: Actor, memory: Memory) -> Memory:
     """The memory as it is now, if the actor is its owner or the agent that wrote it."""
     memory = Memory.objects.visible_to(actor).find(memory.pk)
     actor.require(Scope.REMEMBER)
@@ -40,11 +40,11 @@ def edit_memory(
     *, actor: Actor, memory: Memory, is_open: bool | None = None, pinned: bool | None = None, **changes: Any
 ) -> Memory:
     """Change any of a lesson's fields, pin a memory, or open it to all of its owner's agents. Old wordings are kept."""
-    memory = changeable(actor, memory)
+    memory = memory_to_change(actor, memory)
     if memory.archived_at:
         raise Conflict(_("This memory is in the archive. Bring it back first."), code="archived")
     before, indexed, audience = _as_lesson(memory), lessons.as_document(memory, actor.workspace), memory.audience
-    lessons.write_onto(memory, replace(before, **changes), actor.workspace)
+    lessons.fill_memory(memory, replace(before, **changes), actor.workspace)
     changed = {name for name in changes if getattr(memory, name) != getattr(before, name)}
     if is_open is not None and is_open != memory.is_open:
         _set_audience(actor, memory, is_open=is_open)
@@ -64,7 +64,7 @@ def edit_memory(
     is_rewritten = "text" in changed and not restates(memory.text, before.text)
     echo = _as_if_written(actor, memory) if "text" in changed else None
     if is_rewritten:
-        keep_limits(actor, [memory], [echo])
+        inherit_conditions(actor, [memory], [echo])
     inherited = (*Memory.WORDING, *_WHAT_BINDS_A_ONE_OFF)  # An echo may have taken these from what it repeats.
     changed |= {name for name in inherited if getattr(memory, name) != getattr(before, name)}
     _require_distinct(memory)
@@ -117,7 +117,7 @@ def _start_counting_afresh(actor: Actor, memory: Memory, echo: Echo | None) -> N
     memory.sightings.update(is_superseded=True)
     sighting = sighting_of(memory, memory, actor.workspace, is_echo=echo is not None)
     sighting.occurred_at = timezone.now()
-    doubt_echoes(actor, [sighting], [echo])
+    queue_unsure_echoes(actor, [sighting], [echo])
     sighting.save()
 
 

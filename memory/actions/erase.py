@@ -22,18 +22,18 @@ from governance.events import announce
 from governance.jobs import lanes, runner, scheduler
 from governance.models import Job, Scope
 from governance.snapshots import ledger
-from governance.tenancy import current_transaction, impatient, workspace_scope
-from memory.actions.edit import changeable
-from memory.actions.merge import lent_by, take_back_labels
+from governance.tenancy import current_transaction, lock_timeout, workspace_scope
+from memory.actions.edit import memory_to_change
+from memory.actions.merge import sightings_from, take_back_labels
 from memory.decay import cited
 from memory.erasure import quote_search
-from memory.erasure.copies import blank_events, erase_remarks, spend
+from memory.erasure.copies import blank_events, erase_remarks, record_erased_events
 from memory.erasure.losses import Loss, losses_from
 from memory.erasure.quote_search import Erased, Search
 from memory.erasure.tombstones import tombstones_for
 from memory.events import MemoriesErased, SessionErased
 from memory.models import Erasure, Event, Memory, MemoryQuerySet, Served, Session, Tombstone
-from memory.remarks import Whence
+from memory.remarks import RemarkSources
 from memory.verbs import Verb
 from search import index
 
@@ -47,10 +47,10 @@ HEAD_START = timedelta(seconds=20)
 @private_action
 def erase_memory(*, actor: Actor, memory: Memory) -> Job | None:
     """Remove a memory and every copy of it, for good. Returns the job for older rows, if there are any."""
-    return wipe(actor, [changeable(actor, memory)])
+    return erase_unchecked(actor, [memory_to_change(actor, memory)])
 
 
-def forgettable(actor: Actor, where: conditions.Context | None = None, **wanted: Any) -> MemoryQuerySet:
+def memories_to_forget(actor: Actor, where: conditions.Context | None = None, **wanted: Any) -> MemoryQuerySet:
     """What the actor could erase by this filter. An empty one is refused, since it would mean everything."""
     actor.require(Scope.REMEMBER)
     if not conditions.facets(where or {}) and all(value in ("", None) for value in wanted.values()):
@@ -69,13 +69,13 @@ def erase_memories(*, actor: Actor, memories: MemoryQuerySet) -> Job | None:
     ids = list(memories.values_list("pk", flat=True))
     own = Memory.objects.visible_to(actor).filter(**{"agent": actor.agent} if actor.agent else {})
     for other in Memory.objects.filter(pk__in=ids).exclude(pk__in=own.filter(pk__in=ids))[:1]:
-        changeable(actor, other)  # It says why not.
+        memory_to_change(actor, other)  # It says why not.
     return _erase(actor, ids)
 
 
 def _erase(actor: Actor, ids: Sequence[UUID]) -> Job | None:
     if len(ids) <= FEW:
-        return wipe(actor, list(Memory.objects.filter(pk__in=ids)))
+        return erase_unchecked(actor, list(Memory.objects.filter(pk__in=ids)))
     job = jobs.start(actor, JOB_KIND, HEAD_START, memories=list(map(str, ids)))
     current_transaction().afterwards.append(partial(_get_ahead_of, job, actor))
     return job
@@ -86,35 +86,35 @@ def erase_session(*, actor: Actor, session: Session, with_memories: bool = False
     """Remove a session's events and the prompts on its receipts, and if asked, the memories captured from it."""
     session = Session.objects.visible_to(actor).find(session.pk)
     actor.require(Scope.REMEMBER)
-    spend(actor, session.owner_id, session.events.filter(is_redacted=False).exclude(text="").iterator())
+    record_erased_events(actor, session.owner_id, session.events.filter(is_redacted=False).exclude(text="").iterator())
     if with_memories:
         captured = Memory.objects.filter(derivations__event__session=session).distinct()
-        _erase(actor, [changeable(actor, memory).pk for memory in captured])
-    wipe_session(actor, session, with_memories=with_memories)
+        _erase(actor, [memory_to_change(actor, memory).pk for memory in captured])
+    erase_session_unchecked(actor, session, with_memories=with_memories)
 
 
-def wipe_session(actor: AnyActor, session: Session, *, with_memories: bool = False) -> None:
+def erase_session_unchecked(actor: AnyActor, session: Session, *, with_memories: bool = False) -> None:
     ledger.note("session_erased", session=session.pk)
     announce(SessionErased(actor, session))
-    erase_remarks(actor, session.owner_id, Whence("session", {str(session.pk), session.name}))
+    erase_remarks(actor, session.owner_id, RemarkSources("session", {str(session.pk), session.name}))
     audit.record(actor, Verb.SESSION_ERASED, session, with_memories=with_memories)
     session.delete()
 
 
-def wipe(actor: AnyActor, memories: Sequence[Memory]) -> Job | None:
+def erase_unchecked(actor: AnyActor, memories: Sequence[Memory]) -> Job | None:
     """Erase them with no check of rights."""
     erasures = _remove(actor, memories)
     return None if quote_search.search_newest(actor, erasures) else jobs.start(actor, JOB_KIND)
 
 
-def bury(memory_id: UUID, audience: UUID, tombstones: Iterable[Mapping[str, Any]], at: datetime) -> None:
+def store_tombstones(memory_id: UUID, audience: UUID, tombstones: Iterable[Mapping[str, Any]], at: datetime) -> None:
     """Store the tombstones of a memory's wordings."""
     Tombstone.objects.bulk_create(
         Tombstone(memory_id=memory_id, audience=audience, created_at=at, **each) for each in tombstones
     )
 
 
-def foresee_losses(actor: Actor, memories: Sequence[Memory]) -> list[Loss]:
+def preview_losses(actor: Actor, memories: Sequence[Memory]) -> list[Loss]:
     return losses_from(actor, [search for search, _theirs in _searches_for(actor, memories)])
 
 
@@ -145,15 +145,15 @@ def finish_erasing(job: Job) -> dict[str, Any]:
     return {}
 
 
-scheduler.whenever(JOB_KIND, Erasure.objects.exists)
+scheduler.start_when_needed(JOB_KIND, Erasure.objects.exists)
 
 
 def _get_ahead_of(job: Job, actor: Actor) -> None:
     """It is too late to refuse, so this waits for its locks. If it loses a deadlock, the job does the rest."""
-    with impatient(0), suppress(Busy):
+    with lock_timeout(0), suppress(Busy):
         erasures = _remove_in_steps(job, actor)
         quote_search.search_newest(SystemActor(actor.workspace, "erasure"), erasures)
-    runner.hasten(job)
+    runner.run_now(job)
 
 
 def _remove_in_steps(job: Job, actor: Actor) -> list[Erasure]:
@@ -196,11 +196,11 @@ def _remove(actor: AnyActor, memories: Sequence[Memory]) -> list[Erasure]:
         for memory, erased in zip(theirs, search.erased, strict=True):
             _leave_tombstones(actor, memory, erased)
             if memory.merged_into_id:
-                lent_by(memory).delete()
+                sightings_from(memory).delete()
                 take_back_labels(actor, memory)
         sources = {each.event_id for memory in theirs for each in memory.derivations.all()}
         blank_events(actor, search.owner, Event.objects.filter(pk__in=sources))
-        erase_remarks(actor, search.owner, Whence("memory", set(map(str, ids))))
+        erase_remarks(actor, search.owner, RemarkSources("memory", set(map(str, ids))))
         index.remove(ids)
         Served.objects.filter(owner=search.owner, document__in=ids).delete()
         audit.record_all(actor, [(Verb.ERASED, memory, {}) for memory in theirs])
@@ -210,7 +210,9 @@ def _remove(actor: AnyActor, memories: Sequence[Memory]) -> list[Erasure]:
 
 
 def _as_erased(memories: Sequence[Memory]) -> list[Erased]:
-    sightings = {each: [*each.sightings.all(), *(lent_by(each) if each.merged_into_id else ())] for each in memories}
+    sightings = {
+        each: [*each.sightings.all(), *(sightings_from(each) if each.merged_into_id else ())] for each in memories
+    }
     names = {sighting.session for each in memories for sighting in each.sightings.all()}
     named = defaultdict(set)
     for name, pk in Session.objects.called(names - {""}, of=memories[0].owner_id).values_list("name", "pk"):
@@ -234,6 +236,6 @@ def _as_erased(memories: Sequence[Memory]) -> list[Erased]:
 
 def _leave_tombstones(actor: AnyActor, memory: Memory, erased: Erased) -> None:
     tombstones = tombstones_for(set(erased.texts), set(erased.quotes), actor.workspace, memory.partition)
-    bury(memory.pk, memory.audience, tombstones, timezone.now())
+    store_tombstones(memory.pk, memory.audience, tombstones, timezone.now())
     which = {"memory": memory.pk, "audience": memory.audience, "terms": memory.terms_digest}
     ledger.note("memory_erased", **which, tombstones=tombstones, at=timezone.now())

@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 
 from governance.actors import AnyActor
 from governance.models import Member
-from memory.actions.erase import IN_A_TRANSACTION, wipe, wipe_session
+from memory.actions.erase import IN_A_TRANSACTION, erase_session_unchecked, erase_unchecked
 from memory.models import Memory, Session
 
 
@@ -16,11 +16,11 @@ def memories_due() -> QuerySet[Memory]:
     return Memory.objects.filter(owner__in=Member.objects.due_for_erasure())
 
 
-def wipe_sessions(actor: AnyActor, sessions: QuerySet[Session]) -> None:
+def erase_their_sessions(actor: AnyActor, sessions: QuerySet[Session]) -> None:
     for session in sessions:
-        wipe_session(actor, session)
+        erase_session_unchecked(actor, session)
 
 
-def wipe_memories(actor: AnyActor, memories: QuerySet[Memory]) -> None:
+def erase_their_memories(actor: AnyActor, memories: QuerySet[Memory]) -> None:
     while some := list(memories[:IN_A_TRANSACTION]):  # Each may take its twins with it.
-        wipe(actor, some)
+        erase_unchecked(actor, some)

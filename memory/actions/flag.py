@@ -6,7 +6,7 @@ from uuid import UUID
 from governance import audit
 from governance.actors import Actor, SystemActor, private_action
 from governance.events import announce
-from memory.actions.edit import changeable
+from memory.actions.edit import memory_to_change
 from memory.events import MemoriesFlagged
 from memory.models import Memory
 from memory.verbs import Verb
@@ -23,7 +23,7 @@ def flag_memories(*, actor: SystemActor, memories: Sequence[Memory], entry_id: U
 @private_action
 def unflag_memory(*, actor: Actor, memory: Memory) -> Memory:
     """Put it back in recall: its owner says that it does not depend on what was retracted."""
-    memory = changeable(actor, memory)
+    memory = memory_to_change(actor, memory)
     actor.require_person()
     if memory.flagged_for:
         memory.flagged_for, memory.is_compared = None, False

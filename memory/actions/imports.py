@@ -12,10 +12,10 @@ from governance.models import Agent, Scope
 from governance.tenancy import workspace_scope
 from memory import lessons
 from memory.actions.archive import archive
-from memory.actions.remember import store, unsaved
-from memory.actions.sessions import append, is_paused, not_erased, not_in, outside_pauses
+from memory.actions.remember import build_memory, store
+from memory.actions.sessions import append, is_paused, new_events, not_erased, outside_pauses
 from memory.echoes import Echo, find_echoes, served_to
-from memory.inherited_conditions import keep_limits
+from memory.inherited_conditions import inherit_conditions
 from memory.lessons import Lesson, text_digest
 from memory.models import Event, Memory, Provenance, Session, State, Tombstone, audiences_of
 from memory.remarks import Remark, added_to
@@ -23,7 +23,7 @@ from memory.verbs import Verb
 
 
 @dataclass(frozen=True)
-class Arrival:
+class ImportedLesson:
     """A lesson, and what an export of ours knew about it."""
 
     lesson: Lesson
@@ -36,26 +36,28 @@ class Arrival:
     said: Sequence[str] = ()
 
 
-class Precedent(NamedTuple):
+class ExistingMatch(NamedTuple):
     twin: Memory | None
     was_erased: bool
 
 
-def as_memory(actor: Actor, arrival: Arrival) -> Memory:
+def as_memory(actor: Actor, given: ImportedLesson) -> Memory:
     """The unsaved memory. Only when a person imports it does the file decide its agent, audience and expiry."""
-    memory = unsaved(actor, arrival.lesson)
+    memory = build_memory(actor, given.lesson)
     memory.source = Provenance.IMPORT
-    memory.said = added_to([], (Remark(text=text, session=memory.session) for text in arrival.said))
-    if arrival.is_exported and actor.is_person:
+    memory.said = added_to([], (Remark(text=text, session=memory.session) for text in given.said))
+    if given.is_exported and actor.is_person:
         # Its owner may have kept a one-off, or said that it is none.
-        lessons.write_onto(memory, arrival.lesson, actor.workspace)
+        lessons.fill_memory(memory, given.lesson, actor.workspace)
         lessons.fingerprint(memory, actor.workspace)
-        memory.agent, memory.pinned = arrival.agent, arrival.is_pinned and not arrival.is_archived
-        memory.audience = arrival.agent.pk if arrival.agent and not arrival.is_open else actor.member.pk
+        memory.agent, memory.pinned = given.agent, given.is_pinned and not given.is_archived
+        memory.audience = given.agent.pk if given.agent and not given.is_open else actor.member.pk
     return memory
 
 
-def precedents(actor: Actor, arrivals: Sequence[Arrival], memories: Sequence[Memory]) -> list[Precedent]:
+def existing_matches(
+    actor: Actor, imported: Sequence[ImportedLesson], memories: Sequence[Memory]
+) -> list[ExistingMatch]:
     """For each, the memory that says it already, and whether its words or its quote have been erased."""
     known: dict[tuple[str, str], list[Memory]] = {}
     for memory in Memory.objects.visible_to(actor).filter(text_digest__in=[each.text_digest for each in memories]):
@@ -65,42 +67,42 @@ def precedents(actor: Actor, arrivals: Sequence[Arrival], memories: Sequence[Mem
     digests = [*filter(None, quotes), *(each.text_digest for each in memories)]
     erased = set(tombstones.filter(text_digest__in=digests).values_list("text_digest", flat=True))
 
-    def precedent(arrival: Arrival, memory: Memory, quote: str) -> Precedent:
+    def precedent(given: ImportedLesson, memory: Memory, quote: str) -> ExistingMatch:
         twins = known.get((memory.text_digest, memory.terms_digest), [])
-        if arrival.is_exported and actor.is_person:  # Two agents may each have had it.
+        if given.is_exported and actor.is_person:  # Two agents may each have had it.
             twins = [each for each in twins if each.audience == memory.audience or each.agent_id == memory.agent_id]
-        return Precedent(next(iter(twins), None), was_erased=not erased.isdisjoint([memory.text_digest, quote]))
+        return ExistingMatch(next(iter(twins), None), was_erased=not erased.isdisjoint([memory.text_digest, quote]))
 
-    return list(map(precedent, arrivals, memories, quotes))
+    return list(map(precedent, imported, memories, quotes))
 
 
-def import_memories(*, actor: Actor, arrivals: Sequence[Arrival]) -> list[Memory | Precedent]:
+def import_memories(*, actor: Actor, imported: Sequence[ImportedLesson]) -> list[Memory | ExistingMatch]:
     """For each, its new memory, or what stood in its way."""
     actor.require(Scope.REMEMBER)
-    written = [as_memory(actor, arrival) for arrival in arrivals]
+    written = [as_memory(actor, given) for given in imported]
     with workspace_scope(actor.workspace.pk):
         comparer = served_to(actor.member)
         found = find_echoes(actor.member, written, comparer)
         echoes = [
             Echo(echo.origins if echo else frozenset()) if each.is_echo else echo
-            for echo, each in zip(found, arrivals, strict=True)
+            for echo, each in zip(found, imported, strict=True)
         ]
-        keep_limits(actor, written, echoes)
-        results = _store_new(actor=actor, arrivals=arrivals, written=written, echoes=echoes)
+        inherit_conditions(actor, written, echoes)
+        results = _store_new(actor=actor, imported=imported, written=written, echoes=echoes)
         comparer.lend_vectors([each.pk for each in results if isinstance(each, Memory)])
         return results
 
 
 @private_action
 def _store_new(
-    *, actor: Actor, arrivals: Sequence[Arrival], written: Sequence[Memory], echoes: Sequence[Echo | None]
-) -> list[Memory | Precedent]:
-    results: list[Memory | Precedent] = [*precedents(actor, arrivals, written)]
+    *, actor: Actor, imported: Sequence[ImportedLesson], written: Sequence[Memory], echoes: Sequence[Echo | None]
+) -> list[Memory | ExistingMatch]:
+    results: list[Memory | ExistingMatch] = [*existing_matches(actor, imported, written)]
     new = [at for at, precedent in enumerate(results) if precedent == (None, False)]
     stored = store(actor=actor, written=[written[at] for at in new], echoes=[echoes[at] for at in new])
     for at, (memory, is_new) in zip(new, stored, strict=True):
-        results[at] = memory if is_new else Precedent(memory, was_erased=False)
-    if archived := [written[at] for at in new if arrivals[at].is_archived and results[at] is written[at]]:
+        results[at] = memory if is_new else ExistingMatch(memory, was_erased=False)
+    if archived := [written[at] for at in new if imported[at].is_archived and results[at] is written[at]]:
         archive(actor, archived)
     return results
 
@@ -113,7 +115,7 @@ def session_called(actor: Actor, name: str, agent: str | None) -> Session | None
     return (sessions.filter(agent__name=agent) if agent else sessions.filter(agent=None)).first()
 
 
-def heard(actor: Actor, events: Sequence[Event]) -> list[Event]:
+def importable_events(actor: Actor, events: Sequence[Event]) -> list[Event]:
     """The events, less those from while capture was paused, and those that have been erased."""
     return [] if is_paused(actor) else not_erased(actor, outside_pauses(actor, events))
 
@@ -125,7 +127,7 @@ def import_events(
     """Add to a session, or make one. Nothing is captured from them: an import lists its memories itself."""
     actor.require(Scope.REMEMBER)
     session = session and Session.objects.visible_to(actor).find(session.pk)
-    if not (new := not_in(session, heard(actor, events))):
+    if not (new := new_events(session, importable_events(actor, events))):
         return session
     is_over = session is None or session.ended_at is not None
     agent = actor.agent or agent

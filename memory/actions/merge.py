@@ -49,7 +49,7 @@ def unmerge(actor: AnyActor, twins: Sequence[Memory], *, archived: bool = False)
         twin.refresh_from_db()
         if (into := twin.merged_into) is None or twin.duplicate():
             continue
-        lent_by(twin).update(memory=twin)
+        sightings_from(twin).update(memory=twin)
         twin.sightings.filter(merged_from=twin.pk).update(merged_from=None)
         take_back_labels(actor, twin)
 
@@ -74,7 +74,7 @@ def release_twins(actor: AnyActor, memory: Memory) -> None:
         memory.refresh_from_db(fields=["tags", "facets", "said"])
 
 
-def lent_by(twin: Memory) -> QuerySet[Sighting]:
+def sightings_from(twin: Memory) -> QuerySet[Sighting]:
     """The sightings that were this twin's, or its own twins', before it was merged."""
     return Sighting.objects.filter(memory__in=_heirs(twin), merged_from__in=_family(twin))
 

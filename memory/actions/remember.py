@@ -8,16 +8,16 @@ from django.utils.translation import gettext as _
 
 from governance import audit, limits
 from governance.actors import Actor, private_action
-from governance.errors import Conflict, Invalid, TooLarge, naming
+from governance.errors import Conflict, Invalid, TooLarge, about_item
 from governance.inputs.text import MAX_LINES
 from governance.models import Scope, Via
 from governance.tenancy import workspace_scope
 from memory import lessons, remarks
 from memory.actions.archive import unarchive
-from memory.actions.attach_remarks import surround_written
+from memory.actions.attach_remarks import attach_remarks
 from memory.actions.keep import keep
-from memory.echoes import Echo, doubt_echoes, find_echoes, note_origins, served_to
-from memory.inherited_conditions import keep_limits
+from memory.echoes import Echo, find_echoes, note_origins, queue_unsure_echoes, served_to
+from memory.inherited_conditions import inherit_conditions
 from memory.lessons import Lesson
 from memory.models import Memory, Provenance, Tombstone, audiences_of
 from memory.sightings import Occasions, sighting_of
@@ -47,12 +47,12 @@ def remember_all(*, actor: Actor, batch: Sequence[Lesson]) -> list[Remembered]:
     written = []
     for position, lesson in enumerate(batch):
         with _naming(position, batch):
-            written.append(unsaved(actor, lesson))
+            written.append(build_memory(actor, lesson))
     with workspace_scope(actor.workspace.pk):
         # Comparing by meaning is the slow part, so it is done before other writers are made to wait.
         comparer = served_to(actor.member)
         echoes = find_echoes(actor.member, written, comparer)
-        keep_limits(actor, written, echoes)
+        inherit_conditions(actor, written, echoes)
         results = store(actor=actor, written=written, echoes=echoes)
         comparer.lend_vectors([result.memory.pk for result in results if result.is_new])
         return results
@@ -63,11 +63,11 @@ def require_small_batch(characters: int) -> None:
         raise TooLarge(_("A batch holds at most %(limit)d characters. Send smaller ones.") % {"limit": MAX_BATCH_TEXT})
 
 
-def unsaved(actor: Actor, lesson: Lesson) -> Memory:
+def build_memory(actor: Actor, lesson: Lesson) -> Memory:
     """The memory that a lesson would become: cleaned, masked, and marked if it is a one-off."""
     blank = Memory(owner=actor.member, agent=actor.agent, audience=actor.caller_id)
     blank.source = Provenance.CAPTURE if actor.via == Via.JOB else actor.via
-    memory = lessons.write_onto(blank, lesson, actor.workspace)
+    memory = lessons.fill_memory(blank, lesson, actor.workspace)
     memory.temporary = memory.temporary or lessons.sounds_temporary(memory)
     if memory.temporary and not (actor.is_person and memory.expires_at):
         soon = lessons.one_off_expiry(actor.workspace)
@@ -80,7 +80,7 @@ def unsaved(actor: Actor, lesson: Lesson) -> Memory:
 def store(*, actor: Actor, written: Sequence[Memory], echoes: Sequence[Echo | None]) -> list[Remembered]:
     """Save those that are new, and add a sighting to each. `echoes` has an item for each that was written."""
     _require_not_erased(actor, written)
-    surround_written(actor, [each for each in written if each.source not in (Provenance.CAPTURE, Provenance.IMPORT)])
+    attach_remarks(actor, [each for each in written if each.source not in (Provenance.CAPTURE, Provenance.IMPORT)])
     known: dict[str, list[Memory]] = {memory.text_digest: [] for memory in written}
     audiences = {memory.audience for memory in written}
     for memory in Memory.objects.filter(audience__in=audiences, text_digest__in=known).order_by("-merged_into"):
@@ -125,7 +125,7 @@ def _add_sightings(
         elif memory.source != again.source:  # A program wrote it in this sitting, and now perhaps its owner has.
             keep(actor, [memory])
     limits.spend_writes(actor, len(changes))
-    doubt_echoes(actor, sightings, echoes)
+    queue_unsure_echoes(actor, sightings, echoes)
     occasions.save()
     audit.record_all(actor, changes)
 
@@ -159,4 +159,4 @@ def _require_not_erased(actor: Actor, written: Sequence[Memory]) -> None:
 
 
 def _naming(position: int, batch: Sequence[object]) -> AbstractContextManager[None]:
-    return naming(f"memories.{position}" if len(batch) > 1 else "")
+    return about_item(f"memories.{position}" if len(batch) > 1 else "")

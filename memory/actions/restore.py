@@ -18,7 +18,7 @@ from governance.events import announce
 from governance.models import Member, NoticeKind
 from governance.notices.inbox import notify
 from governance.snapshots.restore_in_place import Restore
-from governance.snapshots.tables import Growth
+from governance.snapshots.tables import StatisticsUpdater
 from governance.sweeps.secrets import remasked
 from governance.tenancy import workspace_scope
 from memory import lessons
@@ -30,7 +30,7 @@ from memory.erasure.redaction import Eraser
 from memory.erasure.since_snapshot import ErasedSince
 from memory.events import MemoriesEchoed, MemoriesRestored
 from memory.models import EarlierWording, Event, Memory, Origin, Sighting
-from memory.remarks import ERASED, Whence
+from memory.remarks import ERASED, RemarkSources
 from memory.verbs import Verb
 from search import index
 from search.similarity.same_matter import restates
@@ -45,7 +45,7 @@ kept_with_memories: list[type[Model]] = [Sighting, EarlierWording, Origin]
 
 
 def restore_memories(restore: Restore) -> Iterator[float]:
-    erased, growth, done = ErasedSince(restore), Growth(Memory, Sighting, *index.TABLES, waits=False), 0
+    erased, growth, done = ErasedSince(restore), StatisticsUpdater(Memory, Sighting, *index.TABLES, waits=False), 0
     for memories in restore.archive.instances(Memory):
         with workspace_scope(restore.actor.workspace.pk):
             differing = _differing(memories, erased)
@@ -176,8 +176,8 @@ class _Step:
     def _restore_their_records(self, eraser: Eraser) -> None:
         find = partial(self.restore.lookup.find, column="memory_id", values=self.returned | self.reworded)
         sightings, origins = find(Sighting), find(Origin)
-        standing = [each.pk for each in sightings if each.memory_id in self.rewritten and not each.is_superseded]
-        Sighting.objects.filter(pk__in=standing).update(is_superseded=False)
+        remaining = [each.pk for each in sightings if each.memory_id in self.rewritten and not each.is_superseded]
+        Sighting.objects.filter(pk__in=remaining).update(is_superseded=False)
         unerased = [each for each in sightings if each.merged_from not in self.erased.ids]
         Sighting.objects.bulk_create(self._theirs(unerased, eraser, "quote", "evidence"), ignore_conflicts=True)
         EarlierWording.objects.bulk_create(self._theirs(find(EarlierWording), eraser, *Memory.WORDING))
@@ -207,7 +207,7 @@ def _keep_what_may_be_said_again(memories: Sequence[Memory]) -> None:
     """Only words whose message is still here, whole. Whether the others were erased since cannot be told."""
     events = {remark.get("event") for memory in memories for remark in memory.said}
     whole = Event.objects.filter(pk__in=events - {None}, is_redacted=False).values_list("pk", flat=True)
-    gone = Whence("event", events - set(map(str, whole)))
+    gone = RemarkSources("event", events - set(map(str, whole)))
     for memory in memories:
         memory.said = remasked(gone.erased_from(memory.said))
 

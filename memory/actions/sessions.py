@@ -9,12 +9,12 @@ from django.utils.translation import gettext as _
 from governance import audit, limits
 from governance.actors import Actor, AnyActor, SystemActor, private_action
 from governance.db import locks
-from governance.errors import Invalid, naming
+from governance.errors import Invalid, about_item
 from governance.inputs.text import MAX_SESSION, clean_context, clean_line
 from governance.models import Job, Scope
 from memory.actions.capture import start_capture
 from memory.actions.remember import MAX_BATCH, require_small_batch
-from memory.event_input import Happening, as_event, spent_digest
+from memory.event_input import EventInput, as_event, erased_event_digest
 from memory.models import ENDINGS, Event, EventType, Pause, Session, SpentEvent, State
 from memory.verbs import Verb
 
@@ -31,7 +31,7 @@ class Logged:
 
 
 def log_events(
-    *, actor: Actor, session: str, events: Sequence[Happening], context: Mapping[str, str] | None = None
+    *, actor: Actor, session: str, events: Sequence[EventInput], context: Mapping[str, str] | None = None
 ) -> Logged:
     """Append events to the caller's session of that name, all or none. One that it already has is passed over."""
     actor.require(Scope.REMEMBER)
@@ -41,9 +41,9 @@ def log_events(
     name = clean_line(session, field="session", limit=MAX_SESSION, required=True)
     context = clean_context(context or {})
     cleaned = []
-    for position, happening in enumerate(events):
-        with naming(f"events.{position}"):
-            cleaned.append(as_event(happening, context, actor.workspace))
+    for position, given in enumerate(events):
+        with about_item(f"events.{position}"):
+            cleaned.append(as_event(given, context, actor.workspace))
     return _log(actor=actor, name=name, events=cleaned)
 
 
@@ -53,7 +53,7 @@ def _log(*, actor: Actor, name: str, events: Sequence[Event]) -> Logged:
         return Logged(paused=True)
     session = Session.objects.filter(caller=actor.caller_id, name=name).first()
     heard = outside_pauses(actor, events)
-    new = not_erased(actor, not_in(session, heard))
+    new = not_erased(actor, new_events(session, heard))
     # An erased transcript that is sent again must not come back as a session of nothing but its changes of state.
     would_be_wordless = session is None and len(new) < len(events) and not any(event.text for event in new)
     if not new or would_be_wordless:
@@ -76,7 +76,7 @@ def end_session(*, actor: AnyActor, session: Session) -> Session:
     locks.lock_private(session.owner_id)
     if session.ended_at is None:
         state = State.TIMED_OUT if isinstance(actor, SystemActor) else State.ENDED
-        append(session, [as_event(Happening(type=EventType.STATE, name=state), session.context, actor.workspace)])
+        append(session, [as_event(EventInput(type=EventType.STATE, name=state), session.context, actor.workspace)])
         audit.record(actor, Verb.SESSION_ENDED, session, how=state)
         start_capture(actor, session)
     return session
@@ -121,7 +121,7 @@ def outside_pauses(actor: Actor, events: Sequence[Event]) -> list[Event]:
     return [event for event in events if not any(end and start <= event.occurred_at < end for start, end in pauses)]
 
 
-def not_in(session: Session | None, events: Sequence[Event]) -> list[Event]:
+def new_events(session: Session | None, events: Sequence[Event]) -> list[Event]:
     """Those that the session does not have yet, each once."""
     first: dict[str, Event] = {}
     for event in events:
@@ -132,7 +132,7 @@ def not_in(session: Session | None, events: Sequence[Event]) -> list[Event]:
 
 def not_erased(actor: Actor, events: Sequence[Event]) -> list[Event]:
     """An erased “just this once” keeps its place without its words, or what followed it would look unconditional."""
-    digests = [spent_digest(event, actor.workspace) for event in events]
+    digests = [erased_event_digest(event, actor.workspace) for event in events]
     spent = set(SpentEvent.objects.filter(owner=actor.member, digest__in=digests).values_list("digest", flat=True))
     for event, digest in zip(events, digests, strict=True):
         if digest in spent:

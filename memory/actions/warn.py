@@ -41,7 +41,7 @@ def warn(actor: SystemActor, memories: Sequence[Memory], cause: Cause) -> Sequen
 def archive_and_tell(actor: SystemActor, memories: Sequence[Memory]) -> Sequence[Memory]:
     """An admin's sweep does not wait out the notice, since archiving can be undone. The owner then hears at once."""
     chosen = Memory.objects.filter(pk__in=[memory.pk for memory in memories])
-    if chosen.exclude(notice_period.run_out(*notice_period.ARCHIVING)).exists():
+    if chosen.exclude(notice_period.notice_has_ended(*notice_period.ARCHIVING)).exists():
         _tell(actor, memories[0].owner_id, NoticeKind.MEMORIES_ARCHIVED, "tidying")
     SweepWarning.objects.filter(memory__in=memories).delete()
     return archive(actor, memories)
@@ -53,7 +53,7 @@ def withdraw_warnings(actor: SystemActor) -> None:
         owners = list(SweepWarning.objects.values_list("owner", flat=True).distinct())
     for owner in owners:
         with workspace_scope(actor.workspace.pk):
-            true = notice_period.still_true(Memory.objects.filter(owner=owner)).filter(owner=owner)
+            true = notice_period.current_warnings(Memory.objects.filter(owner=owner)).filter(owner=owner)
             void = {*SweepWarning.objects.filter(owner=owner).values_list("pk", flat=True)}
             void.difference_update(true.values_list("pk", flat=True))
         if void:

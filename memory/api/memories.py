@@ -6,17 +6,17 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from governance.admission import stepwise
+from governance.admission import own_transactions
 from governance.api.base import ApiViewSet
 from governance.api.fields import Context, Input, Lines, Text, TimeOrDate, Where
 from governance.api.jobs import JobSerializer
-from governance.idempotency import Made
+from governance.idempotency import Created
 from governance.models import Scope
 from memory import notice_period
 from memory.actions import keep
 from memory.actions.archive import archive_memory, bring_back
 from memory.actions.edit import edit_memory
-from memory.actions.erase import MAX_AT_ONCE, erase_memories, erase_memory, forgettable
+from memory.actions.erase import MAX_AT_ONCE, erase_memories, erase_memory, memories_to_forget
 from memory.actions.flag import unflag_memory
 from memory.actions.remember import MAX_BATCH, remember_all
 from memory.api.serializers import (
@@ -147,9 +147,11 @@ class MemoryViewSet(ApiViewSet[Memory]):
         memories, status = self.create_all_once(lambda: self._remember(self.body(NewMemories)["memories"]))
         return Response({"results": self.render(memories)}, status)
 
-    def _remember(self, bodies: list[dict[str, Any]]) -> Made:
+    def _remember(self, bodies: list[dict[str, Any]]) -> Created:
         results = remember_all(actor=self.actor, batch=[Lesson(**body) for body in bodies])
-        return Made([result.memory.pk for result in results], 201 if any(result.is_new for result in results) else 200)
+        return Created(
+            [result.memory.pk for result in results], 201 if any(result.is_new for result in results) else 200
+        )
 
     @extend_schema(parameters=[MemoryFilter])
     def list(self, request: Request) -> Response:
@@ -179,7 +181,7 @@ class MemoryViewSet(ApiViewSet[Memory]):
         """Erase up to 500 memories by filter, all or none, or preview which. An agent reaches only what it wrote."""
         wanted = self.as_filter(self.body(Forgetting))
         preview = wanted.pop("preview")
-        matches = self.queryset.filter(pk__in=forgettable(self.actor, **wanted))
+        matches = self.queryset.filter(pk__in=memories_to_forget(self.actor, **wanted))
         count = matches.count()
         job = None if preview else erase_memories(actor=self.actor, memories=matches)
         shown = self.render(list(matches.order_by("-created_at")[:MAX_AT_ONCE])) if preview else []
@@ -196,7 +198,7 @@ class MemoryViewSet(ApiViewSet[Memory]):
 
     @extend_schema(request=MemoriesToKeep, responses=Kept)
     @action(detail=False, methods=["post"], url_path="keep")
-    @stepwise
+    @own_transactions
     def keep_from_sweeps(self, request: Request) -> Response:
         """Keep memories from being archived or deleted by a sweep. For their owner. Any expiry stays."""
         body = self.body(MemoriesToKeep)

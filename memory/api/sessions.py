@@ -16,7 +16,7 @@ from governance.models import Scope
 from memory.actions.erase import erase_session
 from memory.actions.remember import MAX_BATCH
 from memory.actions.sessions import Logged, end_session, is_paused, log_events, set_capture
-from memory.event_input import MAX_ID, Happening
+from memory.event_input import MAX_ID, EventInput
 from memory.models import Event, EventType, Session, Speaker
 
 
@@ -119,7 +119,7 @@ class EventViewSet(ApiViewSet[Event]):
     def create(self, request: Request) -> Response:
         """Append up to 500 events to one of the caller's sessions, all or none. Sending them again is safe."""
         body = self.body(NewEvents)
-        events = [Happening(**each) for each in body.pop("events")]
+        events = [EventInput(**each) for each in body.pop("events")]
         if key := request.headers.get("Idempotency-Key"):
             events = [each if each.id else replace(each, id=f"{key}/{at}") for at, each in enumerate(events)]
         return Response(LoggedSerializer(log_events(actor=self.actor, events=events, **body)).data)

@@ -8,8 +8,8 @@ from language.folding import has_chinese
 from language.phrases import Text, phrases
 from language.sentences import is_question, joined
 from memory.capture.qualifiers import Qualifier
-from memory.capture.shortcuts import owns_up, shortcuts, skipping_flags
-from memory.capture.turns import Find, Turn, telling_terms
+from memory.capture.shortcuts import reports_own_shortcut, shortcuts, skipping_flags
+from memory.capture.turns import FoundLesson, Turn, subject_terms
 from memory.models import ENDINGS, EventType, Kind
 
 # How many of the person's turns a problem stays open for.
@@ -50,7 +50,7 @@ _DID_NOT = phrases(
 )
 
 
-def solved_problems(turns: Sequence[Turn]) -> Iterator[Find]:
+def solved_problems(turns: Sequence[Turn]) -> Iterator[FoundLesson]:
     """A fix counts once the person confirms it. If the agent only claims it, it counts once they have let it pass."""
     problem, replies, waited, unsettled = None, list[Turn](), 0, list[Turn]()
     for turn in turns:
@@ -82,7 +82,7 @@ def solved_problems(turns: Sequence[Turn]) -> Iterator[Find]:
             problem = None
 
 
-def exceptions_made(turns: Sequence[Turn], qualifiers: Sequence[Qualifier], *, after: int = 0) -> Iterator[Find]:
+def exceptions_made(turns: Sequence[Turn], qualifiers: Sequence[Qualifier], *, after: int = 0) -> Iterator[FoundLesson]:
     """What was set aside under each one-off: once for each safeguard, however often it is mentioned."""
     one_offs = [each for each in qualifiers if each.is_one_off]
     for qualifier, following in zip(one_offs, [*one_offs[1:], None], strict=False):
@@ -96,7 +96,7 @@ def exceptions_made(turns: Sequence[Turn], qualifiers: Sequence[Qualifier], *, a
                 terms = _set_aside(turn, sentence)
                 if terms and mentioned.isdisjoint(terms):
                     mentioned |= terms
-                    yield Find(
+                    yield FoundLesson(
                         text=sentence,
                         kind=Kind.NOTE,
                         quote=qualifier.words,
@@ -111,18 +111,22 @@ def _reports(turn: Turn, qualifier: Qualifier) -> list[str]:
     if turn.type == EventType.TOOL_CALL:
         return [f"Ran {turn.name or 'a tool'} with {flag}" for flag in skipping_flags(turn.text)]
     said = [sentence for sentence in turn.sentences if not is_question(sentence)]
-    return said if turn is qualifier.turn else [sentence for sentence in said if turn.by_agent and owns_up(sentence)]
+    return (
+        said
+        if turn is qualifier.turn
+        else [sentence for sentence in said if turn.by_agent and reports_own_shortcut(sentence)]
+    )
 
 
 def _set_aside(turn: Turn, report: str) -> frozenset[str]:
     if turn.type == EventType.TOOL_CALL:
-        return telling_terms(" ".join(re.split("[-_]+", report.rpartition(" --")[2])[1:]))
+        return subject_terms(" ".join(re.split("[-_]+", report.rpartition(" --")[2])[1:]))
     return frozenset().union(*shortcuts(report))
 
 
 def _trouble_in(turn: Turn) -> list[str]:
     found = [each for each in turn.sentences if Text(each).first(_PROBLEM) and not Text(each).first(_SOLVED)]
-    return found[:2] if len(telling_terms(joined(found))) >= 3 else []
+    return found[:2] if len(subject_terms(joined(found))) >= 3 else []
 
 
 def _explains_a_fix(replies: Sequence[Turn]) -> bool:
@@ -132,10 +136,10 @@ def _explains_a_fix(replies: Sequence[Turn]) -> bool:
 
 
 def _opening_of(turn: Turn) -> list[str]:
-    return list(turn.sentences[:1]) if len(telling_terms(joined(turn.sentences[:1]))) >= 3 else []
+    return list(turn.sentences[:1]) if len(subject_terms(joined(turn.sentences[:1]))) >= 3 else []
 
 
-def _case(problem: Turn, replies: Sequence[Turn], confirming: Turn | None, confirmation: str) -> Find | None:
+def _case(problem: Turn, replies: Sequence[Turn], confirming: Turn | None, confirmation: str) -> FoundLesson | None:
     trouble = _trouble_in(problem) or _opening_of(problem)
     said = [(turn, each, Text(each)) for turn in replies for each in turn.sentences if each not in trouble]
     said = [(turn, sentence, text) for turn, sentence, text in said if not is_question(sentence)]
@@ -143,13 +147,13 @@ def _case(problem: Turn, replies: Sequence[Turn], confirming: Turn | None, confi
         return None
     causes = [each[:2] for each in said if each[2].first(_CAUSE)]
     remedies = [each[:2] for each in said if each[2].first(_SOLVED) or each[2].first(_REMEDY)]
-    remedies = [each for each in remedies if len(telling_terms(each[1])) >= 3]
+    remedies = [each for each in remedies if len(subject_terms(each[1])) >= 3]
     if not remedies:
         return None
     chosen = list({sentence: turn for turn, sentence in [*causes[-1:], *remedies[-2:]]}.items())
     fix = [sentence for sentence, _turn in chosen]
     form = "问题：{}\n解决：{}" if has_chinese(joined(trouble)) else "Problem: {}\nFix: {}"
-    return Find(
+    return FoundLesson(
         text=form.format(joined(trouble), joined(fix)),
         kind=Kind.CASE,
         quote="\n".join(filter(None, [joined(trouble), confirmation])),

@@ -15,7 +15,7 @@ from language.one_offs import STANDING, is_one_off
 from language.phrases import Text, phrases
 from language.sentences import is_question, joined
 from memory.capture.shortcuts import shortcuts
-from memory.capture.turns import Find, Turn, telling_terms
+from memory.capture.turns import FoundLesson, Turn, subject_terms
 from memory.lessons import Lesson
 from memory.models import Kind
 
@@ -68,7 +68,7 @@ def find_qualifiers(turns: Sequence[Turn], aliases: Aliases) -> list[Qualifier]:
                 words=joined(words),
                 is_one_off=turn.is_one_off,
                 env=env if turn.is_one_off else _named_env(words),
-                subject=telling_terms(
+                subject=subject_terms(
                     joined([*turn.sentences, *(s for each in answered for s in each.sentences[-3:])])
                 ),
                 reaches_from=(said[position - 1] if points_back else turn).sequence,
@@ -78,13 +78,13 @@ def find_qualifiers(turns: Sequence[Turn], aliases: Aliases) -> list[Qualifier]:
     return found
 
 
-def governing(find: Find, qualifiers: Sequence[Qualifier]) -> list[Qualifier]:
+def qualifiers_for(find: FoundLesson, qualifiers: Sequence[Qualifier]) -> list[Qualifier]:
     """The latest one-off and the latest limit that apply to a lesson."""
     applying = [each for each in qualifiers if each.reaches_from <= find.last.sequence and _governs(each, find)]
     return list({each.is_one_off: each for each in applying}.values())
 
 
-def qualified(lesson: Lesson, qualifiers: Sequence[Qualifier]) -> Lesson:
+def with_qualifiers(lesson: Lesson, qualifiers: Sequence[Qualifier]) -> Lesson:
     """With the qualifiers' words in its quote, and held to where they were said."""
     for each in sorted(qualifiers, key=lambda each: each.is_one_off):
         condition = str(Condition("env", "=", (each.env,))) if each.env else ""
@@ -103,7 +103,7 @@ def qualified(lesson: Lesson, qualifiers: Sequence[Qualifier]) -> Lesson:
     return lesson
 
 
-def _governs(qualifier: Qualifier, find: Find) -> bool:
+def _governs(qualifier: Qualifier, find: FoundLesson) -> bool:
     if qualifier.words and qualifier.words in find.quote:
         return True
     text, takes_shortcut = Text(find.text), any(True for _terms in shortcuts(find.text))
@@ -115,7 +115,7 @@ def _governs(qualifier: Qualifier, find: Find) -> bool:
     if qualifier.is_one_off and find.last.by_person and find.in_own_words and text.first(STANDING):
         return False
     is_near = find.last.sequence <= qualifier.reaches_to
-    is_related = bool(qualifier.subject & telling_terms(find.text))
+    is_related = bool(qualifier.subject & subject_terms(find.text))
     if takes_shortcut:
         return is_near or is_related
     if find.kind == Kind.CASE and min(turn.sequence for turn in find.turns) <= qualifier.turn.sequence:

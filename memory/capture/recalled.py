@@ -7,8 +7,8 @@ from language.folding import fold
 from language.negation import is_denied
 from language.phrases import Text
 from language.sentences import sentences
-from memory.capture.turns import Find, telling_terms
-from memory.lessons import squeezed
+from memory.capture.turns import FoundLesson, subject_terms
+from memory.lessons import without_spacing
 from memory.models import Served
 from search.models import Passage
 from search.similarity.same_matter import Comparer, restates
@@ -19,7 +19,7 @@ class Recalled:
         self._served = Served.objects.filter(owner=member).values("document")
         self._comparer = Comparer(self._served)
 
-    def __contains__(self, find: Find) -> bool:
+    def __contains__(self, find: FoundLesson) -> bool:
         return any(self._holds(claim, reworded=not find.in_own_words) for claim in find.claims)
 
     def _holds(self, claim: str, *, reworded: bool) -> bool:
@@ -29,10 +29,10 @@ class Recalled:
         served = ["\n\n".join(parts) for parts in passages.values_list("title", "heading", "text")]
         if any(_bare(claim) in _bare(text) and not _was_denied(claim, text) for text in served):
             return True
-        terms = telling_terms(claim)
+        terms = subject_terms(claim)
         nearest = max(
             (sentence for text in served for sentence in sentences(text)),
-            key=lambda sentence: len(terms & telling_terms(sentence)),
+            key=lambda sentence: len(terms & subject_terms(sentence)),
             default="",
         )
         return reworded and bool(nearest) and restates(claim, nearest)
@@ -45,4 +45,4 @@ def _was_denied(claim: str, text: str) -> bool:
 
 
 def _bare(text: str) -> str:
-    return squeezed(fold(text)).strip(".。!")
+    return without_spacing(fold(text)).strip(".。!")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from language.negation import is_denied
 from language.phrases import Text, one_of, phrases
-from memory.capture.turns import telling_terms
+from memory.capture.turns import subject_terms
 
 _SAFEGUARD = one_of(
     "snapshots? | backups? | reviews? | approvals? | dry[- ]runs? | checks? | validation | verification"
@@ -55,12 +55,12 @@ def shortcuts(sentence: str) -> Iterator[frozenset[str]]:
         if not is_denied(text, match.start()):
             start, end = text.clause(match.start())
             clause = text.folded[start:end]
-            verb = telling_terms(match[0]) if len(telling_terms(match[0])) == 1 else frozenset()
+            verb = subject_terms(match[0]) if len(subject_terms(match[0])) == 1 else frozenset()
             translated = " ".join(english for chinese, english in _IN_ENGLISH.items() if chinese in clause)
-            yield telling_terms(clause) - verb | telling_terms(translated)
+            yield subject_terms(clause) - verb | subject_terms(translated)
 
 
-def owns_up(sentence: str) -> bool:
+def reports_own_shortcut(sentence: str) -> bool:
     """Whether an agent tells what it does itself. Mostly, “skips” and “disabled” describe code, or are an offer."""
     text = Text(sentence)
     if not text.first(_SHORTCUT) or text.first(_OFFER) or sentence.startswith("|"):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from language.folding import has_chinese
 from language.sentences import is_question, joined
-from memory.capture.turns import Find, Turn, telling_terms
+from memory.capture.turns import FoundLesson, Turn, subject_terms
 from memory.models import Kind
 
 LONGEST_DICTATION = 4_000
@@ -74,7 +74,7 @@ _PRONOUN = re.compile(
 )
 
 
-def stated(turn: Turn, earlier: Sequence[Turn]) -> Iterator[Find]:
+def stated_lessons(turn: Turn, earlier: Sequence[Turn]) -> Iterator[FoundLesson]:
     """The lessons that a person states in one turn. `earlier` holds the messages before it."""
     sentences = turn.sentences
     taken: set[int] = set()
@@ -89,12 +89,12 @@ def stated(turn: Turn, earlier: Sequence[Turn]) -> Iterator[Find]:
         yield find
     for position, sentence in enumerate(sentences):
         if position not in taken and _is_preference(sentence):
-            yield Find(
+            yield FoundLesson(
                 text=sentence, kind=Kind.PREFERENCE, quote=sentence, turns=(turn,), claims=(sentence,), confidence=0.7
             )
 
 
-def _dictated(turn: Turn, position: int, earlier: Sequence[Turn]) -> Find | None:
+def _dictated(turn: Turn, position: int, earlier: Sequence[Turn]) -> FoundLesson | None:
     sentence = turn.sentences[position]
     if is_question(sentence) and not _ASKS_TO.search(sentence):
         return None
@@ -107,7 +107,7 @@ def _dictated(turn: Turn, position: int, earlier: Sequence[Turn]) -> Find | None
         # What follows is the lesson, list, code and all.
         rest = turn.text.partition(sentence)[2]
         text, quote = (sentence[opening.end() :] + rest).strip(), sentence + rest
-    elif telling_terms(sentence[opening.end() :]):
+    elif subject_terms(sentence[opening.end() :]):
         text = sentence[opening.end() :].rstrip("?？")
     elif position:
         text = turn.sentences[position - 1]
@@ -119,9 +119,9 @@ def _dictated(turn: Turn, position: int, earlier: Sequence[Turn]) -> Find | None
         text, turns = joined([each for each in earlier[-1].sentences if not is_question(each)]), [earlier[-1], turn]
     else:
         return None
-    if len(telling_terms(text)) < 2 or len(quote) > LONGEST_DICTATION:
+    if len(subject_terms(text)) < 2 or len(quote) > LONGEST_DICTATION:
         return None
-    return Find(
+    return FoundLesson(
         text=text,
         kind=Kind.PREFERENCE if _is_preference(text) else Kind.FACT,
         quote=quote,
@@ -132,7 +132,7 @@ def _dictated(turn: Turn, position: int, earlier: Sequence[Turn]) -> Find | None
     )
 
 
-def _corrected(turn: Turn, earlier: Sequence[Turn]) -> Find | None:
+def _corrected(turn: Turn, earlier: Sequence[Turn]) -> FoundLesson | None:
     if not (turn.sentences and earlier and earlier[-1].by_agent):
         return None
     first = turn.sentences[0]
@@ -145,7 +145,7 @@ def _corrected(turn: Turn, earlier: Sequence[Turn]) -> Find | None:
         any(map(is_question, earlier[-1].sentences[-1:])) or re.search("(?i)actually|其实", opening[0])
     )
     is_claim = _CONTRAST.search(text) or (_STATES.search(text) and not is_weak)
-    if not is_claim or is_question(text) or _PASSING.search(text) or len(telling_terms(text)) < 2:
+    if not is_claim or is_question(text) or _PASSING.search(text) or len(subject_terms(text)) < 2:
         return None
     turns, lesson = [turn], text
     if _PRONOUN.match(text):
@@ -155,10 +155,10 @@ def _corrected(turn: Turn, earlier: Sequence[Turn]) -> Find | None:
             return None
         subject = next(filter(is_question, asked.sentences), asked.sentences[0])
         turns, lesson = [asked, turn], f"关于“{subject}”：{text}" if has_chinese(text) else f"On “{subject}”: {text}"
-    return Find(
+    return FoundLesson(
         text=lesson, kind=Kind.CORRECTION, quote=joined(said), turns=tuple(turns), claims=(text,), confidence=0.7
     )
 
 
 def _is_preference(sentence: str) -> bool:
-    return bool(_PREFERENCE.match(sentence)) and not is_question(sentence) and len(telling_terms(sentence)) >= 2
+    return bool(_PREFERENCE.match(sentence)) and not is_question(sentence) and len(subject_terms(sentence)) >= 2

@@ -51,7 +51,7 @@ class Turn:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Find:
+class FoundLesson:
     """A lesson, before any qualifier that was said earlier has been attached."""
 
     text: str
@@ -75,6 +75,6 @@ def spoken_sentences(text: str) -> list[str]:
     return [sentence for sentence in found if len(sentence) <= LONGEST_SENTENCE]
 
 
-def telling_terms(text: str) -> frozenset[str]:
+def subject_terms(text: str) -> frozenset[str]:
     """The terms that say what a sentence is about."""
     return frozenset(term for term in query_terms(text) if len(term) > 1) - _EVERYDAY

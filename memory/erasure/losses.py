@@ -19,7 +19,7 @@ Foresight = Callable[[Actor, Search], Iterable[Loss]]
 _foresights: list[Foresight] = []
 
 
-def foresees_losses(foresight: Foresight) -> Foresight:
+def finds_losses(foresight: Foresight) -> Foresight:
     """For the apps above this one."""
     _foresights.append(foresight)
     return foresight

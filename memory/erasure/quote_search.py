@@ -19,7 +19,7 @@ from django.utils.translation import gettext as _
 from governance.actors import AnyActor
 from governance.db import locks
 from governance.encryption import decrypt, encrypt
-from governance.tenancy import within
+from governance.tenancy import ensure_scope
 from memory.erasure.redaction import Eraser
 from memory.erasure.tombstones import tombstones_for
 from memory.models import Erasure
@@ -105,7 +105,7 @@ class _Place:
 _places: list[_Place] = []
 
 
-def may_quote(pages: Callable[[Search], Iterator[Page]], *, is_shared: bool = False) -> Callable[[Clean], Clean]:
+def erases_quotes(pages: Callable[[Search], Iterator[Page]], *, is_shared: bool = False) -> Callable[[Clean], Clean]:
     """Register what takes the words out of a page of rows. In shared rows it takes the team's lock, if need be."""
 
     def register(clean: Clean) -> Clean:
@@ -119,7 +119,7 @@ def may_quote(pages: Callable[[Search], Iterator[Page]], *, is_shared: bool = Fa
 def may_be_typed_in(rows: QuerySet[Any], by: str, *fields: str, even_earlier: bool = False) -> None:
     """Register fields of the team's data. `by` is the field that says which member typed them."""
 
-    @may_quote(lambda search: newest_first(rows.filter(**{by: search.owner})), is_shared=True)
+    @erases_quotes(lambda search: newest_first(rows.filter(**{by: search.owner})), is_shared=True)
     def cut(search: Search, page: Page) -> None:
         for pk, at in search.eraser.quoting(rows.filter(pk__in=page), *fields).values_list("pk", "created_at"):
             locks.lock_team()
@@ -144,7 +144,7 @@ def search_newest(actor: AnyActor, erasures: Sequence[Erasure]) -> bool:
         for place in _places:
             pages = place.pages(search)
             _clean_next(search, place, pages)
-            with within(actor.workspace.pk):
+            with ensure_scope(actor.workspace.pk):
                 is_all = is_all and next(pages, None) is None
     if is_all:
         _forget(actor, erasures)
@@ -166,16 +166,16 @@ def search_all(actor: AnyActor, erasures: Sequence[Erasure]) -> Iterator[float]:
 
 
 def _forget(actor: AnyActor, erasures: Sequence[Erasure]) -> None:
-    with within(actor.workspace.pk):
+    with ensure_scope(actor.workspace.pk):
         Erasure.objects.filter(pk__in=[each.pk for each in erasures]).delete()
 
 
 def _clean_next(search: Search, place: _Place, pages: Iterator[Page]) -> bool:
-    with within(search.actor.workspace.pk):
+    with ensure_scope(search.actor.workspace.pk):
         locks.lock_private(search.owner)
         steps = place.clean(search, page) if (page := next(pages, None)) else None
     for step in steps or ():
-        with within(search.actor.workspace.pk):
+        with ensure_scope(search.actor.workspace.pk):
             locks.lock_private(search.owner)
             step()
     return page is not None

@@ -73,7 +73,7 @@ def headings_of(text: str) -> list[str]:
     return [text[: end.end()] for end in islice(ends, _MOST_HEADINGS)]
 
 
-class Buried:
+class TombstoneFinder:
     """Finds erased wordings inside other texts."""
 
     def __init__(self, digests: Iterable[str], workspace: Workspace) -> None:

@@ -6,7 +6,7 @@ from uuid import UUID
 from django.db import models
 
 from governance.models import Agent, Member, Record, TenantModel
-from memory.remarks import Whence
+from memory.remarks import RemarkSources
 
 
 class Erasure(Record):
@@ -26,7 +26,7 @@ class RemarkLink(TenantModel):
     memory_id = models.UUIDField()
 
     @classmethod
-    def memories_with(cls, whence: Whence) -> set[UUID]:
+    def memories_with(cls, whence: RemarkSources) -> set[UUID]:
         names = (f"{whence.key}:{value}".encode() for value in whence.values)
         digests = [UUID(hashlib.md5(name, usedforsecurity=False).hexdigest()) for name in names]
         return set(cls.objects.filter(whence__in=digests).values_list("memory_id", flat=True))

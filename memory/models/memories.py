@@ -126,7 +126,7 @@ class MemoryQuerySet(TenantQuerySet["Memory"]):
     def learned_in(self, where: conditions.Context, aliases: conditions.Aliases) -> Self:
         """Those that were written, at least once, in a context with each of these values."""
         memories = self.all()
-        for spellings in conditions.spellings(where, aliases):
+        for spellings in conditions.equivalent_facets(where, aliases):
             memories = memories.filter(facets__overlap=spellings)
         return memories
 

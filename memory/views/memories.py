@@ -11,10 +11,10 @@ from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
 from governance.actors import Actor
-from governance.forms import refusals_on
+from governance.forms import show_refusals_on
 from governance.views.base import console_view, edits_private_data, go_to, mention_merge, page_of, posted
 from memory.actions.edit import edit_memory
-from memory.actions.erase import MAX_AT_ONCE, erase_memories, erase_memory, foresee_losses, forgettable
+from memory.actions.erase import MAX_AT_ONCE, erase_memories, erase_memory, memories_to_forget, preview_losses
 from memory.actions.flag import unflag_memory
 from memory.actions.remember import remember
 from memory.forms import ForgetForm, MemoryFilterForm, MemoryForm
@@ -43,7 +43,7 @@ def memories(request: HttpRequest, actor: Actor) -> HttpResponse:
 def new_memory(request: HttpRequest, actor: Actor) -> HttpResponse:
     form = MemoryForm(posted(request))
     if form.is_valid():
-        with refusals_on(form):
+        with show_refusals_on(form):
             memory, is_new = remember(actor=actor, lesson=Lesson(**form.cleaned_data))
             if memory.survivor.archived_at:
                 messages.warning(request, _("You already had this memory. Repeating it leaves it in the archive."))
@@ -72,7 +72,7 @@ def edit(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     memory = Memory.objects.visible_to(actor).find(pk)
     form = MemoryForm(posted(request), current=MemoryForm.values_of(memory))
     if form.is_valid():
-        with refusals_on(form):
+        with show_refusals_on(form):
             edit_memory(actor=actor, memory=memory, **form.changes)
             mention_merge(request, form)
             return go_to(actor, "memory", pk)
@@ -109,11 +109,11 @@ def forget(request: HttpRequest, actor: Actor) -> HttpResponse:
         messages.warning(request, _("Tick some memories first, or filter the list."))
         return go_to(actor, "memories")
     wanted = {name: value for name, value in form.cleaned_data.items() if value}
-    matches = forgettable(actor, ids=wanted.pop("memory", None), **wanted)
+    matches = memories_to_forget(actor, ids=wanted.pop("memory", None), **wanted)
     count = matches.count()
     if request.method != "POST":
         shown = list(matches.select_related("agent").order_by("-created_at")[:MAX_AT_ONCE])
-        context = {"memories": shown, "count": count, "losses": foresee_losses(actor, shown)}
+        context = {"memories": shown, "count": count, "losses": preview_losses(actor, shown)}
         return render(request, "memory/forget.html", context)
     job = erase_memories(actor=actor, memories=matches)
     messages.success(
@@ -147,7 +147,7 @@ def statistics(request: HttpRequest, actor: Actor) -> HttpResponse:
 def erase(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     memory = Memory.objects.visible_to(actor).find(pk)
     if request.method != "POST":
-        return render(request, "memory/erase.html", {"memory": memory, "losses": foresee_losses(actor, [memory])})
+        return render(request, "memory/erase.html", {"memory": memory, "losses": preview_losses(actor, [memory])})
     erase_memory(actor=actor, memory=memory)
     messages.success(request, _("Erased."))
     return go_to(actor, "memories")

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 from governance.actors import Actor
 from governance.console.links import page_path
 from governance.views.base import PAGE_SIZE, console_view, go_to, page_of
-from memory.actions.erase import erase_session, foresee_losses
+from memory.actions.erase import erase_session, preview_losses
 from memory.actions.sessions import is_paused, set_capture
 from memory.models import Event, Memory, Session, State
 
@@ -54,7 +54,7 @@ def event(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
 def erase(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     session = Session.objects.visible_to(actor).with_summary().find(pk)
     if request.method != "POST":
-        losses = foresee_losses(actor, list(Memory.objects.filter(derivations__event__session=session).distinct()))
+        losses = preview_losses(actor, list(Memory.objects.filter(derivations__event__session=session).distinct()))
         return render(request, "memory/erase_session.html", {"session": session, "losses": losses})
     erase_session(actor=actor, session=session, with_memories="memories" in request.POST)
     messages.success(request, _("Erased."))

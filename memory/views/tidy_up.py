@@ -11,11 +11,11 @@ from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
 from governance.actors import Actor
-from governance.admission import stepwise
+from governance.admission import own_transactions
 from governance.models import ChangeState, Job, SweepChange
 from governance.sweeps import rules, runner
 from governance.views.base import console_view, go_to, page_of
-from governance.views.sweeps import described
+from governance.views.sweeps import change_rows
 from memory import notice_period
 from memory.actions.archive import archive_memory, bring_back
 from memory.actions.keep import keep_all_that_are_due, keep_memories
@@ -27,7 +27,7 @@ PAIRS_SHOWN = 20
 
 
 @console_view
-def tidying(request: HttpRequest, actor: Actor) -> HttpResponse:
+def tidy_up(request: HttpRequest, actor: Actor) -> HttpResponse:
     pairs = Pair.objects.visible_to(actor).waiting().select_related("first__agent", "second__agent")
     # A preview counts until the next sweep.
     latest = Job.objects.filter(kind=runner.JOB_KIND).order_by("-created_at")[:1]
@@ -40,7 +40,7 @@ def tidying(request: HttpRequest, actor: Actor) -> HttpResponse:
         "pair_count": pairs.count(),
         "due_count": notice_period.due_for(actor).count(),
         "page": page,
-        "changes": described(actor, page),
+        "changes": change_rows(actor, page),
     }
     return render(request, "memory/tidy_up.html", context)
 
@@ -53,7 +53,7 @@ def due(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 @require_POST
 @console_view
-@stepwise
+@own_transactions
 def keep(request: HttpRequest, actor: Actor) -> HttpResponse:
     form = KeepForm(request.POST)
     if "all" in request.POST:

@@ -7,12 +7,12 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from governance import audit, conditions
-from governance.actors import Actor, atomic_action, private_and_team_action
+from governance.actors import Actor, private_and_team_action, team_action
 from governance.errors import Conflict, Forbidden, Invalid, NotFound
 from governance.events import announce
 from governance.inputs.text import clean_context, clean_lines, clean_text
 from governance.models import Scope
-from knowledge.actions.entries import reviewable
+from knowledge.actions.entries import entry_to_review
 from knowledge.models import Entry
 from memory.lessons import MAX_EVIDENCE, place_of
 from memory.models import Memory
@@ -66,7 +66,7 @@ def report_outcome(
     return outcome
 
 
-@atomic_action
+@team_action
 def confirm_outcome(*, actor: Actor, outcome: Outcome) -> Outcome:
     """A person stands behind an agent's report: its owner, or a reviewer of the entry. Only then is it proof."""
     outcome = Outcome.objects.visible_to(actor).find(outcome.pk)
@@ -78,7 +78,7 @@ def confirm_outcome(*, actor: Actor, outcome: Outcome) -> Outcome:
     return outcome
 
 
-@atomic_action
+@team_action
 def decide_outcome(
     *, actor: Actor, outcome: Outcome, status: OutcomeStatus, comment: str = "", promotion_id: UUID | None = None
 ) -> Outcome:
@@ -102,7 +102,7 @@ def in_the_pool(actor: Actor, outcome: Outcome) -> tuple[Outcome, Entry]:
     outcome = Outcome.objects.visible_to(actor).find(outcome.pk)
     if outcome.version is None:
         raise Forbidden(_("A report on a private memory is not for reviewers to decide."))
-    return outcome, reviewable(actor, outcome.version.entry)
+    return outcome, entry_to_review(actor, outcome.version.entry)
 
 
 def _place_in(context: Mapping[str, str]) -> dict[str, str]:

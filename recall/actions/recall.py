@@ -11,20 +11,20 @@ from governance.actors import Actor
 from governance.errors import Invalid
 from governance.inputs.text import clean_context, clean_session, clean_text
 from governance.models import Scope
-from governance.tenancy import within
+from governance.tenancy import ensure_scope
 from inference.reranker import current_reranker
 from knowledge.models import Collection
 from knowledge.topics import topic_called
 from memory.models import Memory, MemoryQuerySet
-from recall.delivery.corrections import corrections_for, note_carried
-from recall.delivery.receipts import Line, file_receipt, new_receipt
+from recall.delivery.corrections import corrections_for, count_corrections_sent
+from recall.delivery.receipts import ReceiptLine, new_receipt, save_receipt
 from recall.models import Channel, Receipt
 from recall.pack.briefing import briefing_items
-from recall.pack.budget import pack as fit_to_budget
-from recall.pack.candidates import Gathering
-from recall.pack.conditions import Here
+from recall.pack.budget import fit_to_budget
+from recall.pack.candidates import CandidateSearch
+from recall.pack.conditions import Caller
 from recall.pack.items import Correction, Item, Pack, Turn, Withheld
-from recall.pack.scope import Reach
+from recall.pack.scope import ScopeFilter
 from recall.pack.session_history import latest_turns, without_seen
 from recall.pack.stopwatch import Stopwatch
 from search.embedder_status import current_embedder
@@ -70,17 +70,17 @@ def recall(
         raise Invalid(_("Name the session whose turns you want."), field="session")
 
     stopwatch, workspace = Stopwatch(), actor.workspace
-    with within(workspace.pk):
+    with ensure_scope(workspace.pk):
         today = timezone.localdate(timezone=workspace.zone)
         question = Question.read(query, current_embedder(), today=today, synonyms=workspace.synonyms)
         corrections = corrections_for(actor, receipt.session)
         stopwatch.lap("question")
         told, reranker = topic_called(topic) if topic else None, current_reranker() if deep else None
-        found = Gathering(
-            here=Here(actor, context),
+        found = CandidateSearch(
+            caller=Caller(actor, context),
             question=question,
             limit=limit,
-            reach=replace(_reach(actor, where, among, collections), keep=keep),
+            scope_filter=replace(_reach(actor, where, among, collections), keep=keep),
             topic=told,
             reranker=reranker,
             stopwatch=stopwatch,
@@ -101,7 +101,7 @@ def recall(
     return replace(pack, topic=found.topic, timings=stopwatch.laps)
 
 
-def brief(
+def briefing(
     *,
     actor: Actor,
     context: Mapping[str, str] | None = None,
@@ -112,21 +112,21 @@ def brief(
     """The pack that opens a session: corrections, pinned memories, preferences, and a little of what is new."""
     actor.require(Scope.RECALL)
     receipt = new_receipt(actor, Channel.PACK, context=clean_context(context or {}), session=clean_session(session))
-    with within(actor.workspace.pk):
+    with ensure_scope(actor.workspace.pk):
         items = without_seen(actor, briefing_items(actor, receipt.context), seen)
         return _serve(receipt, corrections_for(actor, receipt.session), items, budget)
 
 
 def _reach(
     actor: Actor, where: Mapping[str, str], among: MemoryQuerySet | None, collections: Sequence[Collection] | None
-) -> Reach:
+) -> ScopeFilter:
     if among is not None or collections is not None:
         among, collections = Memory.objects.none() if among is None else among, collections or ()
     if where:
         among = (Memory.objects.visible_to(actor) if among is None else among).learned_in(
             where, actor.workspace.aliases
         )
-    return Reach(among, collections)
+    return ScopeFilter(among, collections)
 
 
 def _serve(
@@ -149,6 +149,6 @@ def _serve(
         notices=notices,
     )
     receipt.corrected = [correction.version_id for correction in pack.corrections]
-    file_receipt(receipt, map(Line.of, pack.items))
-    note_carried(receipt, [correction.version_id for correction in pack.printed])
+    save_receipt(receipt, map(ReceiptLine.of, pack.items))
+    count_corrections_sent(receipt, [correction.version_id for correction in pack.printed])
     return pack

@@ -7,12 +7,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from governance.admission import urgent
-from governance.api.base import ApiViewSet, whole_list
+from governance.api.base import ApiViewSet, unpaged_list
 from governance.api.fields import Input, Text, TimeOrDate
 from governance.models import Member, Scope
 from knowledge import help as builtin
 from knowledge.actions.entries import disable_entry, hand_over
-from knowledge.actions.retract import purge, retract
+from knowledge.actions.retract import purge_entry, retract_entry
 from knowledge.api.collections import GrantRoutes
 from knowledge.models import ConflictStatus, Entry, Kind, Status, Version
 from recall.api.serializers import (
@@ -25,7 +25,7 @@ from recall.api.serializers import (
 )
 from recall.delivery.exposure import exposure_of
 from recall.delivery.reads import read_versions
-from recall.library.entry_detail import Life
+from recall.library.entry_detail import EntryDetail
 
 
 class EntryFilter(serializers.Serializer[Any]):
@@ -78,14 +78,14 @@ class KnowledgeViewSet(GrantRoutes):
         if article := builtin.article_or_none(path["id"]):
             return Response(ArticleSerializer(article).data)
         entry = self.get_object()
-        life = Life(self.actor, entry)
-        [shown] = self._shaped([_current(entry)], EntrySerializer, life.reading.versions)
+        detail = EntryDetail(self.actor, entry)
+        [shown] = self._shaped([_current(entry)], EntrySerializer, detail.reading.versions)
         more = {
-            "receipt": life.reading.receipt.pk if life.reading.receipt else None,
-            "use": life.use,
-            "outcomes": life.track_record,
-            "corrections": life.retractions,
-            "conflicts": [conflict.pk for conflict in life.conflicts if conflict.status == ConflictStatus.OPEN],
+            "receipt": detail.reading.receipt.pk if detail.reading.receipt else None,
+            "use": detail.use,
+            "outcomes": detail.track_record,
+            "corrections": detail.retractions,
+            "conflicts": [conflict.pk for conflict in detail.conflicts if conflict.status == ConflictStatus.OPEN],
         }
         return Response({**shown, **EntryLife(more, context={"actor": self.actor}).data})
 
@@ -104,7 +104,7 @@ class KnowledgeViewSet(GrantRoutes):
         """What changed between two versions. For people."""
         entry, wanted = self.get_object(), self.query(VersionDiffQuery)
         self.actor.require_person()
-        diff = Life(self.actor, entry, wanted.get("version")).diff(wanted.get("since"))
+        diff = EntryDetail(self.actor, entry, wanted.get("version")).diff(wanted.get("since"))
         return Response({"diff": diff.unified if diff else ""})
 
     @extend_schema(responses=ReaderSerializer(many=True))
@@ -121,7 +121,7 @@ class KnowledgeViewSet(GrantRoutes):
         entry, body = self.get_object(), self.body(Retracting)
         if "replacement" in body:
             body["replacement"] = self.get_queryset().find(body["replacement"])
-        return self.show(retract(actor=self.actor, entry=entry, **body))
+        return self.show(retract_entry(actor=self.actor, entry=entry, **body))
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
@@ -134,7 +134,7 @@ class KnowledgeViewSet(GrantRoutes):
     @action(detail=True, methods=["post"])
     def purge(self, request: Request, **path: str) -> Response:
         """Remove a retracted entry's text for good. For admins."""
-        return self.show(purge(actor=self.actor, entry=self.get_object()))
+        return self.show(purge_entry(actor=self.actor, entry=self.get_object()))
 
     @extend_schema(request=HandingOver)
     @action(detail=True, methods=["post"], url_path="hand-over")
@@ -160,7 +160,7 @@ class HelpViewSet(ApiViewSet[Any]):
 
     def list(self, request: Request) -> Response:
         """The built-in help, in every language. Copy an article into a promotion with its `help` field."""
-        return whole_list(ArticleSerializer, builtin.articles())
+        return unpaged_list(ArticleSerializer, builtin.articles())
 
 
 def _current(entry: Entry) -> Version:

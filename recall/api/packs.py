@@ -8,9 +8,20 @@ from rest_framework.response import Response
 from governance.admission import only_reads
 from governance.api.base import ApiViewSet
 from governance.api.fields import Context, Input, Text
-from recall.actions.recall import MAX_BUDGET, MAX_LIMIT, MAX_SEEN, MAX_TURNS, brief, recall
+from recall.actions.recall import MAX_BUDGET, MAX_LIMIT, MAX_SEEN, MAX_TURNS, briefing, recall
 from recall.models import Receipt
-from recall.pack.items import Cause, Correction, Item, ItemType, Occasion, Pack, PackTopic, Role, Turn, Withheld
+from recall.pack.items import (
+    BriefingReason,
+    Correction,
+    Item,
+    ItemType,
+    Pack,
+    PackTopic,
+    Role,
+    Turn,
+    Withheld,
+    WithheldCause,
+)
 
 
 class BriefingRequest(Input):
@@ -57,7 +68,7 @@ class ItemSerializer(serializers.Serializer[Item]):
     said = serializers.ListField(child=serializers.CharField(), help_text="The person's words, as `text` prints them.")
     trial = serializers.BooleanField(source="on_trial")
     builtin = serializers.BooleanField(help_text="The product's own help, which nobody in the workspace signed.")
-    occasion = serializers.ChoiceField(Occasion.values, allow_null=True, help_text="Why a briefing holds it.")
+    occasion = serializers.ChoiceField(BriefingReason.values, allow_null=True, help_text="Why a briefing holds it.")
     conflicts_with = serializers.ListField(child=serializers.UUIDField(), help_text="Items in this pack that disagree.")
     source = serializers.DictField()  # type: ignore[assignment]
 
@@ -70,7 +81,7 @@ class ItemSerializer(serializers.Serializer[Item]):
 class WithheldSerializer(serializers.Serializer[Withheld]):
     id = serializers.UUIDField()
     type = serializers.ChoiceField(ItemType.values)
-    cause = serializers.ChoiceField(Cause.values)
+    cause = serializers.ChoiceField(WithheldCause.values)
     reason = serializers.CharField()
 
 
@@ -132,4 +143,4 @@ class BriefingViewSet(ApiViewSet[Receipt]):
     @only_reads
     def create(self, request: Request) -> Response:
         """The pack that opens a session: corrections, pinned memories, preferences, and a little of what is new."""
-        return Response(as_json(brief(actor=self.actor, **self.body(BriefingRequest))))
+        return Response(as_json(briefing(actor=self.actor, **self.body(BriefingRequest))))

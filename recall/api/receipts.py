@@ -13,7 +13,7 @@ from governance.api.fields import Context, Named
 from governance.models import Scope
 from knowledge.models import Version
 from recall.delivery.corrections import acknowledge
-from recall.delivery.receipt_detail import Showing, Shown, show_receipt
+from recall.delivery.receipt_detail import ItemDetail, ReceiptDetail, receipt_detail
 from recall.models import Delivery, Receipt
 from recall.pack.items import ItemType
 
@@ -47,7 +47,7 @@ class ReceiptSerializer(ReceiptHead):
         fields = [*ReceiptHead.Meta.fields, "query", "context", "items"]
 
 
-class ShownSerializer(serializers.Serializer[Shown]):
+class ShownSerializer(serializers.Serializer[ItemDetail]):
     id = serializers.UUIDField()
     type = serializers.ChoiceField(ItemType.values)
     version = serializers.IntegerField(allow_null=True)
@@ -61,7 +61,7 @@ class CorrectedSerializer(serializers.Serializer[Version]):
     version = serializers.IntegerField(source="number")
 
 
-class _ShownPart(serializers.Serializer[Showing]):
+class _ShownPart(serializers.Serializer[ReceiptDetail]):
     query = serializers.CharField(allow_null=True, help_text="Null, like the context, for anyone but its owner.")
     context = Context(required=True, allow_null=True)  # type: ignore[assignment]
     corrections = CorrectedSerializer(many=True)
@@ -83,7 +83,7 @@ class ReceiptViewSet(ListModelMixin, ApiViewSet[Receipt]):
     @extend_schema(responses=FullReceipt)
     def retrieve(self, request: Request, **path: Any) -> Response:
         """Exactly what was shown. A reviewer sees the entries that they review, and nothing private."""
-        showing = show_receipt(self.actor, path["id"])
+        showing = receipt_detail(self.actor, path["id"])
         return Response({**ReceiptHead(showing.receipt).data, **_ShownPart(showing).data})
 
     @extend_schema(request=None)

@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from governance.actors import Actor
-from governance.db.prepared import Statement
+from governance.db.prepared import PreparedQuery
 from governance.errors import Forbidden
 from governance.models import Scope
 from knowledge.models import Entry, Retraction
@@ -23,7 +23,7 @@ from seconded_client.masking import mask
 ENOUGH_PACKS = 3
 MOST_IN_A_PACK = 20
 
-_OWED = Statement("""
+_OWED = PreparedQuery("""
     select version_id from knowledge_retraction r
     where workspace_id = %(workspace)s and exists (
         select from recall_exposure
@@ -66,7 +66,7 @@ def corrections_of(actor: Actor, versions: Collection[UUID]) -> list[Correction]
     return [correction(retraction) for retraction in retractions]
 
 
-def note_carried(receipt: Receipt, versions: Collection[UUID]) -> None:
+def count_corrections_sent(receipt: Receipt, versions: Collection[UUID]) -> None:
     """Count a pack that printed these corrections towards telling its reader and its session."""
     if versions:
         rows = _rows(receipt.agent_id or receipt.member_id, versions)

@@ -9,7 +9,7 @@ from django.db.models import Count, Sum
 
 from governance.actors import Actor
 from governance.models import Agent, Member
-from knowledge.actions.entries import reviewable
+from knowledge.actions.entries import entry_to_review
 from knowledge.models import Entry
 from memory.models import Origin
 from recall.models import Exposure
@@ -60,7 +60,7 @@ class Reader:
 
 def exposure_of(actor: Actor, entry: Entry) -> list[Reader]:
     """For the entry's reviewers. Those still to be told come first. Memories are only counted."""
-    entry = reviewable(actor, entry)
+    entry = entry_to_review(actor, entry)
     retracted = set(entry.versions.filter(retractions__isnull=False).values_list("pk", flat=True))
     echoes = Origin.objects.filter(document__in=entry.versions.values("pk")).values_list(
         "memory__owner", "memory__agent"

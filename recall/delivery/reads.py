@@ -7,17 +7,17 @@ from uuid import UUID
 from governance.actors import Actor
 from governance.models import Scope
 from knowledge.models import Version
-from recall.delivery.receipts import deliver
+from recall.delivery.receipts import record_delivery
 from recall.models import Channel, Receipt
 
 
 @dataclass(frozen=True)
-class Reading:
+class EntryRead:
     versions: set[UUID]  # Those whose text the actor gets.
     receipt: Receipt | None
 
 
-def read_versions(actor: Actor, versions: Iterable[Version], channel: Channel = Channel.READ) -> Reading:
+def read_versions(actor: Actor, versions: Iterable[Version], channel: Channel = Channel.READ) -> EntryRead:
     """Read versions of entries that the actor can see: mask any secret in them, and leave the receipt.
 
     People can read what is old or out of service, marked as such, in order to review it. Agents cannot.
@@ -28,7 +28,7 @@ def read_versions(actor: Actor, versions: Iterable[Version], channel: Channel = 
         version.hide_secrets()
         if actor.is_person or in_reach_of_agent(actor, version):
             served.append(version)
-    return Reading({version.pk for version in served}, deliver(actor, served, channel))
+    return EntryRead({version.pk for version in served}, record_delivery(actor, served, channel))
 
 
 def in_reach_of_agent(actor: Actor, version: Version) -> bool:

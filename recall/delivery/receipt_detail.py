@@ -12,11 +12,11 @@ from recall.delivery.reads import read_versions
 from recall.models import Delivery, Receipt
 from recall.pack.item_builders import joined
 from recall.pack.items import ItemType
-from search.passages import cut
+from search.passages import cut_into_passages
 
 
 @dataclass(frozen=True)
-class Shown:
+class ItemDetail:
     """Title and text are None for what has since been erased, purged or closed to the one who asks."""
 
     id: UUID | None
@@ -28,10 +28,10 @@ class Shown:
 
 
 @dataclass(frozen=True)
-class Showing:
+class ReceiptDetail:
     receipt: Receipt
     is_own: bool
-    items: list[Shown]
+    items: list[ItemDetail]
     corrections: list[Version]
 
     @property
@@ -43,7 +43,7 @@ class Showing:
         return self.receipt.context if self.is_own else None
 
 
-def show_receipt(actor: Actor, pk: UUID | str) -> Showing:
+def receipt_detail(actor: Actor, pk: UUID | str) -> ReceiptDetail:
     """Its owner sees all of it. A reviewer sees only the entries that they review: no query, and nothing private."""
     receipt = Receipt.objects.open_to(actor).select_related("member", "agent").find(pk)
     is_own = receipt.member_id == actor.member.pk
@@ -55,22 +55,22 @@ def show_receipt(actor: Actor, pk: UUID | str) -> Showing:
     memories = Memory.objects.visible_to(actor) if actor.is_person else Memory.objects.visible_to(actor).live()
     remembered = memories.in_bulk([each.memory_id for each in deliveries if each.memory_id])
 
-    def shown(delivery: Delivery) -> Shown:
+    def shown(delivery: Delivery) -> ItemDetail:
         if delivery.article_id:
             article = builtin.article_or_none(delivery.article_id)
             words = (article.title, article.body) if article else (None, None)
-            return Shown(delivery.item_id, ItemType.KNOWLEDGE, 1, None, *words)
+            return ItemDetail(delivery.item_id, ItemType.KNOWLEDGE, 1, None, *words)
         if version := delivery.version:
             is_open = version.pk in readable and not version.is_purged
             words = (version.title, _as_served(version.body, delivery)) if is_open else (None, None)
-            return Shown(delivery.item_id, ItemType.KNOWLEDGE, version.number, delivery.passages, *words)
+            return ItemDetail(delivery.item_id, ItemType.KNOWLEDGE, version.number, delivery.passages, *words)
         memory = remembered.get(delivery.memory_id)
         then = memory and (memory.history.filter(created_at__gt=receipt.created_at).last() or memory)
         words = (memory.title, _as_served(then.text, delivery)) if memory and then else (None, None)
-        return Shown(delivery.item_id, ItemType.MEMORY, None, delivery.passages, *words)
+        return ItemDetail(delivery.item_id, ItemType.MEMORY, None, delivery.passages, *words)
 
     corrected = Version.objects.filter(pk__in=receipt.corrected).defer("body")
-    return Showing(
+    return ReceiptDetail(
         receipt,
         is_own,
         items=[shown(each) for each in deliveries if is_own or each.version in versions],
@@ -80,4 +80,8 @@ def show_receipt(actor: Actor, pk: UUID | str) -> Showing:
 
 def _as_served(text: str, delivery: Delivery) -> str:
     positions = delivery.passages
-    return text if positions is None else joined(each for at, each in enumerate(cut(text)) if at in positions)
+    return (
+        text
+        if positions is None
+        else joined(each for at, each in enumerate(cut_into_passages(text)) if at in positions)
+    )

@@ -6,14 +6,14 @@ from typing import NamedTuple, Self
 from uuid import UUID
 
 from governance.actors import Actor
-from governance.db.prepared import Statement
+from governance.db.prepared import PreparedQuery
 from knowledge.models import Version
 from recall.models import Channel, Receipt
 from recall.pack.items import Item, ItemType
 
 # One statement, since it runs on every prompt. Its rows go in sorted, so that two recalls at once take their locks
 # alike. Someone who reads a version after its retraction reads it marked as retracted, and has nothing to be told.
-_FILE = Statement("""
+_FILE = PreparedQuery("""
     with item as (
         select * from jsonb_to_recordset(%(items)s::jsonb)
         as i (position smallint, version uuid, memory uuid, article uuid, passages int[])
@@ -52,7 +52,7 @@ _FILE = Statement("""
 """)
 
 
-class Line(NamedTuple):
+class ReceiptLine(NamedTuple):
     """One item on a receipt, before it is stored."""
 
     version: UUID | None = None
@@ -72,7 +72,7 @@ def new_receipt(actor: Actor, channel: Channel, **asked: object) -> Receipt:
     return Receipt(member=actor.member, agent=actor.agent, via=actor.via, channel=channel, **asked)
 
 
-def file_receipt(receipt: Receipt, lines: Iterable[Line]) -> None:
+def save_receipt(receipt: Receipt, lines: Iterable[ReceiptLine]) -> None:
     """Store who was served what, in the transaction that serves it."""
     items = [{"position": position, **line._asdict()} for position, line in enumerate(lines)]
     _FILE.rows(
@@ -93,11 +93,11 @@ def file_receipt(receipt: Receipt, lines: Iterable[Line]) -> None:
     )
 
 
-def deliver(actor: Actor, versions: Iterable[Version], channel: Channel = Channel.READ) -> Receipt | None:
+def record_delivery(actor: Actor, versions: Iterable[Version], channel: Channel = Channel.READ) -> Receipt | None:
     """Whatever shows a version's text outside a pack calls this first."""
-    lines = [Line(version.pk) for version in dict.fromkeys(versions) if not version.is_purged]
+    lines = [ReceiptLine(version.pk) for version in dict.fromkeys(versions) if not version.is_purged]
     if not lines:
         return None
     receipt = new_receipt(actor, channel)
-    file_receipt(receipt, lines)
+    save_receipt(receipt, lines)
     return receipt

@@ -14,7 +14,7 @@ from recall.delivery.reads import read_versions
 from recall.library.track_record import TrackRecord, outcomes_of, track_record
 
 
-class Life:
+class EntryDetail:
     def __init__(self, actor: Actor, entry: Entry, number: int | None = None) -> None:
         """Opening one reads a version, by default the current one, and so leaves a receipt."""
         self.actor, self.entry = actor, entry

@@ -25,9 +25,9 @@ class TrackRecord:
 
 
 def outcomes_of(version: Version) -> QuerySet[Outcome]:
-    """The standing reports on its text. A renewal is the same text under another number, and keeps them."""
+    """The current reports on its text. A renewal is the same text under another number, and keeps them."""
     as_stored = Subquery(Version.objects.filter(pk=version.pk).values("body"))  # The instance's may have been masked.
-    return Outcome.objects.standing().filter(version__entry=version.entry_id, version__body=as_stored)
+    return Outcome.objects.current().filter(version__entry=version.entry_id, version__body=as_stored)
 
 
 def track_record(outcomes: QuerySet[Outcome]) -> TrackRecord:

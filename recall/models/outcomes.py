@@ -33,7 +33,7 @@ class OutcomeQuerySet(TenantQuerySet["Outcome"]):
             visible |= Q(version__entry__in=Entry.objects.where(actor.member, may=Right.REVIEW))
         return self.filter(visible).select_related("member", "agent", "version", "confirmed_by", "decided_by")
 
-    def standing(self) -> Self:
+    def current(self) -> Self:
         return self.exclude(status=OutcomeStatus.DISMISSED)
 
 

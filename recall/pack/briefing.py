@@ -13,8 +13,8 @@ from governance.actors import Actor
 from governance.conditions import Context
 from knowledge.models import Entry
 from memory.models import Kind, Memory
-from recall.pack.conditions import Here, unranked, with_other_sides
-from recall.pack.items import Item, Occasion
+from recall.pack.conditions import Caller, unsearched_match, with_other_sides
+from recall.pack.items import BriefingReason, Item
 
 LATELY = timedelta(days=14)
 MOST_STANDING, MOST_MEMORIES, MOST_ENTRIES = 20, 3, 2
@@ -26,7 +26,7 @@ LONGEST_RECENT = 600
 
 def briefing_items(actor: Actor, context: Context) -> list[Item]:
     """Pinned memories and preferences, then what was lately learned in this project, and lately published."""
-    here, since = Here(actor, context), timezone.now() - LATELY
+    caller, since = Caller(actor, context), timezone.now() - LATELY
     memories = Memory.objects.visible_to(actor).live().filter(partition="").order_by("-pinned", "-occurred_at")
     is_standing = Q(pinned=True) | Q(kind=Kind.PREFERENCE)
     recent = memories.exclude(is_standing).filter(temporary=False, occurred_at__gte=since).alias(size=Length("text"))
@@ -37,22 +37,24 @@ def briefing_items(actor: Actor, context: Context) -> list[Item]:
 
     published = published.order_by("-current__created_at")
     items = [
-        *_applying(here, memories.filter(is_standing)[:LOOK_AHEAD])[:MOST_STANDING],
-        *_applying(here, recent.filter(size__lte=LONGEST_RECENT)[:LOOK_AHEAD])[:MOST_MEMORIES],
-        *_applying(here, published.filter(size__lte=LONGEST_RECENT)[:LOOK_AHEAD])[:MOST_ENTRIES],
+        *_applying(caller, memories.filter(is_standing)[:LOOK_AHEAD])[:MOST_STANDING],
+        *_applying(caller, recent.filter(size__lte=LONGEST_RECENT)[:LOOK_AHEAD])[:MOST_MEMORIES],
+        *_applying(caller, published.filter(size__lte=LONGEST_RECENT)[:LOOK_AHEAD])[:MOST_ENTRIES],
     ]
-    return with_other_sides(here, items)
+    return with_other_sides(caller, items)
 
 
-def _applying(here: Here, rows: Iterable[Memory | Entry]) -> list[Item]:
+def _applying(caller: Caller, rows: Iterable[Memory | Entry]) -> list[Item]:
     items = []
-    occasion: Occasion | None
+    occasion: BriefingReason | None
     for row in rows:
         if isinstance(row, Entry):
-            match, occasion = unranked(row.current_id, row.current.body, 1), Occasion.LATELY
+            match, occasion = unsearched_match(row.current_id, row.current.body, 1), BriefingReason.LATELY
         else:
-            match = unranked(row.pk, row.text, 1)
-            occasion = Occasion.PINNED if row.pinned else None if row.kind == Kind.PREFERENCE else Occasion.LATELY
-        if isinstance(item := here.judge(row, match), Item):
+            match = unsearched_match(row.pk, row.text, 1)
+            occasion = (
+                BriefingReason.PINNED if row.pinned else None if row.kind == Kind.PREFERENCE else BriefingReason.LATELY
+            )
+        if isinstance(item := caller.judge(row, match), Item):
             items.append(replace(item, occasion=occasion))
     return items

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from language.tokens import estimate_tokens
 from recall.pack import render
-from recall.pack.items import Cause, Correction, Item, Pack, Turn, Withheld
+from recall.pack.items import Correction, Item, Pack, Turn, Withheld, WithheldCause
 from recall.pack.selection import leaders_first
 
 # A long text is served whole only if that leaves most of the budget to others.
@@ -18,7 +18,7 @@ _LAST_WORD = 24
 TURNS_SHARE = 1 / 3
 
 
-def pack(
+def fit_to_budget(
     *,
     receipt: UUID,
     items: Sequence[Item],
@@ -30,8 +30,8 @@ def pack(
 ) -> Pack:
     """Corrections, then items best first, passing over any that does not fit. All of the text stays in the budget."""
     # That a copy was left out tells an agent nothing, so the text does not mention it.
-    copies = [each for each in withheld if each.cause == Cause.COPY]
-    withheld = [each for each in withheld if each.cause != Cause.COPY]
+    copies = [each for each in withheld if each.cause == WithheldCause.COPY]
+    withheld = [each for each in withheld if each.cause != WithheldCause.COPY]
     opening = render.opening(receipt)
     printed = _fit_corrections(corrections, budget - _cost(opening) - _cost(render.CLOSING) - _LAST_WORD)
     opening = "\n".join([opening, *printed.values()])
@@ -49,7 +49,9 @@ def pack(
     room -= sum(each.cost for each in fitted) + sum(map(_cost, last))
     turns, said = _fit_turns(turns, room)
     room -= sum(map(_cost, said))
-    for reason in dict.fromkeys(render.withheld_reason(each) for each in withheld if each.cause != Cause.BUDGET):
+    for reason in dict.fromkeys(
+        render.withheld_reason(each) for each in withheld if each.cause != WithheldCause.BUDGET
+    ):
         if _cost(reason) <= room:
             lines.append(reason)
             room -= _cost(reason)
@@ -138,7 +140,7 @@ def _inseparable(items: Sequence[Item]) -> list[list[Item]]:
 
 
 def _no_room(item: Item) -> Withheld:
-    return Withheld(item.id, item.type, Cause.BUDGET, "does not fit in the token budget")
+    return Withheld(item.id, item.type, WithheldCause.BUDGET, "does not fit in the token budget")
 
 
 def _summary_cost(withheld: Sequence[Withheld]) -> int:

@@ -8,16 +8,16 @@ from knowledge import help as builtin
 from knowledge.models import Entry, Topic
 from knowledge.topics import guess_topic
 from memory.models import Memory
-from recall.pack.conditions import Here, unranked, with_other_sides
+from recall.pack.conditions import Caller, unsearched_match, with_other_sides
 from recall.pack.item_builders import article_item
-from recall.pack.items import Cause, Item, PackTopic, Withheld
-from recall.pack.scope import Reach, Survey, servable, survey
-from recall.pack.selection import Originals, choose
+from recall.pack.items import Item, PackTopic, Withheld, WithheldCause
+from recall.pack.scope import ScopeFilter, SearchScope, search_scope, servable_rows
+from recall.pack.selection import SelectedItems, select_items
 from recall.pack.stopwatch import Stopwatch
-from search.query import DEPTH, Shelves, search
+from search.query import DEPTH, Searchable, search
 from search.questions import Question
 from search.ranking import Match
-from search.rerank import deepened
+from search.rerank import reranked
 
 MAX_DEPTH = 8192
 # The share of the way to a full score that carrying one of the topic's tags is worth. A topic is only a hypothesis.
@@ -29,7 +29,7 @@ LIKELY_TOPIC = 0.65
 
 
 @dataclass
-class Gathered:
+class Candidates:
     items: list[Item] = field(default_factory=list)
     withheld: list[Withheld] = field(default_factory=list)
     topic: PackTopic | None = None
@@ -37,26 +37,26 @@ class Gathered:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Gathering:
-    here: Here
+class CandidateSearch:
+    caller: Caller
     question: Question
     limit: int
-    reach: Reach
+    scope_filter: ScopeFilter
     topic: Topic | None
     reranker: Reranker | None
     stopwatch: Stopwatch
 
-    def run(self) -> Gathered:
-        readable = survey(self.here.actor, self.reach)
+    def run(self) -> Candidates:
+        readable = search_scope(self.caller.actor, self.scope_filter)
         self.stopwatch.lap("permissions")
         topic, likelihood = (self.topic, 1.0) if self.topic or not readable.has_topics else self._guess()
         depth = max(DEPTH, self.limit * 2)
         while True:
-            results = search(self.question, readable.shelves, depth=depth)
+            results = search(self.question, readable.searchable, depth=depth)
             matches = results.matches
             self.stopwatch.lap("search")
             if self.reranker:
-                matches = deepened(self.reranker, self.question.text, matches)
+                matches = reranked(self.reranker, self.question.text, matches)
                 self.stopwatch.lap("deep")
             found = self._judge(matches, readable, topic)
             self.stopwatch.lap("conditions")
@@ -69,44 +69,46 @@ class Gathering:
         if topic and (self.topic or found.has_topics_material or (found.items and likelihood >= LIKELY_TOPIC)):
             found.topic = PackTopic(topic.slug, topic.name, guessed=self.topic is None)
             found.items += self._belonging_to(topic, found.items)
-        if self.reach.collections is None:
-            articles = builtin.asked_about(self.question.text)
-            found.items += [article_item(self.here.actor, article, score) for article, score in articles]
-        found.items = with_other_sides(self.here, choose(found.items, self.limit))
+        if self.scope_filter.collections is None:
+            articles = builtin.articles_for(self.question.text)
+            found.items += [article_item(self.caller.actor, article, score) for article, score in articles]
+        found.items = with_other_sides(self.caller, select_items(found.items, self.limit))
         del found.withheld[self.limit :]
         self.stopwatch.lap("conditions")
         return found
 
     def _guess(self) -> tuple[Topic | None, float]:
-        guess = guess_topic(search(self.question, Shelves([self.here.actor.workspace.pk])).matches)
+        guess = guess_topic(search(self.question, Searchable([self.caller.actor.workspace.pk])).matches)
         self.stopwatch.lap("topic")
         return guess or (None, 0)
 
-    def _judge(self, matches: Sequence[Match], readable: Survey, topic: Topic | None) -> Gathered:
+    def _judge(self, matches: Sequence[Match], readable: SearchScope, topic: Topic | None) -> Candidates:
         """Enough of the best to fill the pack, and the best of each kind, so that no role is crowded out."""
-        found, tags = Gathered(), {tag.casefold() for tag in topic.tags} if topic else set()
+        found, tags = Candidates(), {tag.casefold() for tag in topic.tags} if topic else set()
         own = {topic.profile_id, topic.procedure_id} if topic else set()
-        originals = Originals()
+        originals = SelectedItems()
         wanted = self.limit * (3 if tags else 1)
         for match, row in self._rows(matches, readable, wanted, found):
             content = row if isinstance(row, Memory) else row.current
             is_tagged = bool(tags) and not tags.isdisjoint(map(str.casefold, content.tags))
             if is_tagged:
                 match = match.adjusted("topic", match.score + ON_TOPIC * (1 - match.score))
-            judged = self.here.judge(row, match)
+            judged = self.caller.judge(row, match)
             if isinstance(judged, Withheld):
                 found.withheld.append(judged)
-            elif self.reach.keep and not self.reach.keep(judged):
+            elif self.scope_filter.keep and not self.scope_filter.keep(judged):
                 continue
             elif not originals.take(judged):
-                found.withheld.append(Withheld(judged.id, judged.type, Cause.COPY, "says the same as a better item"))
+                found.withheld.append(
+                    Withheld(judged.id, judged.type, WithheldCause.COPY, "says the same as a better item")
+                )
             else:
                 found.items.append(judged)
                 found.has_topics_material |= is_tagged or judged.id in own
         return found
 
     def _rows(
-        self, matches: Sequence[Match], readable: Survey, wanted: int, found: Gathered
+        self, matches: Sequence[Match], readable: SearchScope, wanted: int, found: Candidates
     ) -> Iterator[tuple[Match, Memory | Entry]]:
         """Rows are read a few at a time, until `found` has as many items as are wanted."""
         leaders = {each.passages[0].kind: place for place, each in reversed(list(enumerate(matches)))}.values()
@@ -116,17 +118,21 @@ class Gathering:
         while batch:
             private = [each.document for each in batch if each.passages[0].is_private]
             shared = [each.document for each in batch if not each.passages[0].is_private]
-            rows = servable(self.here.actor, readable.shelves.private, private, shared)
+            rows = servable_rows(self.caller.actor, readable.searchable.private, private, shared)
             yield from ((each, rows[each.document]) for each in batch if each.document in rows)
             size = 0 if len(found.items) >= wanted + extra else 2 * len(batch)
             batch, waiting = waiting[:size], waiting[size:]
 
     def _belonging_to(self, topic: Topic, items: Sequence[Item]) -> list[Item]:
         missing = {topic.profile_id, topic.procedure_id} - {None, *(item.id for item in items)}
-        narrowed = {} if self.reach.collections is None else {"collection__in": self.reach.collections}
+        narrowed = {} if self.scope_filter.collections is None else {"collection__in": self.scope_filter.collections}
         score = OF_THE_TOPIC * max((item.score for item in items), default=1)
         judged = (
-            self.here.judge(entry, unranked(entry.current_id, entry.current.body, 0).adjusted("topic", score))
-            for entry in (self.here.live_entries(pk__in=missing, **narrowed) if missing else ())
+            self.caller.judge(entry, unsearched_match(entry.current_id, entry.current.body, 0).adjusted("topic", score))
+            for entry in (self.caller.live_entries(pk__in=missing, **narrowed) if missing else ())
         )
-        return [each for each in judged if isinstance(each, Item) and (not self.reach.keep or self.reach.keep(each))]
+        return [
+            each
+            for each in judged
+            if isinstance(each, Item) and (not self.scope_filter.keep or self.scope_filter.keep(each))
+        ]

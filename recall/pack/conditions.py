@@ -6,16 +6,16 @@ from uuid import UUID
 
 from governance.actors import Actor
 from governance.conditions import Context
-from governance.db.prepared import Statement
+from governance.db.prepared import PreparedQuery
 from governance.models import TeamMembership
 from knowledge.models import ConflictStatus, Entry
 from memory.models import Memory
 from recall.pack.item_builders import entry_item, memory_item
-from recall.pack.items import Cause, Item, ItemType, Withheld
-from search.passages import cut
+from recall.pack.items import Item, ItemType, Withheld, WithheldCause
+from search.passages import cut_into_passages
 from search.ranking import Candidate, Match
 
-_CONFLICTS = Statement("""
+_CONFLICTS = PreparedQuery("""
     select first_id, second_id from knowledge_conflict
     where workspace_id = %(workspace)s and status = %(status)s
     and (first_id = any(%(entries)s::uuid[]) or second_id = any(%(entries)s::uuid[]))
@@ -23,7 +23,7 @@ _CONFLICTS = Statement("""
 
 
 @dataclass(frozen=True)
-class Here:
+class Caller:
     """A caller in a context."""
 
     actor: Actor
@@ -45,19 +45,21 @@ class Here:
             item = entry_item(self.actor, row, match, self.context)
             trial = row.current.trial
             if why := trial and trial.excludes(self.context, self.actor.workspace.aliases, self.teams):
-                return Withheld(item.id, item.type, Cause.TRIAL, why)
+                return Withheld(item.id, item.type, WithheldCause.TRIAL, why)
         return (
-            Withheld(item.id, item.type, Cause.CONDITION, item.judgement.withheld) if item.judgement.withheld else item
+            Withheld(item.id, item.type, WithheldCause.CONDITION, item.judgement.withheld)
+            if item.judgement.withheld
+            else item
         )
 
 
-def unranked(document: UUID, text: str, score: float) -> Match:
+def unsearched_match(document: UUID, text: str, score: float) -> Match:
     """A match for what is served without having been searched for. If it must be cut, its opening is kept."""
-    opening = cut(text)[0]
+    opening = cut_into_passages(text)[0]
     return Match(document, score, (Candidate(document, 0, opening.heading, opening.text),))
 
 
-def with_other_sides(here: Here, items: list[Item]) -> list[Item]:
+def with_other_sides(caller: Caller, items: list[Item]) -> list[Item]:
     """Add each entry that one of these is in open conflict with, if it applies here too, even beyond the limit."""
     served = {item.id: item for item in items}
     pairs: set[tuple[UUID, UUID]] = set()
@@ -66,9 +68,11 @@ def with_other_sides(here: Here, items: list[Item]) -> list[Item]:
         pairs.update(_CONFLICTS.rows(entries=added, status=ConflictStatus.OPEN.value))
         missing = {side for pair in pairs for side in pair} - set(served)
         added = []
-        for entry in here.live_entries(pk__in=missing) if missing else ():
+        for entry in caller.live_entries(pk__in=missing) if missing else ():
             score = max(served[side].score for pair in pairs if entry.pk in pair for side in pair if side in served)
-            if isinstance(judged := here.judge(entry, unranked(entry.current_id, entry.current.body, score)), Item):
+            if isinstance(
+                judged := caller.judge(entry, unsearched_match(entry.current_id, entry.current.body, score)), Item
+            ):
                 served[entry.pk] = judged
                 added.append(entry.pk)
 

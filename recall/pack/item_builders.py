@@ -18,8 +18,8 @@ from language.tokens import estimate_tokens
 from memory.models import Kind as MemoryKind
 from memory.models import Memory
 from recall.pack.items import Extract, Item, ItemType, Role
-from recall.pack.learned_where import Whereabouts, words_to_print
-from search.passages import Cut, cut
+from recall.pack.learned_where import LearnedWhere, words_to_print
+from search.passages import PassageText, cut_into_passages
 from search.ranking import Candidate, Match
 
 # Below these sizes a text is served whole or not at all, since a cut could drop its qualifier.
@@ -71,7 +71,7 @@ def entry_item(actor: Actor, entry: Entry, match: Match, context: Context) -> It
 def memory_item(actor: Actor, memory: Memory, match: Match, context: Context) -> Item:
     aliases = actor.workspace.aliases
     judgement = conditions.judge(memory.applies_when, memory.not_when, context, aliases)
-    there = Whereabouts(memory.context, context, aliases)
+    there = LearnedWhere(memory.context, context, aliases)
     return Item(
         id=memory.pk,
         document=memory.pk,
@@ -117,16 +117,16 @@ def article_item(actor: Actor, article: Article, score: float) -> Item:
     )
 
 
-def joined(passages: Iterable[Candidate | Cut]) -> str:
+def joined(passages: Iterable[Candidate | PassageText]) -> str:
     return "\n\n".join(f"## {each.heading}\n\n{each.text}" if each.heading else each.text for each in passages)
 
 
 def _pinned(judgement: Judgement, learned: Context, context: Context, aliases: conditions.Aliases) -> Judgement:
     """A one-off holds only in the env where it was learned. Unlike a condition, an unknown env does not pass."""
-    there, here = (conditions.value_of("env", where, aliases) for where in (learned, context))
-    if there != here:
-        there, here = (f"env={env}" if env else "env is not set" for env in (there, here))
-        return replace(judgement, withheld=f"a one-off, learned where {there}; here {here}")
+    there, caller = (conditions.value_of("env", where, aliases) for where in (learned, context))
+    if there != caller:
+        there, caller = (f"env={env}" if env else "env is not set" for env in (there, caller))
+        return replace(judgement, withheld=f"a one-off, learned where {there}; here {caller}")
     pin = Checked(f"env={there}", Verdict.HOLDS)
     if there is None or pin in judgement.applies_when:
         return judgement
@@ -145,13 +145,13 @@ def _extracts(text: str, match: Match, item_type: ItemType) -> tuple[Extract, ..
     return tuple(dict.fromkeys(extracts))
 
 
-def _scope_of(text: str) -> dict[int, Candidate | Cut]:
+def _scope_of(text: str) -> dict[int, Candidate | PassageText]:
     """The passages that say where a text holds. No excerpt goes without them."""
     opening_limits = _LIMITS.search(text[:OPENING]) is not None
     if not opening_limits and not any(_SCOPE.search(line) for line in text.splitlines() if line.startswith("#")):
         return {}
     return {
         position: each
-        for position, each in enumerate(cut(text))
+        for position, each in enumerate(cut_into_passages(text))
         if _SCOPE.search(each.heading.rpartition(" > ")[2]) or (position == 0 and opening_limits)
     }

@@ -26,14 +26,14 @@ class ItemType(TextChoices):
     MEMORY = "memory"
 
 
-class Cause(TextChoices):
+class WithheldCause(TextChoices):
     CONDITION = "condition"
     TRIAL = "trial"
     BUDGET = "budget"
     COPY = "copy"
 
 
-class Occasion(TextChoices):
+class BriefingReason(TextChoices):
     """Why a briefing holds an item that nobody asked for."""
 
     PINNED = "pinned"
@@ -73,7 +73,7 @@ class Item:
     said: tuple[str, ...] = ()  # The person's words, unless here is known to be where they were said.
     on_trial: bool = False
     builtin: bool = False
-    occasion: Occasion | None = None
+    occasion: BriefingReason | None = None
     conflicts_with: tuple[UUID, ...] = ()  # Always served beside it.
 
     @property
@@ -102,7 +102,7 @@ class Item:
 class Withheld:
     id: UUID
     type: ItemType
-    cause: Cause
+    cause: WithheldCause
     reason: str
 
 

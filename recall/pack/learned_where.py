@@ -9,10 +9,10 @@ from memory.models import Memory
 SAID_TOKENS = 500
 
 
-class Whereabouts:
-    def __init__(self, learned: Context, here: Context, aliases: Aliases) -> None:
+class LearnedWhere:
+    def __init__(self, learned: Context, caller: Context, aliases: Aliases) -> None:
         self._there = conditions.facts(learned, aliases)
-        self._here = conditions.facts(here, aliases)
+        self._here = conditions.facts(caller, aliases)
 
     @property
     def learned_in(self) -> str:
@@ -36,7 +36,7 @@ def words_to_print(memory: Memory) -> tuple[str, ...]:
     """Those that the item would not show anyway. A one-off's quote has a line of its own."""
     if not (memory.said or memory.quote):
         return ()
-    lines = remarks.beyond(f"{memory.text}\n{memory.quote if memory.temporary else ''}", memory.words_said)
+    lines = remarks.lines_not_in(f"{memory.text}\n{memory.quote if memory.temporary else ''}", memory.words_said)
     quoted = [] if memory.temporary else remarks.lines_of(memory.quote)
-    lines += remarks.beyond("\n".join([memory.text, *lines]), quoted)
-    return tuple(remarks.within(lines, SAID_TOKENS))
+    lines += remarks.lines_not_in("\n".join([memory.text, *lines]), quoted)
+    return tuple(remarks.lines_that_fit(lines, SAID_TOKENS))

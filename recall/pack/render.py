@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from governance.conditions import Checked, Verdict
-from recall.pack.items import Cause, Correction, Item, ItemType, Role, Turn, Withheld
+from recall.pack.items import Correction, Item, ItemType, Role, Turn, Withheld, WithheldCause
 
 CLOSING = "</seconded>"
 NOTHING = "Nothing relevant was found."
@@ -75,7 +75,7 @@ def turn_block(turn: Turn) -> str:
 
 
 def withheld_summary(withheld: Sequence[Withheld]) -> str:
-    by_condition = sum(each.cause != Cause.BUDGET for each in withheld)
+    by_condition = sum(each.cause != WithheldCause.BUDGET for each in withheld)
     counts = {"by conditions": by_condition, "for budget": len(withheld) - by_condition}
     return "Withheld: " + ", ".join(f"{count} {why}" for why, count in counts.items() if count)
 

@@ -11,14 +11,14 @@ from django.utils import timezone
 
 from governance import grants
 from governance.actors import Actor
-from governance.db.prepared import Columns, Statement
+from governance.db.prepared import Columns, PreparedQuery
 from governance.models import Right
 from knowledge.models import IN_SERVICE, Collection, Entry, Version
 from memory.models import Memory, MemoryQuerySet, Status
 from recall.pack.items import Item
-from search.query import Shelves
+from search.query import Searchable
 
-_SURVEY = Statement("""
+_SCOPE = PreparedQuery("""
     select
         array(select id from governance_agent where workspace_id = %(workspace)s and owner_id = %(member)s),
         array(select id from knowledge_collection where workspace_id = %(workspace)s and not is_restricted),
@@ -40,11 +40,11 @@ _UNSERVED = ["workspace", "owner", "agent", "created_at", "updated_at", "layer",
 _UNSERVED += ["session", "partition", "text_digest", "terms_digest", "pinned"]
 _MEMORY = Columns(Memory, "m", defer=[*_UNSERVED, "source", "layer_is_chosen", "lent_tags", "is_compared"])
 _ENTRY, _VERSION, _COLLECTION = Columns(Entry, "e"), Columns(Version, "v", defer=["evidence"]), Columns(Collection, "c")
-_MEMORIES = Statement(f"""
+_MEMORIES = PreparedQuery(f"""
     select {_MEMORY} from unnest(%(ids)s::uuid[]) wanted,
     lateral (select * from memory_memory where workspace_id = %(workspace)s and id = wanted offset 0) m
 """)
-_ENTRIES = Statement(f"""
+_ENTRIES = PreparedQuery(f"""
     select {_ENTRY}, {_VERSION}, {_COLLECTION} from unnest(%(ids)s::uuid[]) wanted,
     lateral (select * from knowledge_version where workspace_id = %(workspace)s and id = wanted offset 0) v,
     lateral (select * from knowledge_entry where workspace_id = %(workspace)s and id = v.entry_id offset 0) e,
@@ -54,7 +54,7 @@ _ENTRIES = Statement(f"""
 
 
 @dataclass(frozen=True)
-class Reach:
+class ScopeFilter:
     """The part of what a caller may read that a recall is to search. None is all of its kind."""
 
     memories: MemoryQuerySet | None = None
@@ -63,14 +63,14 @@ class Reach:
 
 
 @dataclass(frozen=True)
-class Survey:
-    shelves: Shelves
+class SearchScope:
+    searchable: Searchable
     has_topics: bool
 
 
-def survey(actor: Actor, reach: Reach) -> Survey:
+def search_scope(actor: Actor, scope_filter: ScopeFilter) -> SearchScope:
     member = actor.member
-    [(agents, unrestricted, hidden, has_topics)] = _SURVEY.rows(
+    [(agents, unrestricted, hidden, has_topics)] = _SCOPE.rows(
         member=member.pk, now=timezone.now(), in_service=[status.value for status in IN_SERVICE]
     )
     audiences = [member.pk, *([actor.agent.pk] if actor.agent else agents)]
@@ -79,17 +79,19 @@ def survey(actor: Actor, reach: Reach) -> Survey:
     singly: list[UUID] = []
     if granted := grants.granted_to(member, Right.VIEW, Entry):
         entries = Entry.objects.filter(pk__in=granted).exclude(collection__in=collections)
-        entries = entries if reach.collections is None else entries.filter(collection__in=reach.collections)
+        entries = (
+            entries if scope_filter.collections is None else entries.filter(collection__in=scope_filter.collections)
+        )
         singly = list(entries.values_list("current", flat=True))
-    if reach.collections is not None:
-        collections &= {collection.pk for collection in reach.collections}
+    if scope_filter.collections is not None:
+        collections &= {collection.pk for collection in scope_filter.collections}
 
-    chosen = None if reach.memories is None else list(reach.memories.values_list("pk", flat=True))
+    chosen = None if scope_filter.memories is None else list(scope_filter.memories.values_list("pk", flat=True))
     corpora = [*collections, *(() if chosen == [] else audiences)]
-    return Survey(Shelves(corpora, singly, hidden, private=audiences, chosen=chosen or None), has_topics)
+    return SearchScope(Searchable(corpora, singly, hidden, private=audiences, chosen=chosen or None), has_topics)
 
 
-def servable(
+def servable_rows(
     actor: Actor, audiences: Container[UUID], memories: list[UUID], versions: list[UUID]
 ) -> dict[UUID, Memory | Entry]:
     """The index only ranks. What is live, and may be read, is decided here from the rows themselves."""

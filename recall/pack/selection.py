@@ -16,7 +16,7 @@ NEAR_COPY = 0.8
 _WORD = re.compile(r"[\u3400-\u9fff]|[-<>=!]*[^\W\u3400-\u9fff]+(?:[.,]\d+)*%?")
 
 
-def choose(items: Sequence[Item], limit: int) -> list[Item]:
+def select_items(items: Sequence[Item], limit: int) -> list[Item]:
     """Best first. The best item of each role has a place before any role's second."""
     ranked = sorted(items, key=lambda item: -item.score)
     worthy = [item for item in ranked if item.score >= ranked[0].score * WORTH_ITS_ROOM]
@@ -29,7 +29,7 @@ def leaders_first(ranked: Sequence[Item]) -> list[Item]:
     return sorted(ranked, key=lambda item: leaders[item.role] != item.id)
 
 
-class Originals:
+class SelectedItems:
     """The items taken so far, to tell whether a worse one says nothing more, in the same words."""
 
     def __init__(self) -> None:

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from governance.actors import Actor
 from governance.errors import Invalid
-from governance.forms import refusals_on
+from governance.forms import show_refusals_on
 from governance.models import Right
 from governance.views.base import console_view, edits_team_data, go_to, page_of, posted
 from knowledge.actions.conflicts import mark_conflict, settle_conflict
@@ -34,7 +34,7 @@ def conflict_page(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     conflict = Conflict.objects.visible_to(actor).find(pk)
     form = SettlementForm(posted(request), conflict)
     if form.is_valid():
-        with refusals_on(form):
+        with show_refusals_on(form):
             _press(actor, conflict, **form.cleaned_data)
             return go_to(actor, "conflict", pk)
     read_versions(actor, [side.current for side in conflict.sides])

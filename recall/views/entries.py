@@ -11,18 +11,18 @@ from django.views.decorators.http import require_POST
 
 from governance.actors import Actor, require_admin
 from governance.admission import urgent
-from governance.forms import ConsoleForm, refusals_on
+from governance.forms import ConsoleForm, show_refusals_on
 from governance.models import Member, Right
 from governance.views.base import console_view, edits_team_data, go_to, page_of, posted
 from knowledge import help as builtin
-from knowledge.actions import retract as retraction
 from knowledge.actions.conflicts import mark_conflict
 from knowledge.actions.entries import disable_entry, hand_over
+from knowledge.actions.retract import purge_entry, retract_entry
 from knowledge.models import Collection, Entry
 from knowledge.models.entries import EntryQuerySet
 from recall import forms
 from recall.delivery.exposure import exposure_of
-from recall.library.entry_detail import Life
+from recall.library.entry_detail import EntryDetail
 
 OFFERED_ENTRIES = 500
 
@@ -53,17 +53,17 @@ def _filtered(entries: EntryQuerySet, words: str = "", **wanted: Any) -> EntryQu
 @console_view
 def entry_page(request: HttpRequest, actor: Actor, pk: UUID, number: int | None = None) -> HttpResponse:
     entry = _entry(actor, pk)
-    life = Life(actor, entry, number)
+    detail = EntryDetail(actor, entry, number)
     is_reviewer = entry.allows(actor.member, Right.REVIEW)
     is_owner = entry.owner == actor.member
-    page = page_of(request, life.versions)
-    retractions = life.retractions.filter(version__in=[each.pk for each in page])
+    page = page_of(request, detail.versions)
+    retractions = detail.retractions.filter(version__in=[each.pk for each in page])
     context = {
         "entry": entry,
-        "life": life,
+        "detail": detail,
         "page": page,
-        "version": life.version,
-        "diff": life.diff() if "diff" in request.GET else None,
+        "version": detail.version,
+        "diff": detail.diff() if "diff" in request.GET else None,
         "corrections": [(each, each.replacement_for(actor)) for each in retractions],
         "may_propose": entry.allows(actor.member, Right.PROPOSE),
         "is_reviewer": is_reviewer,
@@ -94,8 +94,8 @@ def retract(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     entry = _entry(actor, pk)
     form = forms.RetractForm(posted(request), entry, _others(actor, entry))
     if form.is_valid():
-        with refusals_on(form):
-            retraction.retract(actor=actor, entry=entry, **form.cleaned_data)
+        with show_refusals_on(form):
+            retract_entry(actor=actor, entry=entry, **form.cleaned_data)
             messages.success(request, _("Retracted. Each reader's next pack opens with the correction."))
             return go_to(actor, "exposure", pk)
     readers = len(exposure_of(actor, entry))
@@ -107,8 +107,8 @@ def purge(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     entry, form = _entry(actor, pk), ConsoleForm(posted(request))
     require_admin(actor)
     if form.is_valid():
-        with refusals_on(form):
-            retraction.purge(actor=actor, entry=entry)
+        with show_refusals_on(form):
+            purge_entry(actor=actor, entry=entry)
             return go_to(actor, "entry", pk)
     return render(request, "recall/purge.html", {"entry": entry, "form": form})
 
@@ -128,7 +128,7 @@ def new_owner(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     able = Member.objects.active().filter(entry.holders_of(Right.PROPOSE)).exclude(pk=entry.owner_id)
     form = forms.HandOverForm(posted(request), entry, able.order_by("name"))
     if form.is_valid():
-        with refusals_on(form):
+        with show_refusals_on(form):
             if form.changes:
                 hand_over(actor=actor, entry=entry, **form.changes)
             return go_to(actor, "entry", pk)
@@ -140,7 +140,7 @@ def new_conflict(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     entry = _entry(actor, pk)
     form = forms.ConflictForm(posted(request), _others(actor, entry))
     if form.is_valid():
-        with refusals_on(form):
+        with show_refusals_on(form):
             sides = (entry, form.cleaned_data["other"])
             return go_to(
                 actor, "conflict", mark_conflict(actor=actor, entries=sides, note=form.cleaned_data["note"]).pk

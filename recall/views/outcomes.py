@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from governance.actors import Actor
-from governance.forms import refusals_on
+from governance.forms import show_refusals_on
 from governance.models import Right
 from governance.views.base import console_view, go_to, page_of, posted
 from knowledge.models import Entry
@@ -18,7 +18,7 @@ from recall.models import Outcome, OutcomeStatus, Receipt
 
 
 @console_view
-def pool(request: HttpRequest, actor: Actor, entry_id: UUID | None = None) -> HttpResponse:
+def outcome_list(request: HttpRequest, actor: Actor, entry_id: UUID | None = None) -> HttpResponse:
     status = request.GET.get("status", "")
     status = status if status in OutcomeStatus.values else OutcomeStatus.OPEN
     entry = Entry.objects.visible_to(actor).find(entry_id) if entry_id else None
@@ -37,7 +37,7 @@ def report(request: HttpRequest, actor: Actor, receipt_id: UUID, item: UUID) -> 
     receipt = Receipt.objects.visible_to(actor).find(receipt_id)
     form = OutcomeForm(posted(request), initial={"context": receipt.context})
     if form.is_valid():
-        with refusals_on(form):
+        with show_refusals_on(form):
             outcome = report_outcome(actor=actor, receipt=receipt, item=item, **form.cleaned_data)
             messages.success(request, _("Reported."))
             return go_to(actor, "entry" if outcome.version else "memory", item)
@@ -47,7 +47,7 @@ def report(request: HttpRequest, actor: Actor, receipt_id: UUID, item: UUID) -> 
 
 @require_POST
 @console_view
-def press(request: HttpRequest, actor: Actor, pk: UUID, button: str) -> HttpResponse:
+def outcome_action(request: HttpRequest, actor: Actor, pk: UUID, button: str) -> HttpResponse:
     outcome = Outcome.objects.visible_to(actor).find(pk)
     statuses = {"dismiss": OutcomeStatus.DISMISSED, "reopen": OutcomeStatus.OPEN}
     if button == "confirm":

@@ -11,16 +11,16 @@ from governance.actors import Actor
 from governance.admission import only_reads
 from governance.condition_overlap import Terms
 from governance.conditions import Aliases, Context, Verdict, evaluate, value_of
-from governance.forms import refusals_on
+from governance.forms import show_refusals_on
 from governance.views.base import console_view, go_to, page_of, posted
 from knowledge.models import Entry, Topic, Version
 from memory.models import Memory
 from recall.actions.recall import recall
 from recall.delivery.corrections import corrections_for, note_told
-from recall.delivery.receipt_detail import show_receipt
+from recall.delivery.receipt_detail import receipt_detail
 from recall.forms import PlaygroundForm
 from recall.models import Channel, Receipt
-from recall.pack.items import Cause, Pack
+from recall.pack.items import Pack, WithheldCause
 
 SIGNALS = {
     "keyword": _("words covered"),
@@ -37,10 +37,10 @@ SIGNALS = {
     "deep": _("deep pass"),
 }
 CAUSES = {
-    Cause.CONDITION: _("Its conditions rule it out here."),
-    Cause.TRIAL: _("Its trial does not reach here."),
-    Cause.BUDGET: _("It did not fit in the token budget."),
-    Cause.COPY: _("It says the same as a better item."),
+    WithheldCause.CONDITION: _("Its conditions rule it out here."),
+    WithheldCause.TRIAL: _("Its trial does not reach here."),
+    WithheldCause.BUDGET: _("It did not fit in the token budget."),
+    WithheldCause.COPY: _("It says the same as a better item."),
 }
 STAGES = {
     "question": _("The question and corrections"),
@@ -59,7 +59,7 @@ def playground(request: HttpRequest, actor: Actor) -> HttpResponse:
     """A POST, because a question is private and an address ends up in histories and logs."""
     form, pack = PlaygroundForm(posted(request), Topic.objects.visible_to(actor).order_by("name")), None
     if form.is_valid():
-        with refusals_on(form):
+        with show_refusals_on(form):
             pack = recall(actor=actor, **form.cleaned_data)
     explained = _explained(actor, pack, form.cleaned_data["context"]) if pack else {}
     return render(request, "recall/playground.html", {"form": form, **explained})
@@ -74,12 +74,12 @@ def receipts(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 @console_view
 def receipt_page(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
-    return render(request, "recall/receipt.html", {"showing": show_receipt(actor, pk)})
+    return render(request, "recall/receipt.html", {"showing": receipt_detail(actor, pk)})
 
 
 @require_POST
 @console_view
-def got_it(request: HttpRequest, actor: Actor) -> HttpResponse:
+def acknowledge_receipt(request: HttpRequest, actor: Actor) -> HttpResponse:
     """A person who read an entry's page may never ask for a pack, so the console tells them."""
     shown = request.POST.getlist("version")
     note_told(actor, [each.version_id for each in corrections_for(actor) if str(each.version_id) in shown])
@@ -110,10 +110,10 @@ def _withheld(actor: Actor, pack: Pack, context: Context) -> list[dict[str, obje
     ]
 
 
-def _grounds(cause: Cause, row: Version | Memory, context: Context, aliases: Aliases) -> dict[str, object]:
-    if cause == Cause.TRIAL and isinstance(row, Version):
+def _grounds(cause: WithheldCause, row: Version | Memory, context: Context, aliases: Aliases) -> dict[str, object]:
+    if cause == WithheldCause.TRIAL and isinstance(row, Version):
         return {"trial": row.trial}
-    if cause != Cause.CONDITION:
+    if cause != WithheldCause.CONDITION:
         return {}
     deciding = Terms(
         applies_when=[line for line in row.applies_when if evaluate(line, context, aliases) == Verdict.FAILS],

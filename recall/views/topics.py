@@ -10,12 +10,12 @@ from django.views.decorators.http import require_POST
 
 from governance.actions.workspaces import change_workspace
 from governance.actors import Actor, require_admin
-from governance.forms import refusals_on
+from governance.forms import show_refusals_on
 from governance.views.base import console_view, edits_team_data, go_to, page_of, posted
 from knowledge.actions.topics import change_topic, create_topic, delete_topic
 from knowledge.forms.topics import SynonymsForm, TopicForm
 from knowledge.models import Topic
-from knowledge.topics import as_seen_by, require_topic
+from knowledge.topics import require_topic, topic_details
 
 
 @console_view
@@ -25,7 +25,7 @@ def topics(request: HttpRequest, actor: Actor) -> HttpResponse:
     require_admin(actor)
     form = TopicForm(request.POST, actor)
     if form.is_valid():
-        with refusals_on(form):
+        with show_refusals_on(form):
             create_topic(actor=actor, **form.cleaned_data)
             return _saved(request, actor)
     return _page(request, actor, form=form)
@@ -38,7 +38,7 @@ def edit(request: HttpRequest, actor: Actor, slug: str) -> HttpResponse:
     require_admin(actor)
     form = TopicForm(posted(request), actor, topic)
     if form.is_valid():
-        with refusals_on(form):
+        with show_refusals_on(form):
             if form.changes:
                 change_topic(actor=actor, topic=topic, **form.changes)
             return _saved(request, actor)
@@ -61,7 +61,7 @@ def synonyms(request: HttpRequest, actor: Actor) -> HttpResponse:
     require_admin(actor)
     form = SynonymsForm(request.POST, actor.workspace.synonyms)
     if form.is_valid():
-        with refusals_on(form):
+        with show_refusals_on(form):
             if form.changes:
                 change_workspace(actor=actor, **form.changes)
             return _saved(request, actor)
@@ -75,7 +75,7 @@ def _saved(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 def _page(request: HttpRequest, actor: Actor, **context: Any) -> HttpResponse:
     context["page"] = page_of(request, Topic.objects.visible_to(actor).order_by("folded_name"))
-    context["topics"] = as_seen_by(actor, list(context["page"]))
+    context["topics"] = topic_details(actor, list(context["page"]))
     if actor.is_admin:
         context["form"] = context.get("form") or TopicForm(None, actor)
         context.setdefault("synonyms_form", SynonymsForm(None, actor.workspace.synonyms))

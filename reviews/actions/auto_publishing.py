@@ -7,16 +7,16 @@ from typing import TypedDict, Unpack
 from django.utils.translation import gettext as _
 
 from governance import audit
-from governance.actors import Actor, SystemActor, atomic_action
+from governance.actors import Actor, SystemActor, team_action
 from governance.errors import Invalid
 from governance.models import Scope, Workspace
 from knowledge.models import Collection, Kind
 from knowledge.notices import notify_of_loosening
-from memory.remarks import beyond
+from memory.remarks import lines_not_in
 from reviews.actions.policy import require_browser_if_policy_does
 from reviews.actions.publish import publish
 from reviews.actions.re_review import open_re_review
-from reviews.checks.run import case_of
+from reviews.checks.run import input_for
 from reviews.models import (
     AutoPublishing,
     CommentKind,
@@ -28,7 +28,7 @@ from reviews.models import (
     auto_publishing_of,
 )
 from reviews.quality_score import Score, score
-from reviews.readiness import Standing
+from reviews.readiness import Readiness
 from reviews.verbs import Verb
 
 # A procedure, whatever kind it claims to be.
@@ -42,7 +42,7 @@ class Settings(TypedDict, total=False):
     sample_percent: int
 
 
-@atomic_action
+@team_action
 def set_auto_publishing(*, actor: Actor, collection: Collection, **settings: Unpack[Settings]) -> AutoPublishing:
     actor.require(Scope.ADMIN)
     auto = auto_publishing_of(collection)
@@ -68,9 +68,9 @@ def set_auto_publishing(*, actor: Actor, collection: Collection, **settings: Unp
     return auto
 
 
-def score_of(standing: Standing) -> Score:
-    doubts = sum(not doubt.was_edited_away for doubt in standing.doubts)
-    return score(case_of(standing.promotion), places=standing.evidence.reproduced_in, doubts=doubts)
+def score_of(readiness: Readiness) -> Score:
+    doubts = sum(not doubt.was_edited_away for doubt in readiness.doubts)
+    return score(input_for(readiness.promotion), places=readiness.evidence.reproduced_in, doubts=doubts)
 
 
 def consider_auto_publishing(workspace: Workspace, promotion: Promotion) -> Promotion:
@@ -82,10 +82,10 @@ def consider_auto_publishing(workspace: Workspace, promotion: Promotion) -> Prom
         promotion.submitted_score, promotion.was_auto_eligible, promotion.passed_in_shadow = None, False, False
         promotion.save()
         return promotion
-    standing = Standing(promotion)
+    readiness = Readiness(promotion)
     auto = auto_publishing_of(promotion.current.collection)
-    promotion.submitted_score = score_of(standing).total
-    promotion.was_auto_eligible = _is_eligible(standing)
+    promotion.submitted_score = score_of(readiness).total
+    promotion.was_auto_eligible = _is_eligible(readiness)
     passes = promotion.was_auto_eligible and promotion.submitted_score >= auto.threshold
     promotion.passed_in_shadow = passes and auto.mode == Mode.SHADOW
     promotion.save()
@@ -100,9 +100,9 @@ def consider_auto_publishing(workspace: Workspace, promotion: Promotion) -> Prom
     return promotion
 
 
-def _is_eligible(standing: Standing) -> bool:
+def _is_eligible(readiness: Readiness) -> bool:
     """Whether it is clear of all that no score makes up for. A doubt that its proposer explained away counts."""
-    promotion = standing.promotion
+    promotion = readiness.promotion
     sources = promotion.sources.filter(is_private=False)
     sent_back = promotion.comments.filter(kind=CommentKind.CHANGES_REQUESTED)
     turned_down = Source.objects.turned_down().filter(memory__in=sources.values("memory"))
@@ -112,11 +112,11 @@ def _is_eligible(standing: Standing) -> bool:
         and promotion.current.kind != Kind.PROCEDURE
         and not _NUMBERED_STEPS.search(promotion.current.body)
         and not any(source.temporary or source.kind == Kind.PROCEDURE for source in sources)
-        and all(doubt.was_edited_away for doubt in standing.doubts)
-        and not standing.bar_to_batch
+        and all(doubt.was_edited_away for doubt in readiness.doubts)
+        and not readiness.bar_to_batch
         # Nobody would read what the person said.
-        and not any(beyond(promotion.current.body, source.words_said) for source in sources)
-        and not standing.places_missing
+        and not any(lines_not_in(promotion.current.body, source.words_said) for source in sources)
+        and not readiness.places_missing
         and not sent_back.exists()
         and not turned_down.exists()
     )

@@ -7,7 +7,7 @@ from uuid import UUID
 from django.utils.translation import gettext as _
 
 from governance import audit
-from governance.actors import Actor, atomic_action
+from governance.actors import Actor, team_action
 from governance.errors import Busy, Conflict, Invalid, Refusal
 from governance.events import announce
 from governance.models import NoticeKind, Scope
@@ -23,14 +23,14 @@ from reviews.checks.run import check
 from reviews.drafts.sources import count_sightings
 from reviews.events import LeftReview
 from reviews.models import CommentKind, Promotion, SignOff, Status
-from reviews.readiness import Standing
+from reviews.readiness import Readiness
 from reviews.revisions import require_text
 from reviews.verbs import Verb
 
 MAX_BATCH = 500
 
 
-@atomic_action
+@team_action
 def submit(*, actor: Actor, promotion: Promotion, revision: int, comment: str = "") -> Promotion:
     """Show one revision and its excerpts to the reviewers. Submitting is not a sign-off."""
     promotion = reload(actor, promotion)
@@ -40,7 +40,7 @@ def submit(*, actor: Actor, promotion: Promotion, revision: int, comment: str = 
     current = promotion.require_revision(revision)
     require_may_propose(actor, current.collection, promotion.entry)
     require_text(current)
-    if out_of_date := Standing(promotion).out_of_date:
+    if out_of_date := Readiness(promotion).out_of_date:
         raise out_of_date
 
     for source in promotion.sources.select_related("memory"):
@@ -58,7 +58,7 @@ def submit(*, actor: Actor, promotion: Promotion, revision: int, comment: str = 
     return promotion
 
 
-@atomic_action
+@team_action
 def sign_off(
     *, actor: Actor, promotion: Promotion, revision: int, comment: str = "", answers: Collection[UUID] | None = None
 ) -> Promotion:
@@ -70,13 +70,13 @@ def sign_off(
     actor.require(Scope.REVIEW)
     promotion.require_status(Status.IN_REVIEW)
     current = promotion.require_revision(revision)
-    standing = Standing(promotion)
-    if bar := standing.bar_to_signing(actor):
+    readiness = Readiness(promotion)
+    if bar := readiness.bar_to_signing(actor):
         raise bar
 
-    read = {doubt.pk for doubt in standing.doubts if doubt.is_own_answer and (answers is None or doubt.pk in answers)}
-    earlier = next((each for each in standing.accepted if each.member_id == actor.member.pk), None)
-    if earlier is None or any(doubt.pk in read for doubt in standing.could_second(actor.member)):
+    read = {doubt.pk for doubt in readiness.doubts if doubt.is_own_answer and (answers is None or doubt.pk in answers)}
+    earlier = next((each for each in readiness.accepted if each.member_id == actor.member.pk), None)
+    if earlier is None or any(doubt.pk in read for doubt in readiness.could_second(actor.member)):
         # The one that it replaces may be by key, from before the browser was required.
         replaced = current.signoffs.filter(member=actor.member)
         comment = clean_comment(comment) or (earlier.comment if earlier else "")
@@ -122,15 +122,15 @@ def sign_off_all(*, actor: Actor, revisions: Mapping[UUID, int], comment: str = 
     return results
 
 
-@atomic_action
+@team_action
 def _sign_unless_doubted(*, actor: Actor, pk: UUID, revision: int, comment: str) -> Promotion:
     promotion = Promotion.objects.visible_to(actor).find(pk)
-    if promotion.status == Status.IN_REVIEW and (bar := Standing(promotion).bar_to_batch):
+    if promotion.status == Status.IN_REVIEW and (bar := Readiness(promotion).bar_to_batch):
         raise bar
     return sign_off(actor=actor, promotion=promotion, revision=revision, comment=comment, answers=())
 
 
-@atomic_action
+@team_action
 def request_changes(*, actor: Actor, promotion: Promotion, revision: int | None = None, comment: str) -> Promotion:
     """Hand it back to its proposer. Its sign-offs go, and it must be submitted again."""
     promotion = _under_review(actor, promotion, revision)
@@ -148,7 +148,7 @@ def request_changes(*, actor: Actor, promotion: Promotion, revision: int | None 
     return promotion
 
 
-@atomic_action
+@team_action
 def reject(*, actor: Actor, promotion: Promotion, revision: int | None = None, comment: str) -> Promotion:
     """Say no, and why. The source memories stay, private. Rejecting a re-review takes its entry out of service."""
     promotion = _under_review(actor, promotion, revision)
@@ -159,7 +159,7 @@ def reject(*, actor: Actor, promotion: Promotion, revision: int | None = None, c
     return promotion
 
 
-@atomic_action
+@team_action
 def withdraw(*, actor: Actor, promotion: Promotion, revision: int | None = None, comment: str = "") -> Promotion:
     promotion = reload(actor, promotion)
     require_proposer(actor, promotion)

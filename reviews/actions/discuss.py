@@ -6,7 +6,7 @@ from uuid import UUID
 from django.utils.translation import gettext as _
 
 from governance import audit
-from governance.actors import Actor, atomic_action
+from governance.actors import Actor, team_action
 from governance.errors import Conflict, Forbidden, Invalid
 from governance.inputs.text import clean_context, clean_text
 from governance.models import Scope
@@ -26,12 +26,12 @@ from reviews.actions.publish import publish_if_ready
 from reviews.checks.findings import Finding, Reason
 from reviews.checks.store_doubts import new_doubt
 from reviews.models import CommentKind, Doubt, Promotion, Reproduction, Status, Waiver
-from reviews.readiness import Standing
+from reviews.readiness import Readiness
 from reviews.statements import split
 from reviews.verbs import Verb
 
 
-@atomic_action
+@team_action
 def comment_on(*, actor: Actor, promotion: Promotion, comment: str, revision: int | None = None) -> Promotion:
     promotion = reload(actor, promotion)
     require_participant(actor, promotion)
@@ -42,7 +42,7 @@ def comment_on(*, actor: Actor, promotion: Promotion, comment: str, revision: in
     return promotion
 
 
-@atomic_action
+@team_action
 def raise_doubt(
     *,
     actor: Actor,
@@ -69,7 +69,7 @@ def raise_doubt(
     return promotion
 
 
-@atomic_action
+@team_action
 def resolve_doubt(
     *, actor: Actor, promotion: Promotion, doubt_id: UUID | str, comment: str, revision: int | None = None
 ) -> Promotion:
@@ -89,16 +89,16 @@ def resolve_doubt(
 
     doubt.resolution = clean_comment(comment, required=True)
     doubt.resolved_in, doubt.resolved_by = promotion.current.number, actor.member
-    standing = Standing(promotion)
-    doubt.is_own_answer = doubt.blocking and actor.member.pk in standing.contributors
+    readiness = Readiness(promotion)
+    doubt.is_own_answer = doubt.blocking and actor.member.pk in readiness.contributors
     doubt.save()
     audit.record(actor, Verb.DOUBT_RESOLVED, promotion, doubt=doubt.pk, revision=doubt.resolved_in)
-    if promotion.status == Status.IN_REVIEW and doubt in standing.unseconded:
+    if promotion.status == Status.IN_REVIEW and doubt in readiness.unseconded:
         notices.ask_to_read_an_answer(actor, promotion)
     return publish_if_ready(actor=actor, promotion=promotion)
 
 
-@atomic_action
+@team_action
 def confirm_reproduction(*, actor: Actor, promotion: Promotion, context: Mapping[str, str], evidence: str) -> Promotion:
     """Say, with evidence, that the lesson held in a place. It counts towards the rule's places."""
     promotion = reload(actor, promotion)
@@ -118,17 +118,17 @@ def confirm_reproduction(*, actor: Actor, promotion: Promotion, context: Mapping
     return publish_if_ready(actor=actor, promotion=promotion)
 
 
-@atomic_action
+@team_action
 def waive_places(*, actor: Actor, promotion: Promotion, revision: int, comment: str) -> Promotion:
     """An admin who did not contribute sets aside the count of places, and nothing else."""
     promotion = reload(actor, promotion)
     actor.require(Scope.ADMIN)
     require_browser_if_policy_does(actor)
     promotion.require_status(Status.IN_REVIEW)
-    current, standing = promotion.require_revision(revision), Standing(promotion)
-    if actor.member.pk in standing.contributors:
+    current, readiness = promotion.require_revision(revision), Readiness(promotion)
+    if actor.member.pk in readiness.contributors:
         raise Forbidden(_("You contributed to this, so another admin has to waive it."))
-    if not standing.places_missing:
+    if not readiness.places_missing:
         raise Conflict(_("No place is missing, and nothing else can be waived."), code="nothing_to_waive")
 
     Waiver.objects.create(revision=current, member=actor.member, reason=clean_comment(comment, required=True))

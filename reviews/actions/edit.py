@@ -7,7 +7,7 @@ from uuid import UUID
 from django.utils.translation import gettext as _
 
 from governance import audit
-from governance.actors import Actor, atomic_action
+from governance.actors import Actor, team_action
 from governance.db import locks
 from governance.errors import Conflict, Invalid
 from knowledge.models import Collection, Entry
@@ -16,7 +16,7 @@ from memory.remarks import ERASED
 from reviews import revisions, statements
 from reviews.actions.permissions import clean_comment, leave_comment, reload, require_participant, require_proposer
 from reviews.actions.propose import require_latest, require_may_propose
-from reviews.checks.run import case_of, check
+from reviews.checks.run import check, input_for
 from reviews.checks.widening import learned_under
 from reviews.drafts import sources
 from reviews.models import CommentKind, Promotion, Revision, Source, Status
@@ -24,7 +24,7 @@ from reviews.revisions import Changes
 from reviews.verbs import Verb
 
 
-@atomic_action
+@team_action
 def edit_draft(
     *,
     actor: Actor,
@@ -39,8 +39,8 @@ def edit_draft(
 ) -> Promotion:
     """Make the next revision, and check it. Sign-offs stay with the revision that they were given to."""
     promotion = _editable(actor, promotion, revision)
-    edited = revisions.successor(promotion, actor.member)
-    revisions.write_onto(edited, changes, actor.workspace)
+    edited = revisions.next_revision(promotion, actor.member)
+    revisions.apply_changes(edited, changes, actor.workspace)
     revisions.require_text(edited)
     if "title" not in changes:
         revisions.retitle(edited, promotion.current)
@@ -62,7 +62,7 @@ def edit_draft(
     return promotion
 
 
-@atomic_action
+@team_action
 def strike(*, actor: Actor, promotion: Promotion, revision: int, numbers: Sequence[int], comment: str) -> Promotion:
     """Reject some statements with a reason, so that the sound rest can publish. Their memories stay their owner's."""
     promotion = _editable(actor, promotion, revision)
@@ -81,17 +81,17 @@ def strike(*, actor: Actor, promotion: Promotion, revision: int, numbers: Sequen
         return {pk for statement in by for pk in current.citations.get(statement.key, ())}
 
     dropped = promotion.sources.filter(pk__in=cited(struck) - cited(kept))
-    edited = revisions.successor(promotion, actor.member)
+    edited = revisions.next_revision(promotion, actor.member)
     edited.body = statements.without(current.body, struck)
     # A title or a tag that was taken from a struck statement would otherwise publish it after all.
     revisions.retitle(edited, current)
     theirs = sources.tags_only_from(promotion, list(dropped))
     edited.tags = [tag for tag in edited.tags if tag not in theirs]
-    learned = learned_under(case_of(promotion).sources, actor.workspace.aliases)
+    learned = learned_under(input_for(promotion).sources, actor.workspace.aliases)
     dropped.update(is_struck=True, is_private=not in_review)
     if promotion.entry is None:
         # What is left may have been learned in fewer places.
-        left = learned_under(case_of(promotion).sources, actor.workspace.aliases)
+        left = learned_under(input_for(promotion).sources, actor.workspace.aliases)
         revisions.narrow(edited, [line for line in left if line not in learned], actor.workspace)
     for statement in struck if in_review else ():
         leave_comment(actor, promotion, CommentKind.STRUCK, comment, quoted=statement.text)
@@ -114,7 +114,7 @@ def add_later_words(event: WordsKept) -> None:
         source.said = source.memory.said
     Source.objects.bulk_update(behind, ["said"])
     for promotion in Promotion.objects.filter(pk__in=[each.promotion_id for each in behind], status=Status.DRAFT):
-        revisions.make_current(promotion, revisions.successor(promotion, promotion.proposer))
+        revisions.make_current(promotion, revisions.next_revision(promotion, promotion.proposer))
         audit.record(event.actor, Verb.EDITED, promotion, revision=promotion.current.number)
         check(promotion)
 

@@ -28,7 +28,7 @@ def version_to_restore(actor: Actor, entry: Entry | None, number: int) -> Versio
     return version
 
 
-def rolled_back(actor: Actor, entry: Entry | None, number: int) -> dict[str, Any]:
+def rollback_fields(actor: Actor, entry: Entry | None, number: int) -> dict[str, Any]:
     """An earlier version, as the fields of a change. What was only ever on trial comes back on trial."""
     version = version_to_restore(actor, entry, number)
     return {name: getattr(version, name) for name in Version.FIELDS} | {

@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from governance import audit
-from governance.actors import SystemActor, atomic_action
+from governance.actors import SystemActor, team_action
 from governance.tenancy import workspace_scope
 from inference.entailment import Entailer, Inference, Pair
 from inference.entailment.backlogs import Backlog
@@ -32,7 +32,7 @@ def check_with_model(actor: SystemActor, pk: UUID, entailer: Entailer | None) ->
     _conclude(actor=actor, pk=pk, answers=answers, has_model=entailer is not None)
 
 
-@atomic_action
+@team_action
 def _conclude(*, actor: SystemActor, pk: UUID, answers: Mapping[Pair, Inference], has_model: bool) -> None:
     """If it was edited meanwhile, it has new questions, and stays in the backlog."""
     if (promotion := unchecked(has_model).filter(pk=pk).first()) is None:

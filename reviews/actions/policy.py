@@ -6,7 +6,7 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from governance import audit
-from governance.actors import Actor, atomic_action
+from governance.actors import Actor, team_action
 from governance.console.links import page_path
 from governance.errors import Forbidden
 from governance.events import RightsChanged, announce
@@ -20,7 +20,7 @@ MAX_REVIEW_DAYS = 365
 MAX_FAILURE_LIMIT = 100
 
 
-@atomic_action
+@team_action
 def change_review_policy(
     *,
     actor: Actor,

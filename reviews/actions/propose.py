@@ -7,7 +7,7 @@ from uuid import UUID
 from django.utils.translation import gettext as _
 
 from governance import audit, jobs
-from governance.actors import Actor, AnyActor, atomic_action, private_and_team_action
+from governance.actors import Actor, AnyActor, private_and_team_action, team_action
 from governance.errors import Conflict, Forbidden, Invalid
 from governance.inputs.text import MAX_LINES, clean_line, headline
 from governance.models import Right, Scope
@@ -19,7 +19,7 @@ from reviews.actions.permissions import reload, require_proposer
 from reviews.checks.run import check, text_of
 from reviews.checks.widening import learned_under
 from reviews.drafts import artifacts, pipeline
-from reviews.drafts.earlier_promotion import made_before, says_nothing_new
+from reviews.drafts.earlier_promotion import earlier_promotion, says_nothing_new
 from reviews.drafts.rule_based import shared_terms
 from reviews.drafts.sources import Said, gather
 from reviews.models import ModelCheck, Promotion, Revision, Source, Status
@@ -62,15 +62,15 @@ def propose(
     revision.author = actor.member
     texts = [text_of(source) for source in sources]
     shared = shared_terms(texts)
-    revisions.write_onto(revision, given, actor.workspace)
+    revisions.apply_changes(revision, given, actor.workspace)
     carried = Changes(
         applies_when=[*revision.applies_when, *shared.applies_when], not_when=[*revision.not_when, *shared.not_when]
     )
-    revisions.write_onto(revision, carried, actor.workspace)
+    revisions.apply_changes(revision, carried, actor.workspace)
     if entry is None:  # Adding a note to an entry must not take the rest of it away from where it is served.
         revisions.narrow(revision, learned_under(texts, actor.workspace.aliases), actor.workspace)
 
-    if sources and entry is None and (earlier := made_before(actor, collection, sources)) and earlier.entry:
+    if sources and entry is None and (earlier := earlier_promotion(actor, collection, sources)) and earlier.entry:
         is_theirs = Promotion.objects.visible_to(actor).filter(pk=earlier.pk).exists()
         if is_theirs and says_nothing_new(earlier, sources, given, revision):
             return earlier
@@ -102,7 +102,7 @@ def propose(
     return promotion
 
 
-@atomic_action
+@team_action
 def retry_drafting(*, actor: Actor, promotion: Promotion) -> Promotion:
     """Carry on from the stage that failed."""
     promotion = reload(actor, promotion)

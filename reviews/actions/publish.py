@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from governance.actors import AnyActor, atomic_action
+from governance.actors import AnyActor, team_action
 from knowledge.actions.publish import add_version
 from reviews.actions.queue import close
 from reviews.actions.re_review import close_re_review
@@ -14,23 +14,23 @@ from reviews.checks.run import check
 from reviews.drafts import artifacts
 from reviews.evidence import evidence_of
 from reviews.models import CommentKind, Promotion, SignOff, Status
-from reviews.readiness import Standing
+from reviews.readiness import Readiness
 from reviews.verbs import Verb
 
 
-@atomic_action
+@team_action
 def publish_if_ready(*, actor: AnyActor, promotion: Promotion) -> Promotion:
     """The one gate: every rule met by today's people, and no blocking doubt open."""
-    standing = Standing(promotion)
-    if promotion.status != Status.IN_REVIEW or not standing.is_ready:
+    readiness = Readiness(promotion)
+    if promotion.status != Status.IN_REVIEW or not readiness.is_ready:
         return promotion
     # While it waited, knowledge, retractions, other drafts and the template may all have changed.
     as_signed = promotion.model_check
     check(promotion)
     promotion.refresh_from_db(fields=["status"])
-    if promotion.status == Status.IN_REVIEW and (standing := Standing(promotion)).is_ready:
+    if promotion.status == Status.IN_REVIEW and (readiness := Readiness(promotion)).is_ready:
         promotion.model_check = as_signed
-        publish(actor, promotion, standing.counted)
+        publish(actor, promotion, readiness.counted)
     return promotion
 
 

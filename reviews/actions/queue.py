@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from governance import audit
-from governance.actors import Actor, AnyActor, atomic_action
+from governance.actors import Actor, AnyActor, team_action
 from governance.errors import Conflict, Invalid
 from governance.events import announce
 from governance.inputs.dates import as_moment
@@ -24,7 +24,7 @@ class Assignment(TypedDict, total=False):
     due_at: datetime | date | None
 
 
-@atomic_action
+@team_action
 def assign(*, actor: Actor, promotion: Promotion, **changes: Unpack[Assignment]) -> Promotion:
     """Ask one reviewer to look, or set by when. It stops nobody else from signing."""
     promotion = reload(actor, promotion)
@@ -43,7 +43,7 @@ def assign(*, actor: Actor, promotion: Promotion, **changes: Unpack[Assignment])
     return promotion
 
 
-@atomic_action
+@team_action
 def claim(*, actor: Actor, promotion: Promotion) -> Promotion:
     """Take a promotion that nobody has."""
     promotion = reload(actor, promotion)

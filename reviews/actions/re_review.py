@@ -3,10 +3,10 @@
 from django.utils.translation import gettext as _
 
 from governance import audit
-from governance.actors import Actor, AnyActor, SystemActor, atomic_action
+from governance.actors import Actor, AnyActor, SystemActor, team_action
 from governance.errors import Conflict, Forbidden
 from governance.models import Right, Scope
-from knowledge.actions.entries import steward_of
+from knowledge.actions.entries import owner_or_manager_of
 from knowledge.models import Entry
 from knowledge.models import Status as EntryStatus
 from recall.delivery.exposure import use_of
@@ -19,12 +19,12 @@ from reviews.models import ROUTINE, CommentKind, Promotion, ReReview, Source, St
 from reviews.verbs import Verb
 
 
-@atomic_action
+@team_action
 def open_re_review(*, actor: AnyActor, entry: Entry, why: ReReview) -> Promotion:
     """An entry has one re-review at a time, in the name of whoever looks after it."""
     if under_way := re_review_of(entry):
         return _add_reason(actor, under_way, why)
-    steward = steward_of(entry)
+    steward = owner_or_manager_of(entry)
     promotion = Promotion(proposer=steward, entry=entry, re_review=why, status=Status.DRAFT, uses=use_of(entry).times)
     promotion.assignee = None if steward.removed_at else steward
     revisions.make_current(promotion, revisions.change_to(entry, promotion, entry.current))
@@ -39,7 +39,7 @@ def open_re_review(*, actor: AnyActor, entry: Entry, why: ReReview) -> Promotion
     return promotion
 
 
-@atomic_action
+@team_action
 def ask_to_enable(*, actor: Actor, entry: Entry) -> Promotion:
     """Taking an entry out of service took one reviewer. Putting it back takes the rule."""
     entry = Entry.objects.visible_to(actor).find(entry.pk)
@@ -67,9 +67,9 @@ def close_re_review(actor: AnyActor, entry: Entry, why: CommentKind) -> None:
         close(system, promotion, Status.WITHDRAWN, Verb.WITHDRAWN)
 
 
-def reroute(actor: AnyActor, promotion: Promotion) -> None:
+def reassign_re_review(actor: AnyActor, promotion: Promotion) -> None:
     """A re-review follows its entry to a new owner, or to a manager when the owner has left."""
-    steward = steward_of(promotion.entry) if promotion.entry else promotion.proposer
+    steward = owner_or_manager_of(promotion.entry) if promotion.entry else promotion.proposer
     if steward.removed_at:
         if promotion.assignee and promotion.assignee.removed_at:
             promotion.assignee = None

@@ -15,7 +15,7 @@ from knowledge.notices import ask_admins_to_grant
 from knowledge.succession import stranded_at
 from memory.remarks import ERASED
 from reviews import notices
-from reviews.erasure.purge import blank, blank_revisions
+from reviews.erasure.purge import blank_promotions, blank_revisions
 from reviews.models import Artifact, Promotion, Revision, Stage, Status
 from reviews.verbs import Verb
 
@@ -61,7 +61,7 @@ def _in_restricted_collections() -> Iterator[tuple[Promotion, Collection | Entry
 def erase_their_drafts(event: MemberErased) -> None:
     """What they submitted is the team's. The drafts that came before it, and those never submitted, were theirs."""
     theirs = Promotion.objects.filter(proposer=event.member, re_review="")
-    blank(event.actor, theirs.filter(submitted_at=None), title=ERASED)
+    blank_promotions(event.actor, theirs.filter(submitted_at=None), title=ERASED)
     private = Revision.objects.filter(promotion__in=theirs, is_submitted=False)
     blank_revisions(private, title=ERASED)
     of_one = Exists(private.filter(promotion=OuterRef("promotion"), number=OuterRef("revision")))

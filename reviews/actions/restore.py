@@ -6,11 +6,11 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from governance import audit
-from governance.actors import SystemActor, atomic_action
+from governance.actors import SystemActor, team_action
 from governance.snapshots.restore_in_place import Restore
 from governance.sweeps.secrets import remasked
 from governance.tenancy import workspace_scope
-from knowledge.actions.entries import steward_of
+from knowledge.actions.entries import owner_or_manager_of
 from knowledge.actions.retract import body_digest
 from knowledge.models import IN_SERVICE, Content, Entry, Retraction, Version
 from knowledge.models import Status as EntryStatus
@@ -38,7 +38,7 @@ def restore_knowledge(restore: Restore) -> Iterator[float]:
         yield (done := done + len(entries)) / restore.archive.count(Entry)
 
 
-@atomic_action
+@team_action
 def _bring_before_reviewers(*, actor: SystemActor, restore: Restore, version: UUID) -> None:
     then = _versions().get(pk=version)
     is_same = _says(then) == _says(then.entry.current)
@@ -81,7 +81,7 @@ def _propose(actor: SystemActor, version: Version, *, is_same: bool) -> None:
     if is_same:
         open_re_review(actor=actor, entry=entry, why=ReReview.ENABLING)
         return
-    promotion = Promotion(proposer=steward_of(entry), entry=entry, status=Status.DRAFT)
+    promotion = Promotion(proposer=owner_or_manager_of(entry), entry=entry, status=Status.DRAFT)
     revisions.make_current(promotion, revisions.change_to(entry, promotion, version))
     enter_review(promotion)
     check(promotion)

@@ -8,7 +8,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from governance.api.base import ApiViewSet, whole_list
+from governance.api.base import ApiViewSet, unpaged_list
 from governance.api.fields import Input
 from governance.models import Scope
 from knowledge.actions.collections import collection_called
@@ -126,4 +126,4 @@ class SuggestionViewSet(ApiViewSet[Memory]):
         """Which of the caller's own memories are worth promoting, best first, and why."""
         suggestions = suggestions_for(self.actor)
         read_memories(self.actor, [memory for suggestion in suggestions for memory in suggestion.memories])
-        return whole_list(SuggestionSerializer, suggestions)
+        return unpaged_list(SuggestionSerializer, suggestions)

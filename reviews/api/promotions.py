@@ -8,17 +8,17 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from governance.admission import stepwise, urgent, urgent_batch
-from governance.api.base import ApiViewSet, whole_list
+from governance.admission import own_transactions, urgent, urgent_batch
+from governance.api.base import ApiViewSet, unpaged_list
 from governance.api.fields import Input
 from governance.api.pagination import Pagination
-from governance.idempotency import Made
+from governance.idempotency import Created
 from governance.models import Member
 from knowledge.actions.collections import collection_called
 from knowledge.models import Entry
 from memory.models import Memory
 from reviews.actions import decide, discuss, edit, propose, queue
-from reviews.actions.from_existing import copied_from_help, rolled_back
+from reviews.actions.from_existing import copied_from_help, rollback_fields
 from reviews.api.serializers import requests
 from reviews.api.serializers.responses import (
     NearSerializer,
@@ -27,7 +27,7 @@ from reviews.api.serializers.responses import (
     RevisionSerializer,
     describe,
 )
-from reviews.detail import Dossier
+from reviews.detail import PromotionDetail
 from reviews.models import Promotion
 
 
@@ -66,7 +66,7 @@ class PromotionRendering(ApiViewSet[Promotion]):
     serializer_class = PromotionSerializer
 
     def render(self, rows: list[Promotion]) -> list[Any]:
-        return [describe(Dossier(self.actor, promotion)) for promotion in rows]
+        return [describe(PromotionDetail(self.actor, promotion)) for promotion in rows]
 
 
 class PromotionViewSet(PromotionRendering):
@@ -86,14 +86,14 @@ class PromotionViewSet(PromotionRendering):
         if "memories" in body:
             body["memories"] = [Memory.objects.visible_to(self.actor).find(pk) for pk in body["memories"]]
         if "rollback_to" in body:
-            body = rolled_back(self.actor, body.get("entry"), body.pop("rollback_to")) | body
+            body = rollback_fields(self.actor, body.get("entry"), body.pop("rollback_to")) | body
         if "help" in body:
             body = copied_from_help(body.pop("help")) | body
         return body
 
-    def _propose(self) -> Made:
+    def _propose(self) -> Created:
         promotion = propose.propose(actor=self.actor, **self._with_rows(requests.NewPromotion))
-        return Made([promotion.pk], 201 if promotion.is_open else 200)
+        return Created([promotion.pk], 201 if promotion.is_open else 200)
 
     @extend_schema(request=requests.NewPromotion, responses={201: PromotionSerializer, 200: PromotionSerializer})
     def create(self, request: Request) -> Response:
@@ -129,7 +129,7 @@ class PromotionViewSet(PromotionRendering):
 
     @extend_schema(request=requests.BatchSignOff, responses=BatchResults, operation_id="promotions_sign_off_batch")
     @action(detail=False, methods=["post"], url_path="sign-off", url_name="sign-off-batch")
-    @stepwise
+    @own_transactions
     @urgent_batch
     def sign_off_batch(self, request: Request) -> Response:
         """Sign several, each at its revision. Any that is unchecked, or needs a look of its own, is skipped."""
@@ -208,23 +208,23 @@ class PromotionViewSet(PromotionRendering):
     @action(detail=True, pagination_class=_ByNumber)
     def revisions(self, request: Request, **path: str) -> Response:
         """Its revisions, oldest first."""
-        return self.show_related(Dossier(self.actor, self.get_object()).revisions, RevisionSerializer)
+        return self.show_related(PromotionDetail(self.actor, self.get_object()).revisions, RevisionSerializer)
 
     @extend_schema(parameters=[requests.DiffQuery], responses=DiffSerializer)
     @action(detail=True)
     def diff(self, request: Request, **path: str) -> Response:
         """What has changed. Asking notes that you have now seen this revision."""
-        dossier = Dossier(self.actor, self.get_object())
-        since = self.query(requests.DiffQuery).get("since", dossier.look())
-        diff = dossier.diff(since)
-        return Response({"since": since, "revision": dossier.revision.number, "diff": diff.unified if diff else ""})
+        detail = PromotionDetail(self.actor, self.get_object())
+        since = self.query(requests.DiffQuery).get("since", detail.look())
+        diff = detail.diff(since)
+        return Response({"since": since, "revision": detail.revision.number, "diff": diff.unified if diff else ""})
 
     @extend_schema(responses=NearSerializer(many=True))
     @action(detail=True)
     def nearest(self, request: Request, **path: str) -> Response:
         """The live entries nearest to it, among those that the caller may read."""
-        nearest = Dossier(self.actor, self.get_object()).nearest
-        return whole_list(NearSerializer, nearest)
+        nearest = PromotionDetail(self.actor, self.get_object()).nearest
+        return unpaged_list(NearSerializer, nearest)
 
     @extend_schema(parameters=[requests.PromotionFilter], responses=PromotionSummary(many=True))
     def list(self, request: Request) -> Response:

@@ -13,7 +13,7 @@ FOUND_SHARE = 0.5
 COSINE = 0.8
 
 
-def attribute(
+def find_citations(
     statements: Sequence[Statement],
     sources: Sequence[SourceText],
     *,

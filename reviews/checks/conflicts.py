@@ -13,7 +13,7 @@ from language.contrast import contrast
 from language.sentences import sentences
 from language.terms import query_terms
 from reviews.checks.findings import Finding, Question, Reason
-from reviews.checks.inputs import Case, Neighbour
+from reviews.checks.inputs import CheckInput, Neighbour
 from reviews.statements import split
 from search.similarity.conflicts import POSSIBLE, is_conflict, is_worth_a_run, question_about
 
@@ -34,7 +34,7 @@ class _Suspect(NamedTuple):
     finding: Finding
 
 
-def disagreeing_sources(case: Case) -> Iterator[Finding | Question]:
+def disagreeing_sources(case: CheckInput) -> Iterator[Finding | Question]:
     claims = {source.id: _Claims(sentences(source.excerpt)) for source in case.sources_in_use}
     suspects = []
     for first, second in combinations(case.sources_in_use, 2):
@@ -50,7 +50,7 @@ def disagreeing_sources(case: Case) -> Iterator[Finding | Question]:
     yield from _questions(suspects)
 
 
-def disagreeing_neighbours(case: Case) -> Iterator[Finding | Question]:
+def disagreeing_neighbours(case: CheckInput) -> Iterator[Finding | Question]:
     statement_of = {sentence: each.key for each in case.statements for sentence in sentences(each.text)}
     drafted, suspects = _Claims(statement_of), []
     for neighbour in case.neighbours:
@@ -70,7 +70,7 @@ def disagreeing_neighbours(case: Case) -> Iterator[Finding | Question]:
     yield from _questions([each for each in suspects if each.finding.rival])
 
 
-def duplicates(case: Case) -> Iterator[Finding]:
+def duplicates(case: CheckInput) -> Iterator[Finding]:
     ours = set(query_terms(case.body))
 
     def repeats(neighbour: Neighbour) -> bool:

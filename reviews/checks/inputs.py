@@ -66,7 +66,7 @@ class Retracted:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Case(Terms):
+class CheckInput(Terms):
     """One revision, with all that it is checked against."""
 
     title: str

@@ -14,7 +14,7 @@ from language.terms import query_terms
 from language.tokens import estimate_tokens
 from memory import remarks
 from reviews.checks.findings import Finding, Question, Reason
-from reviews.checks.inputs import Case, SourceText
+from reviews.checks.inputs import CheckInput, SourceText
 from reviews.checks.text.qualifiers import Limit, Qualifier, lost_qualifiers
 
 # The model reads 512 tokens of a pair, and reads short ones best.
@@ -35,11 +35,11 @@ _CLAUSE_END = re.compile(r"[，。！？；]|[,.!?;](?!\S)")
 _OWN_CONDITIONS = re.compile(r"\A\((?:only when|not when|仅当|不适用于) .*?\)\s+")
 
 
-def lost_limits(case: Case) -> Iterator[Finding | Question]:
+def lost_conditions(case: CheckInput) -> Iterator[Finding | Question]:
     for source in case.sources_in_use:
         draft = case.said_of(source)
         # A quote is mostly a remark on the lesson, and means little by itself.
-        quoted = remarks.beyond("\n".join([source.excerpt, *source.said]), remarks.lines_of(source.quote))
+        quoted = remarks.lines_not_in("\n".join([source.excerpt, *source.said]), remarks.lines_of(source.quote))
         listed = [*_listed(case, source.excerpt, draft), *_listed(case, source.quote if quoted else "", draft)]
         passages = _passages([*sentences(source.excerpt), *quoted], EXCERPT_TOKENS)
         yield from _ask_about(
@@ -47,13 +47,13 @@ def lost_limits(case: Case) -> Iterator[Finding | Question]:
         )
 
 
-def unheeded_words(case: Case) -> Iterator[Finding | Question]:
+def ignored_remarks(case: CheckInput) -> Iterator[Finding | Question]:
     """What the person said is mostly about other things, so the lists read only what shares a word with the lesson."""
     for source in case.sources_in_use:
         draft, lesson = case.said_of(source), set(query_terms(source.excerpt))
         lines = [
             line
-            for line in remarks.beyond(source.excerpt, source.said)
+            for line in remarks.lines_not_in(source.excerpt, source.said)
             if line != remarks.ERASED and not _holds(draft, line)
         ]
         near = [line for line in lines if lesson.intersection(query_terms(line))]
@@ -61,7 +61,7 @@ def unheeded_words(case: Case) -> Iterator[Finding | Question]:
         yield from _ask_about(case, source, _passages(lines, SPOKEN_TOKENS), listed, Reason.LOST_SPOKEN)
 
 
-def unsupported(case: Case) -> Iterator[Finding | Question]:
+def unsupported_statements(case: CheckInput) -> Iterator[Finding | Question]:
     """A typed text has no sources at all, and the page says so once instead."""
     told_by = {source.id: _told_by(source) for source in case.sources}
     for statement in case.statements if case.sources else ():
@@ -87,7 +87,7 @@ def _judge_support(finding: Finding, is_cited: bool, inference: Inference | None
 
 
 def _ask_about(
-    case: Case, source: SourceText, passages: Sequence[str], listed: Sequence[Qualifier], reason: Reason
+    case: CheckInput, source: SourceText, passages: Sequence[str], listed: Sequence[Qualifier], reason: Reason
 ) -> Iterator[Finding | Question]:
     blank = Finding(reason, statement=case.citing(source)[0].key, source=source.id)
     unread = list(dict.fromkeys(listed))
@@ -105,9 +105,9 @@ def _judge_limits(
 ) -> Iterator[Finding]:
     is_spoken = blank.reason == Reason.LOST_SPOKEN
     enough = SURELY_UNHEEDED if is_spoken else SURELY_LOST
-    standing = [each for each in listed if inference is None or _is_borne_out(each, inference, is_spoken=is_spoken)]
-    yield from (blank.about(each.words) for each in standing)
-    if inference and not standing and inference.limits > enough:
+    remaining = [each for each in listed if inference is None or _is_borne_out(each, inference, is_spoken=is_spoken)]
+    yield from (blank.about(each.words) for each in remaining)
+    if inference and not remaining and inference.limits > enough:
         span = inference.start, inference.end
         words = _clauses_at(*_remark_at(passage, remarks, *span)) if is_spoken else _words_at(passage, *span)
         yield blank.about(words or headline(passage).rstrip("…")).by_the_model
@@ -120,11 +120,11 @@ def _is_borne_out(qualifier: Qualifier, inference: Inference, *, is_spoken: bool
     return qualifier.kind in _BY_VALUE or inference.limits > MAYBE_LOST
 
 
-def _listed(case: Case, text: str, draft: str) -> list[Qualifier]:
+def _listed(case: CheckInput, text: str, draft: str) -> list[Qualifier]:
     return lost_qualifiers(text, draft=draft, applies_when=case.applies_when, not_when=case.not_when) if text else []
 
 
-def _premise(case: Case, source: SourceText, passage: str) -> str:
+def _premise(case: CheckInput, source: SourceText, passage: str) -> str:
     """What the draft says on this passage's matter. It holds nothing else, so most edits leave it as it was."""
     statements = {" ".join(each.text.split()): each for each in case.drawing_on(source)}
     parts = _nearest(list(statements), passage)
@@ -180,7 +180,7 @@ def _passages(parts: Sequence[str], tokens: int) -> list[str]:
 
 
 def _told_by(source: SourceText) -> list[str]:
-    return list(filter(None, [source.excerpt, *remarks.beyond(source.excerpt, [source.quote, *source.said])]))
+    return list(filter(None, [source.excerpt, *remarks.lines_not_in(source.excerpt, [source.quote, *source.said])]))
 
 
 def _holds(text: str, passage: str) -> bool:

@@ -10,7 +10,7 @@ from knowledge.models import Collection, Content, Entry
 from reviews.checks.inputs import Neighbour
 from reviews.statements import split
 from search.embedder_status import local_embedder
-from search.query import Shelves, search
+from search.query import Searchable, search
 from search.questions import Question
 
 NEAREST = 5
@@ -20,7 +20,7 @@ FEW_STATEMENTS = 8
 QUERY_LENGTH = 2000
 
 
-class Near(NamedTuple):
+class NearEntry(NamedTuple):
     entry: Entry
     score: float
     cosine: float
@@ -45,17 +45,17 @@ def queries_for(content: Content, *, thorough: bool) -> list[str]:
 
 def nearest_entries(
     content: Content, collections: Sequence[Collection], *, besides: UUID | None, thorough: bool = False
-) -> list[Near]:
+) -> list[NearEntry]:
     overdue = list(Entry.objects.overdue().values_list("current", flat=True))
-    shelves = Shelves([collection.pk for collection in collections], hidden=overdue)
+    searchable = Searchable([collection.pk for collection in collections], hidden=overdue)
     # This runs in a write, which must not wait for an endpoint.
     questions = [Question.read(query, local_embedder()) for query in queries_for(content, thorough=thorough)]
-    found = [search(question, shelves, depth=DEPTH).matches[: NEAREST + 1] for question in questions]
+    found = [search(question, searchable, depth=DEPTH).matches[: NEAREST + 1] for question in questions]
     whole = {match.document: (match.score, match.passages[0].cosine or 0) for match in found[0]}
     versions = {match.document for matches in found for match in matches}
     entries = Entry.objects.live().filter(collection__in=collections, current__in=versions)
     near = [
-        Near(entry, *whole.get(entry.current_id, (0, 0)))
+        NearEntry(entry, *whole.get(entry.current_id, (0, 0)))
         for entry in entries.select_related("current", "collection")
         if entry.pk != besides
     ]

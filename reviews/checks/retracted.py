@@ -8,7 +8,7 @@ from language.contrast import contrast
 from language.sentences import sentences
 from language.terms import query_terms
 from reviews.checks.findings import Finding, Reason
-from reviews.checks.inputs import Case, Retracted
+from reviews.checks.inputs import CheckInput, Retracted
 
 KEPT_SHARE = 0.8
 # One statement of a long text is worth a doubt only if it is long enough to say something.
@@ -17,20 +17,20 @@ SHORT = 500
 COSINE = 0.88
 
 
-def repeated_retractions(case: Case) -> Iterator[Finding]:
+def repeated_retractions(case: CheckInput) -> Iterator[Finding]:
     for entry in dict.fromkeys(each.entry for each in case.retractions):
         found = (_repeat_of(case, each) for each in case.retractions if each.entry == entry)
         if finding := next(filter(None, found), None):
             yield finding
 
 
-def retracted_sources(case: Case) -> Iterator[Finding]:
+def retracted_sources(case: CheckInput) -> Iterator[Finding]:
     for source in case.sources_in_use:
         if source.is_flagged:
             yield Finding(Reason.RETRACTED_SOURCE, statement=case.citing(source)[0].key, source=source.id)
 
 
-def _repeat_of(case: Case, retracted: Retracted) -> Finding | None:
+def _repeat_of(case: CheckInput, retracted: Retracted) -> Finding | None:
     theirs = set(query_terms(retracted.body))
 
     def holds_it(text: str) -> bool:
@@ -52,7 +52,7 @@ def _repeat_of(case: Case, retracted: Retracted) -> Finding | None:
     return Finding(Reason.RETRACTED, note=retracted.reason, statement=key, entry=retracted.entry)
 
 
-def _stretches(case: Case, retracted: Retracted) -> Iterator[str]:
+def _stretches(case: CheckInput, retracted: Retracted) -> Iterator[str]:
     """Runs of neighbouring statements. A long manual has the words of any short text somewhere, pages apart."""
     longest = max(SHORT, 2 * len(retracted.body))
     if len(case.body) <= 2 * longest:

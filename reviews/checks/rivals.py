@@ -9,7 +9,7 @@ from reviews.checks.neighbours import DEPTH, NEAREST, queries_for
 from reviews.models import Promotion, Status
 from search import index
 from search.models import KEYWORDS_ONLY
-from search.query import Shelves, search
+from search.query import Searchable, search
 from search.questions import Question
 
 
@@ -27,9 +27,9 @@ def rivals_of(promotion: Promotion, collections: Sequence[Collection]) -> list[N
     """None for a private draft, or its writer could probe what others have submitted."""
     if promotion.status != Status.IN_REVIEW:
         return []
-    shelves = Shelves([_corpus_of(collection.pk) for collection in collections], hidden=[promotion.pk])
+    searchable = Searchable([_corpus_of(collection.pk) for collection in collections], hidden=[promotion.pk])
     questions = [Question.read(query, None) for query in queries_for(promotion.current, thorough=True)]
-    near = {match.document for each in questions for match in search(each, shelves, depth=DEPTH).matches[:NEAREST]}
+    near = {match.document for each in questions for match in search(each, searchable, depth=DEPTH).matches[:NEAREST]}
     waiting = Promotion.objects.filter(pk__in=near, status=Status.IN_REVIEW).select_related("current")
     return [
         Neighbour.of(rival.current, promotion=rival.pk)

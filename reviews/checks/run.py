@@ -21,9 +21,9 @@ from inference.entailment import Inference, Pair
 from knowledge.models import Collection, Retraction
 from memory.models import Kind as MemoryKind
 from reviews.checks import conflicts, content, meaning, retracted, sources, widening
-from reviews.checks.citations import attribute
+from reviews.checks.citations import find_citations
 from reviews.checks.findings import DoubtKind, Finding, Question
-from reviews.checks.inputs import Case, Retracted, SourceText
+from reviews.checks.inputs import CheckInput, Retracted, SourceText
 from reviews.checks.model_answers import known_answers
 from reviews.checks.neighbours import nearest_entries, open_to_readers_of
 from reviews.checks.rivals import keep_indexed, rivals_of
@@ -37,14 +37,14 @@ from search.embedder_status import local_embedder
 JOB_KIND = "check_drafts"
 
 # The earlier checks have first call on the model.
-CHECKS: Sequence[Callable[[Case], Iterable[Finding | Question]]] = (
+CHECKS: Sequence[Callable[[CheckInput], Iterable[Finding | Question]]] = (
     retracted.repeated_retractions,
     retracted.retracted_sources,
     widening.widenings,
     widening.one_offs,
-    meaning.lost_limits,
-    meaning.unheeded_words,
-    sources.lost_lines,
+    meaning.lost_conditions,
+    meaning.ignored_remarks,
+    sources.lost_condition_lines,
     sources.mixed_contexts,
     conflicts.disagreeing_neighbours,
     conflicts.disagreeing_sources,
@@ -55,7 +55,7 @@ CHECKS: Sequence[Callable[[Case], Iterable[Finding | Question]]] = (
     content.vague_versions,
     sources.unstated_versions,
     sources.preferences,
-    meaning.unsupported,
+    meaning.unsupported_statements,
     sources.echoes,
     conflicts.duplicates,
 )
@@ -67,13 +67,13 @@ RUNS_PER_STATEMENT, LEAST_RUNS = 4, 40
 
 
 @dataclass(frozen=True)
-class Examination:
-    case: Case
+class CheckResult:
+    case: CheckInput
     results: list[Finding | Question]
     pairs: list[Pair]  # The questions that the model is to be asked.
 
     @classmethod
-    def of(cls, case: Case) -> "Examination":
+    def of(cls, case: CheckInput) -> "CheckResult":
         results = [result for each in CHECKS for result in islice(each(case), MAX_PER_CHECK)]
         pairs = dict.fromkeys(result.pair for result in results if isinstance(result, Question))
         return cls(case, results, list(pairs)[: max(RUNS_PER_STATEMENT * len(case.statements), LEAST_RUNS)])
@@ -100,7 +100,7 @@ def check(
 
 def check_sections(promotion: Promotion) -> None:
     """For when nothing but the template has changed."""
-    reconcile(promotion, list(content.missing_sections(case_of(promotion))), only=DoubtKind.MISSING_SECTION)
+    reconcile(promotion, list(content.missing_sections(input_for(promotion))), only=DoubtKind.MISSING_SECTION)
 
 
 def open_questions(promotion: Promotion) -> list[Pair]:
@@ -136,7 +136,7 @@ def _check(
 def _note_model_check(promotion: Promotion, has_model: bool | None, *, is_complete: bool) -> None:
     if has_model is False or entailment.is_off():
         promotion.model_check = ModelCheck.LISTS_ONLY
-    elif is_complete and (has_model or promotion.model_check == ModelCheck.DONE or entailment.is_at_hand()):
+    elif is_complete and (has_model or promotion.model_check == ModelCheck.DONE or entailment.is_loadable()):
         promotion.model_check = ModelCheck.DONE
     else:
         promotion.model_check = ModelCheck.PENDING
@@ -145,25 +145,25 @@ def _note_model_check(promotion: Promotion, has_model: bool | None, *, is_comple
         jobs.start_once(SystemActor(promotion.workspace, "reviews"), JOB_KIND)
 
 
-def _examine(promotion: Promotion) -> tuple[Examination, dict[Pair, Inference]]:
-    revision, case = promotion.current, replace(case_of(promotion), cosine=cosine_between())
-    citations = attribute(case.statements, case.sources, claimed=case.citations, cosine=case.cosine)
+def _examine(promotion: Promotion) -> tuple[CheckResult, dict[Pair, Inference]]:
+    revision, case = promotion.current, replace(input_for(promotion), cosine=cosine_between())
+    citations = find_citations(case.statements, case.sources, claimed=case.citations, cosine=case.cosine)
     # Only collections that both the proposer and the reviewers can read: a doubt must reveal no other.
     readable = Collection.objects.where(promotion.proposer, may=Right.VIEW)
     collections = list(readable.filter(open_to_readers_of(revision.collection)))
     near = nearest_entries(revision, collections, besides=promotion.entry_id, thorough=True)
     neighbours = [*(each.as_neighbour() for each in near), *rivals_of(promotion, collections)]
     case = replace(case, citations=citations, neighbours=neighbours, retractions=_retractions(promotion, collections))
-    examination = Examination.of(case)
+    examination = CheckResult.of(case)
     # A neighbour may have asked the same of this text, from its own side.
     askers = [promotion.pk, *(each.promotion for each in neighbours if each.promotion)]
     return examination, known_answers(examination.pairs, askers)
 
 
-def case_of(promotion: Promotion) -> Case:
+def input_for(promotion: Promotion) -> CheckInput:
     revision = promotion.current
     base, sources = promotion.base, promotion.sources.filter(is_struck=False).select_related("memory")
-    return Case(
+    return CheckInput(
         title=revision.title,
         body=revision.body,
         applies_when=revision.terms.applies_when,

@@ -10,14 +10,14 @@ from governance.inputs.text import headline
 from language.environments import environments_named
 from language.versions import versions_named
 from reviews.checks.findings import Finding, Reason
-from reviews.checks.inputs import Case, SourceText
+from reviews.checks.inputs import CheckInput, SourceText
 from reviews.checks.text.hazards import find_preference
 from reviews.checks.widening import learned_under
 
 _RELEASE_LINE = re.compile(r"v?(\d{1,4}\.\d{1,3})(?:\.\d+)?(?![.\d])")
 
 
-def lost_lines(case: Case) -> Iterator[Finding]:
+def lost_condition_lines(case: CheckInput) -> Iterator[Finding]:
     # Dropping one of these is widening, which has a doubt of its own.
     learned = set(map(conditions.canonical, learned_under(case.sources, case.aliases)))
     for source in case.sources_in_use:
@@ -26,7 +26,7 @@ def lost_lines(case: Case) -> Iterator[Finding]:
                 yield _about(case, source, Reason.LOST_LINE, line)
 
 
-def _lost_lines(case: Case, source: SourceText, said: str) -> Iterator[str]:
+def _lost_lines(case: CheckInput, source: SourceText, said: str) -> Iterator[str]:
     for line in source.lines:
         is_required = line in source.applies_when
         condition = conditions.parse(line)
@@ -43,7 +43,7 @@ def _lost_lines(case: Case, source: SourceText, said: str) -> Iterator[str]:
             yield line
 
 
-def mixed_contexts(case: Case) -> Iterator[Finding]:
+def mixed_contexts(case: CheckInput) -> Iterator[Finding]:
     settings = {source.id: _setting(source, case.aliases) for source in case.sources_in_use}
     for key in dict.fromkeys(key for setting in settings.values() for key in setting):
         values = {source.id: settings[source.id][key] for source in case.sources_in_use if key in settings[source.id]}
@@ -72,7 +72,7 @@ def _versions(source: SourceText) -> Iterator[tuple[str, str]]:
             yield key.casefold(), match[1]
 
 
-def _names(case: Case, source: SourceText, value: str) -> bool:
+def _names(case: CheckInput, source: SourceText, value: str) -> bool:
     said = "\n".join(text for each in case.citing(source) for text in (*each.headings, each.text)).casefold()
     spellings = [value, *(spelling.casefold() for spelling, meant in case.aliases.items() if meant == value)]
     return value in environments_named(said) or any(
@@ -80,7 +80,7 @@ def _names(case: Case, source: SourceText, value: str) -> bool:
     )
 
 
-def unstated_versions(case: Case) -> Iterator[Finding]:
+def unstated_versions(case: CheckInput) -> Iterator[Finding]:
     if versions_named("\n".join([case.title, case.body, *case.lines])):
         return
     first_on = {f"{key}={line}": source for source in reversed(case.sources_in_use) for key, line in _versions(source)}
@@ -88,7 +88,7 @@ def unstated_versions(case: Case) -> Iterator[Finding]:
         yield _about(case, source, Reason.UNSTATED_VERSION, version)
 
 
-def preferences(case: Case) -> Iterator[Finding]:
+def preferences(case: CheckInput) -> Iterator[Finding]:
     tastes = {
         statement.key: source
         for source in case.sources_in_use
@@ -102,11 +102,11 @@ def preferences(case: Case) -> Iterator[Finding]:
             yield Finding(Reason.PREFERENCE, words, statement=statement.key, source=source.id if source else None)
 
 
-def echoes(case: Case) -> Iterator[Finding]:
+def echoes(case: CheckInput) -> Iterator[Finding]:
     for source in case.sources_in_use:
         if source.independent == 0:
             yield _about(case, source, Reason.ECHO_ONLY, headline(source.excerpt, 30).rstrip("…"))
 
 
-def _about(case: Case, source: SourceText, reason: Reason, words: str, note: str = "") -> Finding:
+def _about(case: CheckInput, source: SourceText, reason: Reason, words: str, note: str = "") -> Finding:
     return Finding(reason, words, note, statement=case.citing(source)[0].key, source=source.id)

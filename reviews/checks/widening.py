@@ -11,7 +11,7 @@ from language.one_offs import find_one_off
 from language.terms import query_terms
 from reviews.checks.citations import CLAIMED_SHARE
 from reviews.checks.findings import Finding, Reason
-from reviews.checks.inputs import Case, SourceText
+from reviews.checks.inputs import CheckInput, SourceText
 
 
 def learned_under(sources: Sequence[SourceText], aliases: Aliases) -> list[str]:
@@ -35,7 +35,7 @@ def narrowing(draft: Terms, lines: Sequence[str], aliases: Aliases) -> list[str]
     return [line for line in lines if _reaches_beyond(draft, line, aliases) and _can_meet(draft, line, aliases)]
 
 
-def widenings(case: Case) -> Iterator[Finding]:
+def widenings(case: CheckInput) -> Iterator[Finding]:
     learned = learned_under(case.sources, case.aliases)
     for line in case.held_to:
         if _is_a_home(line) and line not in learned and _reaches_beyond(case, line, case.aliases):
@@ -48,7 +48,7 @@ def widenings(case: Case) -> Iterator[Finding]:
             yield Finding(Reason.WIDENED_TO if instead else Reason.WIDENED, line, note=", ".join(instead))
 
 
-def one_offs(case: Case) -> Iterator[Finding]:
+def one_offs(case: CheckInput) -> Iterator[Finding]:
     """However faithfully the draft repeats it. Only a source of which nothing is left in the draft is passed over."""
     for source in case.sources:
         words = find_one_off(source.excerpt) or find_one_off(source.quote)
@@ -57,7 +57,7 @@ def one_offs(case: Case) -> Iterator[Finding]:
             yield Finding(Reason.ONE_OFF, words, statement=statement, source=source.id)
 
 
-def _statement_of(case: Case, source: SourceText) -> str:
+def _statement_of(case: CheckInput, source: SourceText) -> str:
     if citing := case.citing(source):
         return citing[0].key
     theirs = set(query_terms(source.excerpt))

@@ -8,7 +8,7 @@ from reviews.models import Promotion, Revision, Source, Status
 from reviews.revisions import Changes
 
 
-def made_before(actor: Actor, collection: Collection, sources: Sequence[Source]) -> Promotion | None:
+def earlier_promotion(actor: Actor, collection: Collection, sources: Sequence[Source]) -> Promotion | None:
     """The latest promotion that published these same memories here, with or without those that were struck."""
     given = {source.memory_id for source in sources}
     entries = Entry.objects.visible_to(actor).filter(collection=collection).exclude(current__body="")

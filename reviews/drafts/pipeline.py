@@ -12,15 +12,15 @@ from django.conf import settings
 from django.utils.translation import gettext_lazy
 
 from governance import audit, jobs
-from governance.actors import SystemActor, atomic_action
+from governance.actors import SystemActor, team_action
 from governance.models import Job
 from governance.tenancy import workspace_scope
 from inference.entailment import infer_if_ready
 from inference.language_model import ModelError
 from reviews.checks.findings import Finding
-from reviews.checks.inputs import Case
+from reviews.checks.inputs import CheckInput
 from reviews.checks.model_answers import keep_answers
-from reviews.checks.run import case_of, check, open_questions
+from reviews.checks.run import check, input_for, open_questions
 from reviews.drafts import artifacts, rule_based, with_model
 from reviews.drafts.artifacts import Drafted, Stopwatch
 from reviews.models import Promotion, Stage, Status
@@ -33,12 +33,12 @@ JOB_KIND = "draft"
 @dataclass(frozen=True)
 class _Progress:
     promotion: Promotion
-    case: Case
+    case: CheckInput
     drafted: dict[str, Any] | None
 
 
 @jobs.job_kind(JOB_KIND, gettext_lazy("Drafting"), private=True)
-def run(job: Job) -> dict[str, Any]:
+def run_stages(job: Job) -> dict[str, Any]:
     actor = SystemActor(job.workspace, "drafting")
     promotion_id = job.arguments["promotion"]
     change_status = partial(_change_status, actor=actor, promotion_id=promotion_id)
@@ -63,7 +63,7 @@ def _progress(actor: SystemActor, promotion_id: str) -> _Progress | None:
         if promotion is None:
             return None
         drafted = promotion.artifacts.filter(stage=Stage.DRAFT).values_list("data", flat=True).first()
-        case = case_of(promotion)
+        case = input_for(promotion)
         # A change adds to its entry's text, which has its headings already.
         return _Progress(promotion, replace(case, template=()) if case.body and drafted is None else case, drafted)
 
@@ -79,7 +79,7 @@ def _draft(actor: SystemActor, progress: _Progress) -> None:
     _store_draft(actor=actor, progress=progress, drafted=drafted, stopwatch=stopwatch)
 
 
-@atomic_action
+@team_action
 def _store_draft(*, actor: SystemActor, progress: _Progress, drafted: Drafted, stopwatch: Stopwatch) -> None:
     if promotion := _if_unchanged(progress):
         revision = promotion.current
@@ -108,7 +108,7 @@ def _check(actor: SystemActor, progress: _Progress, *, by_model: bool) -> None:
     _store_check(actor=actor, progress=progress, criticism=criticism, failure=failure, stopwatch=stopwatch)
 
 
-@atomic_action
+@team_action
 def _store_check(
     *, actor: SystemActor, progress: _Progress, criticism: list[Finding], failure: str, stopwatch: Stopwatch
 ) -> None:
@@ -119,7 +119,7 @@ def _store_check(
         audit.record(actor, Verb.DRAFTED, promotion)
 
 
-@atomic_action
+@team_action
 def _change_status(*, actor: SystemActor, promotion_id: str, before: Status, after: Status, verb: Verb) -> None:
     if promotion := Promotion.objects.filter(pk=promotion_id, status=before).first():
         promotion.status = after

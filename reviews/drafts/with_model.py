@@ -8,12 +8,12 @@ from typing import Any
 from governance.condition_overlap import Terms
 from governance.errors import Invalid
 from governance.inputs.text import clean_line, headline
-from inference.language_model import Failure, LanguageModel, ModelError, record_of, string_of
+from inference.language_model import Failure, LanguageModel, ModelError, object_schema, string_schema
 from knowledge.sections import Section
 from language.folding import is_chinese
 from language.sentences import sentences
 from reviews.checks.findings import Finding, Reason
-from reviews.checks.inputs import Case, SourceText
+from reviews.checks.inputs import CheckInput, SourceText
 from reviews.drafts import rule_based
 from reviews.drafts.artifacts import Drafted, DraftedStatement
 
@@ -27,13 +27,13 @@ def compose(model: LanguageModel, sources: Sequence[SourceText], template: Seque
     headings = [section.heading for section in template] or [""]
     # Bounded by the material, so that a model which rambles is stopped before its token limit cuts the JSON short.
     most = min(MAX_STATEMENTS, len(template) + sum(len(sentences(source.excerpt)) + 2 for source in sources))
-    statement = record_of(
+    statement = object_schema(
         section={"type": "string", "enum": headings},
-        text=string_of(max(LONGEST_STATEMENT, *(len(source.excerpt) for source in sources))),
+        text=string_schema(max(LONGEST_STATEMENT, *(len(source.excerpt) for source in sources))),
         sources={"type": "array", "items": _number(len(sources)), "minItems": 1, "maxItems": len(sources)},
     )
-    schema = record_of(
-        title=string_of(200),
+    schema = object_schema(
+        title=string_schema(200),
         statements={"type": "array", "items": statement, "minItems": 1, "maxItems": most},
     )
     reply = _ask(model, "draft", sources, schema, sections=headings)
@@ -54,7 +54,7 @@ def compose(model: LanguageModel, sources: Sequence[SourceText], template: Seque
     return Drafted(title=_cleaned(reply["title"], limit=200), statements=statements, model=model.name or "default")
 
 
-def criticise(model: LanguageModel, case: Case) -> list[Finding]:
+def criticise(model: LanguageModel, case: CheckInput) -> list[Finding]:
     numbers = {source.id: number for number, source in enumerate(case.sources, start=1)}
     statements = [
         {
@@ -64,8 +64,10 @@ def criticise(model: LanguageModel, case: Case) -> list[Finding]:
         }
         for each in case.statements
     ]
-    doubt = record_of(statement=_number(len(statements)), words=string_of(200), why=string_of(400))
-    schema = record_of(doubts={"type": "array", "items": doubt, "maxItems": min(MAX_CRITICISMS, 2 * len(statements))})
+    doubt = object_schema(statement=_number(len(statements)), words=string_schema(200), why=string_schema(400))
+    schema = object_schema(
+        doubts={"type": "array", "items": doubt, "maxItems": min(MAX_CRITICISMS, 2 * len(statements))}
+    )
 
     findings = []
     for each in _ask(model, "critic", case.sources, schema, statements=statements)["doubts"]:

@@ -14,9 +14,9 @@ from governance import audit
 from governance.actors import Actor, SystemActor
 from governance.console.links import page_path
 from governance.db import locks
-from memory.erasure.copies import blank_beside, erase_said, others_in_reach
-from memory.erasure.losses import Loss, foresees_losses
-from memory.erasure.quote_search import Erased, Page, Search, Step, may_be_typed_in, may_quote, newest_first
+from memory.erasure.copies import blank_fields, erase_said, others_in_reach
+from memory.erasure.losses import Loss, finds_losses
+from memory.erasure.quote_search import Erased, Page, Search, Step, erases_quotes, may_be_typed_in, newest_first
 from memory.erasure.redaction import Eraser
 from memory.events import MemoriesErased, RemarksErased
 from memory.remarks import ERASED
@@ -74,19 +74,19 @@ def _pages_of_revisions(search: Search) -> Iterator[Page]:
     yield from newest_first(Revision.objects.filter(theirs), size=100)
 
 
-@may_quote(_pages_of_revisions, is_shared=True)
+@erases_quotes(_pages_of_revisions, is_shared=True)
 def erase_from_typed_drafts(search: Search, page: Page) -> list[Step]:
     return _steps(search, _pasted_into(search, page))
 
 
-@may_quote(lambda search: newest_first(Source.objects.filter(promotion__proposer=search.owner)), is_shared=True)
+@erases_quotes(lambda search: newest_first(Source.objects.filter(promotion__proposer=search.owner)), is_shared=True)
 def erase_from_other_sources(search: Search, page: Page) -> None:
     sources = search.lesson.quoting(Source.objects.filter(pk__in=page), "quote", "said")
     if ids := list(sources.filter(memory__in=others_in_reach(search)).values_list("pk", flat=True)):
         locks.lock_team()
-        blank_beside(search.lesson, Source.objects.filter(pk__in=ids), "excerpt", "quote", "said")
+        blank_fields(search.lesson, Source.objects.filter(pk__in=ids), "excerpt", "quote", "said")
         doubts = Doubt.objects.filter(source__in=ids, reason=Reason.LOST_SPOKEN)
-        blank_beside(search.lesson, doubts, "source__excerpt", "words")
+        blank_fields(search.lesson, doubts, "source__excerpt", "words")
 
 
 def erase_remarks_from_sources(event: RemarksErased) -> None:
@@ -102,7 +102,7 @@ def erase_remarks_from_sources(event: RemarksErased) -> None:
         doubts.filter(pk__in=[doubt.pk for doubt in doubts if doubt.words not in left]).update(words=ERASED)
 
 
-@foresees_losses
+@finds_losses
 def what_promotions_would_lose(actor: Actor, search: Search) -> Iterator[Loss]:
     copies = [*_drawn_from(search), *_pasted_into(search, next(_pages_of_revisions(search), []))]
     for promotion in Promotion.objects.visible_to(actor).filter(pk__in=[each.promotion.pk for each in copies]):
@@ -240,5 +240,5 @@ def _carry_on(actor: SystemActor, promotion: Promotion, *, was_relied_on: bool) 
             close(actor, promotion, Status.WITHDRAWN, Verb.WITHDRAWN)
         elif not has_no_draft_yet:
             if was_relied_on:  # What was signed is no longer what would be published.
-                revisions.make_current(promotion, revisions.successor(promotion, author=None))
+                revisions.make_current(promotion, revisions.next_revision(promotion, author=None))
             check(promotion)

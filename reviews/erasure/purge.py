@@ -28,7 +28,7 @@ def purge_from_promotions(event: EntryPurged) -> None:
     twins = Revision.objects.filter(body__in=bodies).values("promotion")
     # A twin that was published is another entry, for people to retract.
     found = Promotion.objects.filter(Q(entry=event.entry) | Q(pk__in=twins, entry=None))
-    blank(event.actor, found, title=PURGED)
+    blank_promotions(event.actor, found, title=PURGED)
     # Doubts on other promotions show why it was retracted.
     Doubt.objects.filter(entry=event.entry).exclude(note="").update(note=PURGED)
     eraser = Eraser(whole=bodies)
@@ -39,7 +39,7 @@ def purge_from_promotions(event: EntryPurged) -> None:
     eraser.blank_quotes(Reproduction.objects.all(), "evidence")
 
 
-def blank(actor: AnyActor, found: QuerySet[Promotion], *, title: str) -> None:
+def blank_promotions(actor: AnyActor, found: QuerySet[Promotion], *, title: str) -> None:
     """Who proposed, signed and decided, and when, stays. Nothing that anyone wrote does."""
     promotions = Promotion.objects.filter(pk__in=list(found.values_list("pk", flat=True)))
     for promotion in promotions.filter(decided_at=None):

@@ -21,7 +21,7 @@ class SignOff(Record):
         models.UUIDField(), default=list, help_text="The answered doubts that the signer had before them."
     )
 
-    counts: bool  # Set by a dossier.
+    counts: bool  # Set by `PromotionDetail`.
 
     class Meta:
         ordering = ["created_at"]
@@ -55,7 +55,7 @@ class Doubt(Record):
     resolution = models.TextField(default="")
     is_own_answer = models.BooleanField(default=False, help_text="It blocks, and a contributor answered it.")
 
-    # Set by a dossier.
+    # Set by `PromotionDetail`.
     statement_number: int | None
     awaits_second: bool
 

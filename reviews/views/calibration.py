@@ -7,7 +7,7 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 
 from governance.actors import Actor, require_admin
-from governance.forms import refusals_on
+from governance.forms import show_refusals_on
 from governance.views.base import console_view, edits_team_data, go_to, posted
 from knowledge.actions.collections import collection_called
 from reviews.actions.auto_publishing import set_auto_publishing
@@ -27,7 +27,7 @@ def calibration_page(request: HttpRequest, actor: Actor, slug: str) -> HttpRespo
     auto = auto_publishing_of(collection)
     form = AutoPublishingForm(posted(request), current=vars(auto), prefix="auto")
     if form.is_valid():
-        with refusals_on(form):
+        with show_refusals_on(form):
             if form.changes:
                 set_auto_publishing(actor=actor, collection=collection, **form.changes)
             messages.success(request, _("Saved."))

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 
 from governance.actors import Actor
 from governance.admission import only_reads
-from governance.forms import refusals_on
+from governance.forms import show_refusals_on
 from governance.inputs.text import printable
 from governance.models import Right, Team
 from governance.views.base import console_view, edits_private_data, edits_team_data, go_to, mention_merge, posted
@@ -26,7 +26,7 @@ from reviews.actions.from_existing import accept_outcome, copied_from_help, vers
 from reviews.actions.propose import propose
 from reviews.actions.re_review import ask_to_enable
 from reviews.actions.suggestions import dismiss_suggestion
-from reviews.detail import Dossier
+from reviews.detail import PromotionDetail
 from reviews.drafts.sources import MAX_SOURCES
 from reviews.forms import DraftForm, NextRevisionForm, SourcesForm
 from reviews.models import Promotion, Status
@@ -39,7 +39,7 @@ def promote(request: HttpRequest, actor: Actor) -> HttpResponse:
     memories = _chosen(actor, request.GET.getlist("memory"))
     form = SourcesForm(posted(request), _collections(actor), memories)
     if memories and form.is_valid():
-        with refusals_on(form):
+        with show_refusals_on(form):
             collection = form.cleaned_data["collection"]
             promotion = propose(
                 actor=actor, collection=collection, memories=memories, excerpts=form.excerpts, said=form.said
@@ -68,7 +68,7 @@ def write(request: HttpRequest, actor: Actor, entry_id: UUID | None = None) -> H
     collections = _collections(actor, entry.collection if entry else None)
     form = DraftForm(posted(request), collections, _teams(actor), current=current, initial=initial)
     if form.is_valid():
-        with refusals_on(form):
+        with show_refusals_on(form):
             given = form.as_changes(form.cleaned_data)
             base_version = entry.current.number if entry else None
             promotion = propose(actor=actor, entry=entry, base_version=base_version, **given)
@@ -82,20 +82,20 @@ def write(request: HttpRequest, actor: Actor, entry_id: UUID | None = None) -> H
 def edit(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     promotion = Promotion.objects.visible_to(actor).find(pk)
     promotion.require_status(Status.DRAFT, Status.IN_REVIEW)
-    dossier, current, entry = Dossier(actor, promotion), promotion.current, promotion.entry
+    detail, current, entry = PromotionDetail(actor, promotion), promotion.current, promotion.entry
     collections = _collections(actor, current.collection)
-    form = NextRevisionForm(posted(request), collections, _teams(actor), promotion, dossier.base)
+    form = NextRevisionForm(posted(request), collections, _teams(actor), promotion, detail.base)
     if form.is_valid():
-        with refusals_on(form):
+        with show_refusals_on(form):
             based_on: dict[str, Any] = {"revision": current.number, "base_version": entry and entry.current.number}
             edit_draft(actor=actor, promotion=promotion, **based_on, **form.as_changes(form.changes))
             mention_merge(request, form)
             return go_to(actor, "promotion", pk)
 
-    context: dict[str, Any] = {"form": form, "promotion": promotion, "dossier": dossier}
-    if entry and dossier.base and promotion.is_stale:
+    context: dict[str, Any] = {"form": form, "promotion": promotion, "detail": detail}
+    if entry and detail.base and promotion.is_stale:
         read_versions(actor, [entry.current])
-        context["meanwhile"] = compare(dossier.base, entry.current)
+        context["meanwhile"] = compare(detail.base, entry.current)
     return render(request, "reviews/edit.html", context)
 
 

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy, ngettext
 from django.views.decorators.http import require_POST
 
 from governance.actors import Actor
-from governance.admission import stepwise, urgent_batch
+from governance.admission import own_transactions, urgent_batch
 from governance.errors import Invalid
 from governance.models import Right
 from governance.views.base import console_view, go_to, page_of
@@ -65,7 +65,7 @@ def queue(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 @require_POST
 @console_view
-@stepwise
+@own_transactions
 @urgent_batch
 def sign_batch(request: HttpRequest, actor: Actor) -> HttpResponse:
     try:

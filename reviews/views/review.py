@@ -20,14 +20,14 @@ from governance.actors import Actor
 from governance.admission import urgent
 from governance.console.links import page_path
 from governance.errors import Invalid, Refusal
-from governance.forms import ConsoleForm, refusals_on
+from governance.forms import ConsoleForm, show_refusals_on
 from governance.models import Member, Notice, NoticeKind, Right
 from governance.views.base import console_view, edits_team_data, go_to, page_of
 from knowledge.models import Entry
 from reviews import forms
 from reviews.actions import decide, discuss, edit, propose, queue
 from reviews.actions.permissions import is_proposer, is_reviewer
-from reviews.detail import Dossier
+from reviews.detail import PromotionDetail
 from reviews.models import CommentKind, ModelCheck, Promotion, Status
 from reviews.statements import by_anchor, split
 from reviews.views.queue import TABS
@@ -126,14 +126,14 @@ def wait_for_check(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse
 @require_POST
 @console_view
 @urgent
-def press(request: HttpRequest, actor: Actor, pk: UUID, button: str) -> HttpResponse:
+def promotion_action(request: HttpRequest, actor: Actor, pk: UUID, button: str) -> HttpResponse:
     if button not in BUTTONS:
         raise Http404
     promotion = Promotion.objects.visible_to(actor).find(pk)
     shape, act = BUTTONS[button]
     form = shape(request.POST)
     if form.is_valid():
-        with refusals_on(form):
+        with show_refusals_on(form):
             after = act(actor=actor, promotion=promotion, **form.cleaned_data)
             if after.status == Status.PUBLISHED != promotion.status:
                 messages.success(request, _("Published. Agents can recall it now."))
@@ -160,7 +160,7 @@ def assign(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     promotion.require_status(Status.IN_REVIEW)
     form = forms.AssignmentForm(request.POST, promotion, _reviewers(promotion))
     if form.is_valid():
-        with refusals_on(form):
+        with show_refusals_on(form):
             if form.changes:
                 queue.assign(actor=actor, promotion=promotion, **form.changes)
             return _back_to(actor, pk)
@@ -185,32 +185,32 @@ def _page(
     **more: object,
 ) -> HttpResponse:
     """`pressed_on` is the revision of the page whose button was refused, which may not be the current one."""
-    dossier = Dossier(actor, promotion)
-    standing, unseen_since = dossier.standing, dossier.look()
-    earlier = dossier.revisions.filter(number__lt=promotion.current.number)
+    detail = PromotionDetail(actor, promotion)
+    readiness, unseen_since = detail.readiness, detail.look()
+    earlier = detail.revisions.filter(number__lt=promotion.current.number)
     is_overtaken = pressed_on is not None and earlier.filter(number=pressed_on).exists()
     asked = request.GET.get("since", "")
     since = pressed_on if is_overtaken else int(asked) if asked.isdecimal() and len(asked) < 9 else unseen_since
-    bar: Refusal | None = standing.bar_to_signing(actor) if promotion.status == Status.IN_REVIEW else None
+    bar: Refusal | None = readiness.bar_to_signing(actor) if promotion.status == Status.IN_REVIEW else None
     is_editable = promotion.status in (Status.DRAFT, Status.IN_REVIEW)
     context = {
-        "dossier": dossier,
+        "detail": detail,
         "promotion": promotion,
         "revision": promotion.current,
-        "standing": standing,
+        "readiness": readiness,
         "is_proposer": is_proposer(actor, promotion),
         "is_reviewer": is_reviewer(actor, promotion),
-        "is_contributor": actor.member.pk in standing.contributors,
+        "is_contributor": actor.member.pk in readiness.contributors,
         "is_editable": is_editable,
-        "may_strike": is_editable and len(dossier.claims) > 1,
-        "has_signed": standing.has_signed(actor.member) and not standing.could_second(actor.member),
+        "may_strike": is_editable and len(detail.claims) > 1,
+        "has_signed": readiness.has_signed(actor.member) and not readiness.could_second(actor.member),
         "bar": bar,
         "since": since,
         "is_overtaken": is_overtaken,
         "is_since_last_look": since is not None and not asked,
-        "diff": dossier.diff(since),
+        "diff": detail.diff(since),
         # The first page is the latest, which is the part that a reviewer has not read.
-        "discussion": page_of(request, dossier.comments.order_by("-created_at", "-pk")),
+        "discussion": page_of(request, detail.comments.order_by("-created_at", "-pk")),
         "earlier_revisions": earlier.order_by("-number").values("number", "author__name")[:REVISIONS_OFFERED],
         "assignment": forms.AssignmentForm(None, promotion, _reviewers(promotion)),
     }

@@ -22,7 +22,7 @@ LIKELY, POSSIBLE = 0.5, 0.3
 _MOST_OPPOSED = Inference(entails=0, contradicts=0.98, opposes=3, limits=0, start=0, end=0)
 
 
-class Signs(NamedTuple):
+class WordingSignals(NamedTuple):
     contradiction: float
     opposition: float
     worded_alike: float
@@ -36,7 +36,7 @@ class Signs(NamedTuple):
     constant: float = 1
 
 
-WEIGHTS = Signs(
+WEIGHTS = WordingSignals(
     contradiction=0.3,
     opposition=0.46,
     worded_alike=3.6,
@@ -68,13 +68,13 @@ def question_about(one: str, other: str) -> Pair:
     return premise, hypothesis
 
 
-def signs_of(pair: Pair, inference: Inference) -> Signs:
+def signals_of(pair: Pair, inference: Inference) -> WordingSignals:
     longer, shorter = map(Claim, pair)
     shared = longer.terms & shorter.terms
     contradicts = min(max(inference.contradicts, 1e-4), _MOST_OPPOSED.contradicts)
     one_is_negated = longer.is_negated != shorter.is_negated
     is_a_denial = one_is_negated and len(shared) >= 0.8 * min(len(longer.terms), len(shorter.terms))
-    return Signs(
+    return WordingSignals(
         contradiction=math.log(contradicts / (1 - contradicts)),
         opposition=min(inference.opposes, _MOST_OPPOSED.opposes),
         worded_alike=is_a_denial or contrast(*pair) is not None,
@@ -89,7 +89,7 @@ def signs_of(pair: Pair, inference: Inference) -> Signs:
 
 
 def chance_of_conflict(pair: Pair, inference: Inference) -> float:
-    logit = sum(weight * sign for weight, sign in zip(WEIGHTS, signs_of(pair, inference), strict=True))
+    logit = sum(weight * sign for weight, sign in zip(WEIGHTS, signals_of(pair, inference), strict=True))
     return 1 / (1 + math.exp(-logit))
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 from uuid import UUID
 
-from governance.db.prepared import Statement
+from governance.db.prepared import PreparedQuery
 from inference.entailment import Pair, infer_if_ready
 from search.embedder_status import current_embedder
 from search.models import Vector
@@ -25,7 +25,7 @@ _POSTINGS = """
     where workspace_id = %(workspace)s and corpus_id = p.corpus_id and term = rare.term
 """
 # `offset 0` keeps the planner to these index look-ups, whatever it believes about the size of the workspace.
-_CANDIDATES = Statement(f"""
+_CANDIDATES = PreparedQuery(f"""
     select p.document, other.document from unnest(%(documents)s::uuid[]) wanted, lateral (
         select id, document, corpus_id, terms from search_passage
         where workspace_id = %(workspace)s and document = wanted and position = 0 offset 0

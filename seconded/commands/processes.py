@@ -68,7 +68,7 @@ def scheduler(instance: Instance) -> Part:
     )
 
 
-def become(part: Part) -> NoReturn:
+def exec_part(part: Part) -> NoReturn:
     """Replace this process with the part, so that whatever supervises it signals the part itself."""
     os.chdir(part.folder or ".")
     for descriptor in part.descriptors:

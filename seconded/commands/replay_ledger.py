@@ -11,7 +11,7 @@ from seconded.instance import Instance, StartupError
 def apply_ledgers(instance: Instance, *, after_restore: bool = False, without_ledger: bool = False) -> None:
     """A store that is away stops only a database which is known to be restored, or any outage of it would stop us."""
     is_restored = after_restore or instance.restored_mark.exists()
-    report = ledger_replay.catch_up(is_restored=is_restored, regardless=without_ledger)
+    report = ledger_replay.replay_ledgers(is_restored=is_restored, regardless=without_ledger)
     for slug, refusal in report.unread.items():
         trouble = f"The ledger of “{slug}” cannot be applied. {refusal.detail}"
         if report.is_restored and not without_ledger:

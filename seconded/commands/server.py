@@ -64,7 +64,7 @@ def serve(*, host: str, port: int) -> None:
     instance.record_address(host, port)
     _prepare_part(instance, uses_model=True)
     say(f"Serving {instance.public_url()}")
-    processes.become(processes.web(instance, listener))
+    processes.exec_part(processes.web(instance, listener))
 
 
 @click.command()
@@ -73,7 +73,7 @@ def worker() -> None:
     instance = Instance.from_environment()
     _prepare_part(instance, uses_model=True)
     say("Starting the worker")
-    processes.become(processes.worker(instance))
+    processes.exec_part(processes.worker(instance))
 
 
 @click.command()
@@ -82,7 +82,7 @@ def scheduler() -> None:
     instance = Instance.from_environment()
     _prepare_part(instance, uses_model=False)
     say("Starting the scheduler")
-    processes.become(processes.scheduler(instance))
+    processes.exec_part(processes.scheduler(instance))
 
 
 @click.command()

@@ -5,7 +5,7 @@ from functools import partial
 
 from governance.actors import Actor
 from knowledge.actions.conflicts import mark_conflict
-from knowledge.actions.retract import retract
+from knowledge.actions.retract import retract_entry
 from memory.actions.remember import remember
 from memory.lessons import Lesson
 from recall.actions.outcomes import report_outcome
@@ -41,7 +41,9 @@ def add(team: Team) -> None:
         _ask(agent, "replication stops on an error")
     remember(actor=team.developers_agent, lesson=Lesson(text="If replication stops on an error, just skip the event."))
     team.calendar.go_to(days_ago=1)
-    retract(actor=team.reviewer, entry=wrong, reason="Skipping leaves the replica with different data. Rebuild it.")
+    retract_entry(
+        actor=team.reviewer, entry=wrong, reason="Skipping leaves the replica with different data. Rebuild it."
+    )
     acknowledge(actor=team.operators_agent, receipt=_ask(team.operators_agent, "disk space"))
 
 

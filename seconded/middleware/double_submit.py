@@ -10,7 +10,7 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
 from governance import idempotency
-from governance.console.double_submit import TOKEN, Answer, Sending, is_refusal, token_of
+from governance.console.double_submit import TOKEN, StoredResponse, Submission, is_refusal, token_of
 from governance.errors import Busy
 from seconded.views import error_page
 
@@ -23,14 +23,14 @@ def answered_once(get_response: View) -> View:
     def respond(request: HttpRequest) -> HttpResponse:
         if not (token := _token_of(request)):
             return get_response(request)
-        sending = Sending(request, token)
+        sending = Submission(request, token)
         try:
-            with idempotency.alone(sending.digest):
+            with idempotency.request_lock(sending.digest):
                 if (answer := sending.earlier_answer()) and _browser(request.COOKIES) in answer.browsers:
                     return answer.as_response()
                 response = get_response(request)
                 if not (response.streaming or is_refusal(response)):
-                    answer = Answer.of(response)
+                    answer = StoredResponse.of(response)
                     given = {name: cookie.value for name, cookie in response.cookies.items()}
                     answer.browsers = [_browser(request.COOKIES), _browser(request.COOKIES | given)]
                     sending.keep(answer, SECONDS)

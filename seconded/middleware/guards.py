@@ -10,7 +10,7 @@ from governance.api.parsers import require_small
 from governance.api.problems import as_problem
 from governance.console.typed_text import keep_typed_text
 from governance.errors import TooLarge, TooMany
-from governance.network.client_address import subscriber_of
+from governance.network.client_address import rate_limit_key
 from seconded.views import error_page
 from transfer.imports.limits import UPLOAD
 
@@ -23,7 +23,7 @@ CONTENT_SECURITY_POLICY = (
 View = Callable[[HttpRequest], HttpResponse]
 
 
-def in_turn(get_response: View) -> View:
+def admit_request(get_response: View) -> View:
     def respond(request: HttpRequest) -> HttpResponse:
         with admission.request_turn():
             return get_response(request)
@@ -74,7 +74,7 @@ def bad_keys_throttled(get_response: View) -> View:
         is_refused = response.status_code in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
         if is_refused and "Authorization" in request.headers and "key" not in log_context.current():
             try:
-                limits.count_bad_key(subscriber_of(request))
+                limits.count_bad_key(rate_limit_key(request))
             except TooMany as refusal:
                 return as_problem(refusal)
         return response

@@ -20,13 +20,13 @@ _REQUEST_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._:=-]{0,63}")
 _MONITORING = {f"/{each.pattern}" for each in urls.urlpatterns}
 
 
-def observed(get_response: View) -> View:
+def log_and_measure(get_response: View) -> View:
     """Give each request an id, a line in the log and a place in the metrics."""
 
     def respond(request: HttpRequest) -> HttpResponse:
         given, started = request.headers.get("X-Request-ID", ""), perf_counter()
         request_id = given if _REQUEST_ID.fullmatch(given) else secrets.token_hex(16)
-        with log_context.traced(request_id=request_id):
+        with log_context.scope(request_id=request_id):
             response = get_response(request)
             _record(request, response.status_code, perf_counter() - started)
         response["X-Request-ID"] = request_id
@@ -39,7 +39,7 @@ def _record(request: HttpRequest, status: int, seconds: float) -> None:
     method, route = str(request.method) if request.method in HTTPMethod.__members__ else "other", _route(request)
     metrics.count_request(method=method, route=route, status=status, seconds=seconds)
     if actor := getattr(request, "actor", None):
-        log_context.note(workspace=actor.workspace.pk, member=actor.member.pk)
+        log_context.add(workspace=actor.workspace.pk, member=actor.member.pk)
     if status >= 400 or not (route in _MONITORING or route == "static"):
         fields = {"method": method, "route": route, "status": status, "ms": round(seconds * 1000, 1)}
         logger.info("Request answered.", extra={"fields": fields})

@@ -203,7 +203,7 @@ def test_after_a_crash_a_call_that_was_sent_is_unknown_and_is_not_sent_again(aut
 
 
 def test_a_run_whose_job_fails_for_good_ends(author, model, monkeypatch, later):
-    monkeypatch.setattr(steps, "note_pack", lambda **pack: 1 / 0)
+    monkeypatch.setattr(steps, "record_pack", lambda **pack: 1 / 0)
     run = ask(author)
     for _ in range(3):
         later(minutes=5)

@@ -4,7 +4,7 @@ import pytest
 
 from seconded_client import Client
 from seconded_client.cli import uploads
-from seconded_client.cli.uploads import Finder, Upload, batches
+from seconded_client.cli.uploads import Upload, UploadFinder, batches
 from tests.client.shell import words
 
 
@@ -83,7 +83,7 @@ def test_the_walk_is_in_order_and_stays_inside_the_folder(runbooks, tmp_path, mo
     (runbooks / "broken.md").symlink_to(runbooks / "nowhere.md")
     os.mkfifo(runbooks / "pipe.md")
     monkeypatch.chdir(runbooks)
-    finder = Finder()
+    finder = UploadFinder()
 
     found = [upload.path for upload in finder.uploads([runbooks.relative_to(runbooks), runbooks / "en/Disk.md"])]
 

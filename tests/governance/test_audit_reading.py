@@ -22,7 +22,7 @@ from django.utils.html import strip_tags
 from governance import audit
 from governance.actions import workspaces
 from governance.audit import export, templates
-from governance.audit.sentences import tell
+from governance.audit.sentences import as_sentences
 from governance.forms.audit import AuditFilterForm
 from governance.models import AuditRecord
 from governance.sweeps import policy
@@ -89,7 +89,7 @@ def test_the_page_in_chinese_shows_no_codes(cast, admin, agent):
     cast.restore(cast.snapshot())
 
     with translation.override("zh-hans"):
-        told = tell(admin.actor, AuditRecord.objects.exclude(verb="key.created").order_by("sequence"))
+        told = as_sentences(admin.actor, AuditRecord.objects.exclude(verb="key.created").order_by("sequence"))
         details = " ".join(f"{name} {value}" for each in told for name, value in each.details)
         menus = [label for label, _verbs in AuditFilterForm({}, admin.actor).fields["verb"].choices[1:]]
 

@@ -3,7 +3,7 @@
 import pytest
 
 from governance.snapshots import ledger_files
-from governance.snapshots.ledger_replay import catch_up
+from governance.snapshots.ledger_replay import replay_ledgers
 from tests.governance.snapshots.test_restore_whole import lost_afterwards
 from tests.mailbox import mail_server
 from tests.pages.test_console import text_of
@@ -140,7 +140,7 @@ def test_a_restore_repeats_the_removal_and_grants_nothing(cast, admin, reviewer,
         remove(admin, reviewer, successor=colleague.id, grant_access=True)
         ledger_files.store_new_lines(cast.workspace.pk)
 
-    catch_up()
+    replay_ledgers()
 
     reviewer.get("/me", expect=401)
     colleague.get(f"/knowledge/{entry}", expect=404)

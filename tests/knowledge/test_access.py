@@ -99,7 +99,9 @@ def test_the_explanation_and_the_preview_agree_with_the_rule_in_every_case(admin
             member.is_active = True
         held[is_restricted] = {member: strongest(collection, member) for member in members}
 
-    foretold = access.shifts(set(access.relying_on_role(admin.actor, collection)) & set(members), collection)
+    foretold = access.changes_if_toggled(
+        set(access.relying_on_role(admin.actor, collection)) & set(members), collection
+    )
     assert set(foretold) == {
         (member, held[False][member], held[True][member])
         for member in members

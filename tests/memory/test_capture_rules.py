@@ -6,7 +6,7 @@ from uuid import uuid4
 import pytest
 
 from language.one_offs import is_one_off
-from memory.capture.qualifiers import find_qualifiers, governing, qualified
+from memory.capture.qualifiers import find_qualifiers, qualifiers_for, with_qualifiers
 from memory.capture.rule_based import find_lessons
 from memory.capture.turns import Turn
 from memory.lessons import Lesson
@@ -26,9 +26,9 @@ def lessons(*lines, **context):
     turns = [turn(number, line, context) for number, line in enumerate(lines, start=1)]
     qualifiers = find_qualifiers(turns, {"production": "prod"})
     return [
-        qualified(
+        with_qualifiers(
             Lesson(text=find.text, kind=find.kind, quote=find.quote, context=find.last.context),
-            governing(find, qualifiers),
+            qualifiers_for(find, qualifiers),
         )
         for find in find_lessons(turns, qualifiers)
     ]

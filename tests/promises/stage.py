@@ -90,7 +90,7 @@ class Stage:
         with workspace_scope(self.workspace.pk):
             name = SnapshotRow.objects.get(pk=snapshot.id).name
         note(f"{self.name} is lost, and restored whole from {name}")
-        ledger_files.rewrite(self.workspace.pk)
+        ledger_files.compact(self.workspace.pk)
         close_workspace._delete_rows(actor=operator)
         restore_whole(source=f"{self.workspace.pk}/{name}", slug="", without_ledger=False, take_over=True)
         self.model, self.snapshots = expected, []

@@ -4,7 +4,7 @@ from django.db import connection
 from governance import keys
 from knowledge.models import Collection
 from recall.pack import candidates
-from recall.pack.scope import Reach, survey
+from recall.pack.scope import ScopeFilter, search_scope
 from search import vectors
 from search.models import Passage, Vector
 from tests.cast import Cast, workspace_scope
@@ -142,9 +142,9 @@ def test_with_no_row_level_security_a_recall_still_searches_only_its_own_workspa
         cursor.execute("alter table knowledge_collection disable row level security")
     actor = keys.holder_of(cast.agent.key)
 
-    shelves = survey(actor, Reach()).shelves
+    searchable = search_scope(actor, ScopeFilter()).searchable
 
-    assert set(shelves.corpora) == {Collection.objects.get().pk, actor.member.pk, actor.agent.pk}
+    assert set(searchable.corpora) == {Collection.objects.get().pk, actor.member.pk, actor.agent.pk}
 
 
 def test_what_expires_in_the_middle_of_a_recall_is_not_served(cast, agent, later, monkeypatch):

@@ -40,7 +40,7 @@ def test_the_embedder_changes_to_another_size_and_then_to_another_model_of_that_
         settings.SECONDED_EMBEDDER = endpoint.url
         settings.SECONDED_EMBEDDER_OPTIONS = {"SECONDED_EMBEDDER_MODEL": model}
         meanwhile = agent.remember(f"Written under {model}.")["id"]
-        embedder_status.working_embedder()
+        embedder_status.embedder_for_worker()
         assert progress(agent) == (0, count)
         assert (agent.found("disk"), agent.found(model), agent.found(BY_MEANING)) == ([disk], [meanwhile], [])
 
@@ -145,7 +145,7 @@ def test_a_rejected_text_holds_up_no_other(agent, endpoint, scheduler):
 
 def test_an_erasure_does_not_wait_for_the_endpoint_and_leaves_no_vector(committed, endpoint):
     memory = committed.agent.remember("disk full")
-    embedder = embedder_status.working_embedder()
+    embedder = embedder_status.embedder_for_worker()
     endpoint.take_texts()
     endpoint.awake.clear()
 

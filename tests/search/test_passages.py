@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from language.tokens import estimate_tokens
-from search.passages import TARGET_TOKENS, Cut, cut
+from search.passages import TARGET_TOKENS, PassageText, cut_into_passages
 
 PARAGRAPH = " ".join(["Check the wait chain before you restart anything."] * 15)
 CODE = "```sh\n" + "# Look first. Then act.\nkubectl get pods\n\n" * 60 + "```"
@@ -14,42 +14,44 @@ HTML_TABLE = "<table>" + "\n<tr><td>db-03</td></tr>" * 60 + "\n</table>"
 
 
 def texts(markdown):
-    return [passage.text for passage in cut(markdown)]
+    return [passage.text for passage in cut_into_passages(markdown)]
 
 
 def test_each_passage_carries_the_path_of_headings_above_it():
     markdown = "Intro.\n\n# Locks\n\n## Causes\n\nLong *writes*.\n\n### Rare\nDDL.\n\nFixes\n-----\n\nWait.\n"
 
-    assert cut(markdown) == [
-        Cut("", "Intro."),
-        Cut("Locks > Causes", "Long *writes*."),
-        Cut("Locks > Causes > Rare", "DDL."),
-        Cut("Locks > Fixes", "Wait."),
+    assert cut_into_passages(markdown) == [
+        PassageText("", "Intro."),
+        PassageText("Locks > Causes", "Long *writes*."),
+        PassageText("Locks > Causes > Rare", "DDL."),
+        PassageText("Locks > Fixes", "Wait."),
     ]
 
 
 def test_a_heading_with_nothing_under_it_becomes_a_passage():
-    assert cut("# Locks\n## Never kill the writer\n## Fixes\nWait.\n# Later") == [
-        Cut("Locks", "## Never kill the writer"),
-        Cut("Locks > Fixes", "Wait."),
-        Cut("", "# Later"),
+    assert cut_into_passages("# Locks\n## Never kill the writer\n## Fixes\nWait.\n# Later") == [
+        PassageText("Locks", "## Never kill the writer"),
+        PassageText("Locks > Fixes", "Wait."),
+        PassageText("", "# Later"),
     ]
 
 
 def test_a_link_anchor_is_no_part_of_a_heading():
-    assert cut('# Locks on <host><a name="locks"></a>\nWait.') == [Cut("Locks on <host>", "Wait.")]
+    assert cut_into_passages('# Locks on <host><a name="locks"></a>\nWait.') == [
+        PassageText("Locks on <host>", "Wait.")
+    ]
 
 
 @pytest.mark.parametrize("text", [PARAGRAPH, TABLE, "---\ntitle: Locks\nweight: 20"], ids=["long", "table", "yaml"])
 def test_text_that_sits_on_a_rule_is_not_taken_for_a_heading(text):
-    assert cut(f"{text}\n---") == [Cut("", f"{text}\n---")]
+    assert cut_into_passages(f"{text}\n---") == [PassageText("", f"{text}\n---")]
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_small_blocks_are_joined_exactly_as_they_were_written(line_end):
     body = "    indented\n\nSee [it].\u2028Now.\n\n\n* one\n* two\n\n[it]: /locks".replace("\n", line_end)
 
-    assert cut(f"# Locks{line_end}{line_end}{body}{line_end}") == [Cut("Locks", body)]
+    assert cut_into_passages(f"# Locks{line_end}{line_end}{body}{line_end}") == [PassageText("Locks", body)]
 
 
 def test_paragraphs_that_do_not_fit_together_are_parted():
@@ -115,7 +117,7 @@ def test_nesting_deeper_than_the_parser_follows_loses_nothing():
 
 @pytest.mark.parametrize("blank", ["", " \n\t\n", "\u3000"])
 def test_a_blank_text_gives_no_passages(blank):
-    assert cut(blank) == []
+    assert cut_into_passages(blank) == []
 
 
 fragments = st.sampled_from(
@@ -128,7 +130,7 @@ headings = st.sampled_from(["#", "# ", "## ", "===", "---"])
 @given(st.lists(fragments, max_size=30).map("".join))
 def test_the_passages_add_up_to_the_source(markdown):
     markdown = f"Start.\n\n{markdown}"
-    passages = cut(markdown)
+    passages = cut_into_passages(markdown)
 
     assert all(passage.text in markdown for passage in passages)
     assert "".join("".join(passage.text for passage in passages).split()) == "".join(markdown.split())

@@ -5,7 +5,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from governance import audit
-from governance.actors import Actor, atomic_action_even_if_closed
+from governance.actors import Actor, team_action_even_if_closed
 from governance.errors import Invalid
 from governance.files.downloads import MEDIA_TYPES, Export, json_lines
 from governance.models import Scope
@@ -16,7 +16,7 @@ from transfer.exports.choices import FORMAT_VERSION, Format, Part
 from transfer.exports.verbs import Verb
 
 
-@atomic_action_even_if_closed
+@team_action_even_if_closed
 def start_export(
     *, actor: Actor, file_format: Format = Format.JSONL, what: Sequence[Part] = (), collection: str = ""
 ) -> Export:
@@ -65,7 +65,7 @@ def _written(head: rows.Row, found: Iterable[rows.Row]) -> Iterator[bytes]:
         case Format.CSV:
             return spreadsheet.write(found, head["what"])
         case Format.MARKDOWN:
-            return zip_stream.zipped(markdown.pieces(head, found))
+            return zip_stream.zipped(markdown.file_chunks(head, found))
         case Format.SKILLS:
-            return zip_stream.zipped(skills.pieces(head, found))
+            return zip_stream.zipped(skills.file_chunks(head, found))
     return json_lines(head, found)

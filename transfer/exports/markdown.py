@@ -7,34 +7,34 @@ from django.utils.text import slugify
 
 from transfer.exports.choices import FORMAT_VERSION
 from transfer.exports.rows import Row, each_version
-from transfer.exports.zip_stream import Piece, index, with_front_matter
+from transfer.exports.zip_stream import FileChunk, index, with_front_matter
 
 _ONLY_IN_JSON_LINES = ("sightings", "history")
 # A file's name has room for 255 bytes, and a character may take four.
 _LONGEST_SLUG = 50
 
 
-def pieces(head: Row, rows: Iterable[Row]) -> Iterator[Piece]:
+def file_chunks(head: Row, rows: Iterable[Row]) -> Iterator[FileChunk]:
     yield index({name: value for name, value in head.items() if name != "exported_at"})
     path = ""
     for row in rows:
         if row["type"] == "knowledge":
             yield from _versions(row)
         elif row["type"] == "event":
-            yield Piece(path, _event(row))
+            yield FileChunk(path, _event(row))
         else:
             # Not named by its words, which a repository's history of names would keep after an erasure.
             folder = "memories" if row["type"] == "memory" else "sessions"
             path = f"{folder}/{row['occurred_at'][:10]}-{row['id']}.md"
-            yield Piece(path, _file(row))
+            yield FileChunk(path, _file(row))
 
 
-def _versions(entry: Row) -> Iterator[Piece]:
+def _versions(entry: Row) -> Iterator[FileChunk]:
     current, *earlier = each_version(entry)
     slug = slugify(entry["title"], allow_unicode=True)[:_LONGEST_SLUG].strip("-_") or "entry"
-    yield Piece(f"knowledge/{entry['collection']}/{slug}-{entry['id'][:8]}.md", _file(current))
+    yield FileChunk(f"knowledge/{entry['collection']}/{slug}-{entry['id'][:8]}.md", _file(current))
     for version in earlier:
-        yield Piece(f"versions/{entry['id']}/{version['version']}.md", _file(version))
+        yield FileChunk(f"versions/{entry['id']}/{version['version']}.md", _file(version))
 
 
 def _file(row: Row) -> str:

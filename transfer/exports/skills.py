@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from django.utils.text import slugify
 
 from transfer.exports.rows import Row
-from transfer.exports.zip_stream import Piece, index, with_front_matter
+from transfer.exports.zip_stream import FileChunk, index, with_front_matter
 
 # The format's own limits are 64 and 1,024.
 LONGEST_SLUG = 55
@@ -20,13 +20,13 @@ _LISTED = ("id", "version", "title", "applies_when", "not_when", "expires_at")
 _SHELL_DIRECTIVE = re.compile(r"(?<=!)(?=`)|(?<=```)(?=!)")
 
 
-def pieces(head: Row, entries: Iterable[Row]) -> Iterator[Piece]:
+def file_chunks(head: Row, entries: Iterable[Row]) -> Iterator[FileChunk]:
     listed = []
     for entry in entries:
         slug = re.sub("[-_]+", "-", slugify(entry["title"]))[:LONGEST_SLUG].strip("-")
         name = f"{slug or 'procedure'}-{entry['id'][:8]}"
         listed.append({"path": f"{name}/SKILL.md", **{field: entry[field] for field in _LISTED}})
-        yield Piece(listed[-1]["path"], _SHELL_DIRECTIVE.sub(" ", _skill(name, entry)))
+        yield FileChunk(listed[-1]["path"], _SHELL_DIRECTIVE.sub(" ", _skill(name, entry)))
     yield index({**head, "skills": listed})
 
 

@@ -4,7 +4,7 @@ from django.utils.translation import gettext as _
 
 from governance.actors import Actor
 from governance.files.downloads import download
-from governance.forms import refusals_on
+from governance.forms import show_refusals_on
 from governance.models import Right
 from governance.views.base import console_view, posted
 from knowledge.models import Collection
@@ -21,6 +21,6 @@ def export(request: HttpRequest, actor: Actor) -> HttpResponseBase:
     if form.is_valid():
         if form.cleaned_data["file_format"] == Format.SKILLS:
             del form.cleaned_data["what"]  # The ticks are there by default, and skills can hold only one of them.
-        with refusals_on(form):
+        with show_refusals_on(form):
             return download(start_export(actor=actor, **form.cleaned_data))
     return render(request, "transfer/export.html", {"form": form})

@@ -16,14 +16,14 @@ from transfer.exports.rows import Row
 INDEX = "seconded-export.json"
 
 
-class Piece(NamedTuple):
+class FileChunk(NamedTuple):
     """Pieces that follow each other with the same path make one file."""
 
     path: str
     text: str
 
 
-class _Outlet(io.RawIOBase):
+class _Buffer(io.RawIOBase):
     def __init__(self) -> None:
         self._written = bytearray()
 
@@ -36,8 +36,8 @@ class _Outlet(io.RawIOBase):
         return data
 
 
-def zipped(pieces: Iterable[Piece]) -> Iterator[bytes]:
-    outlet = _Outlet()
+def zipped(pieces: Iterable[FileChunk]) -> Iterator[bytes]:
+    outlet = _Buffer()
     with zipfile.ZipFile(outlet, "w") as archive:
         for path, texts in groupby(pieces, lambda piece: piece.path):
             member = zipfile.ZipInfo(path, timezone.now().timetuple()[:6])
@@ -49,8 +49,8 @@ def zipped(pieces: Iterable[Piece]) -> Iterator[bytes]:
     yield outlet.drained()
 
 
-def index(head: Row) -> Piece:
-    return Piece(INDEX, json.dumps(head, ensure_ascii=False, indent=2) + "\n")
+def index(head: Row) -> FileChunk:
+    return FileChunk(INDEX, json.dumps(head, ensure_ascii=False, indent=2) + "\n")
 
 
 def with_front_matter(front: Row, text: str) -> str:

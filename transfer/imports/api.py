@@ -18,7 +18,7 @@ from governance.api.base import ApiViewSet
 from governance.api.fields import Input
 from governance.api.jobs import JobSerializer
 from governance.api.parsers import BoundedJSONParser
-from governance.idempotency import Made
+from governance.idempotency import Created
 from transfer.imports import limits
 from transfer.imports.actions.previews import confirm_import, correct_import, discard_import, preview_import
 from transfer.imports.caps import caps_for, warnings_for
@@ -195,9 +195,9 @@ class ImportViewSet(RetrieveModelMixin, ApiViewSet[Import]):
         )
 
     def _made(self, make: Callable[[], Import]) -> Response:
-        def create() -> Made:
+        def create() -> Created:
             preview = make()
-            return Made([preview.pk], 202 if preview.reader else 201)
+            return Created([preview.pk], 202 if preview.reader else 201)
 
         [preview], status = self.create_all_once(create)
         response = self.show(preview, status)

@@ -26,7 +26,7 @@ class Cap(NamedTuple):
     warning: str = ""
 
 
-class _Shelf(NamedTuple):
+class _Usage(NamedTuple):
     """What a cap is counted over."""
 
     agent: str | None
@@ -54,7 +54,7 @@ def _of_layers(actor: Actor, preview: Import) -> Iterator[Cap]:
     agents = {pk: name for name, pk in audiences.items()}
     theirs = Memory.objects.at_hand().filter(audience__in=[audiences.get(shelf.agent) for shelf in adds])
     counted = theirs.values_list("audience", "layer", "partition").annotate(n=Count("pk")).order_by()
-    used = Counter({_Shelf(agents[audience], layer, partition): n for audience, layer, partition, n in counted})
+    used = Counter({_Usage(agents[audience], layer, partition): n for audience, layer, partition, n in counted})
     # Each of a gateway's users has the cap to itself. The fullest stands for them all.
     fullest = {shelf[:2]: shelf for shelf in sorted(adds, key=lambda shelf: used[shelf] + adds[shelf])}
     for shelf in fullest.values():
@@ -63,17 +63,17 @@ def _of_layers(actor: Actor, preview: Import) -> Iterator[Cap]:
         yield cap._replace(warning=_over_a_cap(cap, shelf, audiences.get(shelf.agent)))
 
 
-def _additions(actor: Actor, preview: Import) -> Counter[_Shelf]:
+def _additions(actor: Actor, preview: Import) -> Counter[_Usage]:
     new = preview.items.filter(action=Action.CREATE, type=ItemType.MEMORY, details__is_archived=False).order_by()
     alike = new.values_list(*(f"details__{name}" for name in ("agent", "open", "layer", "labels")))
-    adds = Counter[_Shelf]()
+    adds = Counter[_Usage]()
     for named, is_open, layer, labels, count in alike.annotate(n=Count("pk")):
         agent = actor.agent.name if actor.agent else named if named and not is_open else None
-        adds[_Shelf(agent, layer, partition_of(labels))] += count
+        adds[_Usage(agent, layer, partition_of(labels))] += count
     return adds
 
 
-def _over_a_cap(cap: Cap, shelf: _Shelf, audience: UUID | None) -> str:
+def _over_a_cap(cap: Cap, shelf: _Usage, audience: UUID | None) -> str:
     if (over := cap.used + cap.adds - cap.limit) <= 0:
         return ""
     there = decay.archivable().filter(audience__in=[audience], layer=shelf.layer, partition=shelf.partition)

@@ -15,7 +15,7 @@ from gateways.mem0.labels import partition_of
 from governance.actors import Actor
 from governance.inputs.text import printable
 from memory.erasure.redaction import DISTINCTIVE
-from memory.erasure.tombstones import Buried, digests_of, headings_of, is_loose
+from memory.erasure.tombstones import TombstoneFinder, digests_of, headings_of, is_loose
 from memory.lessons import text_digest
 from memory.models import Memory, Provenance, Tombstone, audiences_of
 from memory.remarks import ERASED
@@ -59,7 +59,7 @@ class Erasures:
 
     def __init__(self, actor: Actor, tombstones: Sequence[_Tombstone]) -> None:
         self._actor, self._tombstones = actor, tombstones
-        self._buried = Buried((each.digest for each in tombstones), actor.workspace)
+        self._buried = TombstoneFinder((each.digest for each in tombstones), actor.workspace)
         self._memories = {each.memory for each in tombstones}
 
     @classmethod

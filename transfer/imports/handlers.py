@@ -8,7 +8,7 @@ from governance.events import MemberErased, handles
 from knowledge.events import EntryPurged
 from memory.actions.restore import kept_with_memories
 from memory.erasure import quote_search
-from memory.erasure.quote_search import Page, Search, may_quote, newest_first
+from memory.erasure.quote_search import Page, Search, erases_quotes, newest_first
 from memory.erasure.redaction import Eraser
 from memory.events import MemoriesErased, MemoriesRestored, SessionErased
 from memory.remarks import ERASED
@@ -36,7 +36,7 @@ def _pages_of_items(search: Search) -> Iterator[Page]:
     yield from filter(None, [page])
 
 
-@may_quote(_pages_of_items)
+@erases_quotes(_pages_of_items)
 def erase_from_items(search: Search, page: Page) -> None:
     """An item goes whole, so one that only shares a sentence with a memory is left to be a memory of its own."""
     eraser = search.verbatim
@@ -51,7 +51,7 @@ def erase_from_items(search: Search, page: Page) -> None:
     _erase_items({item["pk"]: item["file"] for item in items if holds_one(item)}, eraser)
 
 
-@may_quote(lambda search: newest_first(Import.objects.filter(member=search.owner)))
+@erases_quotes(lambda search: newest_first(Import.objects.filter(member=search.owner)))
 def erase_from_previews(search: Search, page: Page) -> None:
     for preview in search.eraser.quoting(Import.objects.filter(pk__in=page), "warnings", "columns"):
         preview.warnings = search.eraser.cut_from(preview.warnings)

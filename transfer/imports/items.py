@@ -11,10 +11,10 @@ from django.utils.translation import gettext as _
 
 from governance.actors import Actor
 from governance.inputs.text import printable
-from governance.tenancy import within
+from governance.tenancy import ensure_scope
 from seconded_client.masking import MASK, mask
 from transfer.imports.formats.contents import LeftOut, Location
-from transfer.imports.formats.progress import Pace, Stage
+from transfer.imports.formats.progress import Progress, Stage
 from transfer.imports.models import CHANGES, Action, Item, ItemType
 
 T = TypeVar("T")
@@ -55,7 +55,7 @@ def out_of_service(fields: Mapping[str, Any]) -> str:
     return reasons.get(fields.get("status", "").casefold(), "")
 
 
-def given_in(fields: Mapping[str, Any], names: Iterable[str], *, env_gives: str) -> list[str]:
+def fields_given(fields: Mapping[str, Any], names: Iterable[str], *, env_gives: str) -> list[str]:
     """An update changes only these: a table with no column of conditions must not take them away."""
     given = {*fields, env_gives} if fields.get("env") else set(fields)
     return [name for name in names if name in given and (name != "kind" or fields[name])]
@@ -69,7 +69,7 @@ def id_in(fields: Mapping[str, Any]) -> UUID | None:
         return None
 
 
-def stamp(time: datetime | None) -> str | None:
+def iso_time(time: datetime | None) -> str | None:
     return time.isoformat() if time else None
 
 
@@ -100,13 +100,13 @@ def batched_by_size(things: Iterable[T], size_of: Callable[[T], int], most: int,
         yield batch
 
 
-def in_steps(actor: Actor, things: Sequence[T], work: Callable[[T], object], pace: Pace, stage: Stage) -> None:
+def in_steps(actor: Actor, things: Sequence[T], work: Callable[[T], object], progress: Progress, stage: Stage) -> None:
     """Work on each: in short transactions, unless the caller has one open."""
     done = 0
     while done < len(things):
-        with within(actor.workspace.pk):
+        with ensure_scope(actor.workspace.pk):
             until = monotonic() + SECONDS_FOR_A_STEP
             while done < len(things) and monotonic() < until:
                 work(things[done])
                 done += 1
-        pace.advance(stage, done / len(things))
+        progress.advance(stage, done / len(things))

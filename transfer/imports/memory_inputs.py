@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from gateways.mem0.labels import partition_of
 from governance.models import Agent
-from memory.actions.imports import Arrival, Precedent
+from memory.actions.imports import ExistingMatch, ImportedLesson
 from memory.lessons import Lesson
 from memory.models import Memory
 from transfer.imports.models import Item
@@ -20,10 +20,10 @@ def as_given(item: Item) -> dict[str, Any]:
     return {**item.details, "text": item.text, "occurred_at": item.occurred_at, "expires_at": item.expires_at}
 
 
-def arrival_of(given: Mapping[str, Any], agent: Agent | None) -> Arrival:
+def imported_lesson(given: Mapping[str, Any], agent: Agent | None) -> ImportedLesson:
     names = ("text", *PLAIN_FIELDS, "confidence", "kind", "layer", "occurred_at", "expires_at")
     lesson = Lesson(**{name: given[name] for name in names if name in given})
-    return Arrival(
+    return ImportedLesson(
         replace(lesson, partition=partition_of(given["labels"])),
         is_exported=given["is_exported"],
         agent=agent,
@@ -42,7 +42,7 @@ def changes_to(item: Item, memory: Memory) -> dict[str, Any]:
     return {name: given[name] for name in names if given[name] != getattr(memory, name)}
 
 
-def give_way_to(item: Item, precedent: Precedent) -> None:
+def give_way_to(item: Item, precedent: ExistingMatch) -> None:
     if precedent.twin:
         item.memory_id = precedent.twin.pk
         item.leave_out(_("It is in your archive.") if precedent.twin.archived_at else _("It is already remembered."))

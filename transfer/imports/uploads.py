@@ -8,13 +8,13 @@ from django.utils.translation import gettext as _
 
 from governance.encryption import decrypt, encrypt
 from governance.errors import Conflict
-from governance.tenancy import within
+from governance.tenancy import ensure_scope
 from transfer.imports.formats.contents import Upload
 from transfer.imports.limits import MEGABYTE
 from transfer.imports.models import Import, UploadPart
 
 
-def keep(preview: Import, uploads: Sequence[Upload], columns: Mapping[str, str]) -> None:
+def store_uploads(preview: Import, uploads: Sequence[Upload], columns: Mapping[str, str]) -> None:
     """The first part lists the files. Each is small, so that encrypting it holds up no other thread for long."""
 
     def add(position: int, text: str) -> None:
@@ -26,10 +26,10 @@ def keep(preview: Import, uploads: Sequence[Upload], columns: Mapping[str, str])
         add(position, b64encode(content[start : start + MEGABYTE]).decode())
 
 
-def kept_for(preview: Import) -> tuple[list[Upload], dict[str, str]]:
+def stored_uploads(preview: Import) -> tuple[list[Upload], dict[str, str]]:
     """The files, and how their columns were asked to be read."""
     remedy = _("Upload the files again.")
-    with within(preview.workspace_id):
+    with ensure_scope(preview.workspace_id):
         encrypted = preview.upload_parts.order_by("position").values_list("content", flat=True)
         parts = (decrypt(each, remedy=remedy) for each in encrypted.iterator(10))
         if not (listing := json.loads(next(parts, "{}"))):

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from governance.actors import Actor
-from governance.forms import refusals_on
+from governance.forms import show_refusals_on
 from governance.models import Right
 from governance.views.base import console_view, go_to, page_of, posted
 from knowledge.models import Collection
@@ -27,7 +27,7 @@ def new_import(request: HttpRequest, actor: Actor) -> HttpResponse:
     collections = Collection.objects.where(actor.member, may=Right.PROPOSE).order_by("name")
     form.offer("to", [(TO_MEMORY, _("My memories")), *collections.values_list("slug", "name")])
     if form.is_valid():
-        with refusals_on(form):
+        with show_refusals_on(form):
             uploads = as_uploads(request.FILES.getlist("file"), request.POST.getlist("path"))
             return go_to(actor, "import", preview_import(actor=actor, to=form.cleaned_data["to"], uploads=uploads).pk)
     recent = Import.objects.visible_to(actor).order_by("-created_at")
@@ -48,7 +48,7 @@ def import_page(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
         return render(request, "transfer/unread.html", {"preview": preview, "job": preview.reader})
     form = ColumnsForm(posted(request), preview)
     if form.is_valid():
-        with refusals_on(form):
+        with show_refusals_on(form):
             return go_to(actor, "import", correct_import(actor=actor, preview=preview, **form.corrections).pk)
     counts, shown = preview.counts, request.GET.get("action", "")
     items = preview.items.defer("events")

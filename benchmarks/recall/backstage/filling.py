@@ -39,7 +39,7 @@ def fill(actor: Actor, turns: list[dict[str, Any]], blender: Blender, *, count: 
 def _memory(actor: Actor, text: str, speaker: str, session: int) -> Memory:
     occurred_at = FIRST_SESSION + timedelta(hours=session * 2)
     lesson = lessons.Lesson(text="Filler", speaker=speaker, session=str(session), occurred_at=occurred_at)
-    memory = lessons.write_onto(Memory(owner=actor.member, audience=actor.caller_id), lesson, actor.workspace)
+    memory = lessons.fill_memory(Memory(owner=actor.member, audience=actor.caller_id), lesson, actor.workspace)
     memory.text = text  # Afterwards, since it has no secrets to look for.
     lessons.fingerprint(memory, actor.workspace)
     return memory

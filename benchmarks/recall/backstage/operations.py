@@ -19,7 +19,7 @@ from memory.models import Session
 from search.embedder_status import current_embedder
 from search.models import Corpus
 from search.nearest import nearest_passages
-from search.questions import Meaning
+from search.questions import QueryVector
 from seconded.commands import admin_actions
 
 
@@ -70,7 +70,7 @@ def nearest(key: str, queries: list[str]) -> list[list[list[int]]]:
     with workspace_scope(actor.workspace.pk):
         corpora = [Corpus.objects.get(key=actor.caller_id).pk]
         return [
-            [nearest_passages(corpora, Meaning(embedder, vector), DEPTH, exact=exact) for exact in (False, True)]
+            [nearest_passages(corpora, QueryVector(embedder, vector), DEPTH, exact=exact) for exact in (False, True)]
             for vector in map(embedder.embed_query, queries)
         ]
 

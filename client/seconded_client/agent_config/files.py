@@ -8,7 +8,7 @@ from pathlib import Path
 
 from seconded_client.agent_config.documents import ConfigError, Document
 from seconded_client.agent_config.json_document import JsonDocument
-from seconded_client.agent_config.records import Traces
+from seconded_client.agent_config.records import WrittenEntries
 from seconded_client.agent_config.toml_document import TomlDocument
 from seconded_client.file_writes import write_whole
 
@@ -16,7 +16,7 @@ MAX_MEGABYTES = 50
 
 
 class ConfigFile:
-    def __init__(self, path: Path, traces: Traces) -> None:
+    def __init__(self, path: Path, traces: WrittenEntries) -> None:
         self.path, self.traces = path, traces
         self._target = Path(os.path.realpath(path))
         self._before = self._read()

@@ -9,7 +9,7 @@ from seconded_client.agent_config import entries, records
 from seconded_client.agent_config.agents import Agent
 from seconded_client.agent_config.documents import ConfigError, Route, dig, dotted
 from seconded_client.agent_config.files import ConfigFile, remove_empty_folders
-from seconded_client.agent_config.records import Traces
+from seconded_client.agent_config.records import WrittenEntries
 from seconded_client.file_writes import write_whole
 
 
@@ -129,9 +129,9 @@ class Plan:
         return found
 
     def _mark(self, mcp: Path, hooks: Path | None) -> list[Path]:
-        self._record.setdefault(mcp, Traces()).has_server = True
+        self._record.setdefault(mcp, WrittenEntries()).has_server = True
         if hooks:
-            self._record.setdefault(hooks, Traces()).has_hooks = True
+            self._record.setdefault(hooks, WrittenEntries()).has_hooks = True
         return list(dict.fromkeys(filter(None, [mcp, hooks])))
 
     def _add_server(self, file: ConfigFile, program: str) -> None:

@@ -9,7 +9,7 @@ from seconded_client.agent_config.agents import AGENTS
 
 
 @dataclass
-class Traces:
+class WrittenEntries:
     """In one config file."""
 
     has_server: bool = False
@@ -23,16 +23,16 @@ def record_file(agent: str) -> Path:
     return settings.config_folder() / "connections" / f"{agent}.json"
 
 
-def load(agent: str) -> dict[Path, Traces]:
+def load(agent: str) -> dict[Path, WrittenEntries]:
     """Without a record our entries are still known by their commands, and only empty lists are left behind."""
     try:
         files = json.loads(record_file(agent).read_bytes())["files"]
-        return {Path(path): Traces(**traces) for path, traces in files.items()}
+        return {Path(path): WrittenEntries(**traces) for path, traces in files.items()}
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return {}
 
 
-def serialised(record: dict[Path, Traces]) -> bytes:
+def serialised(record: dict[Path, WrittenEntries]) -> bytes:
     return json.dumps({"files": {str(path): asdict(traces) for path, traces in record.items()}}, indent=2).encode()
 
 

@@ -36,7 +36,7 @@ def wait_for(client: Client, route: str, document: Json, patience: float) -> Jso
     return latest
 
 
-def once_checked(client: Client, promotions: list[Json]) -> list[Json]:
+def wait_for_check(client: Client, promotions: list[Json]) -> list[Json]:
     """Promotions as they are when the entailment model has read them, or has got no further for a while."""
     deadline, checked = time.monotonic() + CHECK_PATIENCE, []
     for promotion in promotions:

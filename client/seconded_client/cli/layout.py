@@ -25,7 +25,7 @@ def short(identifier: str) -> str:
     return identifier[:SHORT_ID]
 
 
-def called(document: Mapping[str, Any]) -> str:
+def title_or_id(document: Mapping[str, Any]) -> str:
     """Its title, or its id where the title is not shown."""
     return f"“{document['title']}”" if document["title"] else short(document["id"])
 
@@ -47,7 +47,7 @@ def moment(time: str, *, with_zone: bool = False) -> str:
     return datetime.fromisoformat(time).astimezone().strftime("%Y-%m-%d %H:%M %Z" if with_zone else "%Y-%m-%d %H:%M")
 
 
-def phrase(value: object) -> str:
+def one_line_value(value: object) -> str:
     """Any JSON value, on one line."""
     match value:
         case None:
@@ -57,11 +57,11 @@ def phrase(value: object) -> str:
         case float():
             return f"{value:.2f}"
         case list():
-            return ", ".join(map(phrase, value))
+            return ", ".join(map(one_line_value, value))
         case {"id": _, "name": name}:
-            return phrase(name)
+            return one_line_value(name)
         case dict():
-            return ", ".join(f"{phrase(key)}={phrase(each)}" for key, each in value.items())
+            return ", ".join(f"{one_line_value(key)}={one_line_value(each)}" for key, each in value.items())
     return one_line(str(value))
 
 
@@ -120,11 +120,11 @@ def _label(name: str) -> str:
 
 
 def _value(name: str, value: Any) -> str:
-    return moment(value) if value and name.endswith("_at") else phrase(value)
+    return moment(value) if value and name.endswith("_at") else one_line_value(value)
 
 
 def _cell(name: str, value: Any) -> str:
-    return (short(phrase(value)) if name == "id" else _value(name, value)) or "-"
+    return (short(one_line_value(value)) if name == "id" else _value(name, value)) or "-"
 
 
 def _padded(text: str, columns: int) -> str:

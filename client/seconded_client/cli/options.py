@@ -16,7 +16,7 @@ NONE = "none"
 ENTRY_KINDS = click.Choice(["standard", "case", "profile", "procedure"])
 
 
-def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
+def combined(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
     return lambda function: reduce(lambda inner, decorate: decorate(inner), reversed(decorators), function)
 
 
@@ -70,7 +70,7 @@ def time(name: str, description: str) -> Callable[[F], F]:
 
 def period(field: str, what: str) -> Callable[[F], F]:
     """The two options that filter a list by one of its times."""
-    return together(
+    return combined(
         *(
             time(f"--{field}-{side}", f"Only those that {what} {side} this date or time.")
             for side in ("after", "before")
@@ -103,7 +103,7 @@ wait = click.option(
     metavar="SECONDS",
     help="How long to wait for a worker that shows no progress.",
 )
-tags_and_conditions = together(
+tags_and_conditions = combined(
     click.option("--tag", "tags", multiple=True, help="Repeat for each."),
     click.option("--applies-when", multiple=True, metavar="CONDITION", help="All must hold. Repeat for each."),
     click.option("--not-when", multiple=True, metavar="CONDITION", help="Any one excludes. Repeat for each."),

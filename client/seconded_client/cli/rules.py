@@ -17,7 +17,7 @@ PRESETS: dict[str, Json] = {
 }
 DEFAULT = PRESETS["seconded"]
 
-rule_options = options.together(
+rule_options = options.combined(
     click.option("--rule", type=click.Choice(list(PRESETS)), help="A preset, which the next four options adjust."),
     click.option("--signoffs", type=int, metavar="N", help="How many people must sign."),
     options.switch("contributors-count", "Whether the proposer, editors and owners of sources may be among them."),

@@ -13,18 +13,18 @@ _UNSAFE_CATEGORIES = {"Cc", "Cf", "Cs", "Zl", "Zp"}
 _SUSPECT = re.compile(r"[^\t\n -~\u200c\u200d]")
 
 
-def neutralise(text: str) -> str:
+def escape_controls(text: str) -> str:
     """Spell out each unsafe character as JSON does, so that it can be seen and JSON keeps its meaning."""
     return _SUSPECT.sub(lambda match: _spelled(match[0]), text)
 
 
 def one_line(text: str) -> str:
-    return re.sub(r"[\t\n ]+", " ", neutralise(text)).strip()
+    return re.sub(r"[\t\n ]+", " ", escape_controls(text)).strip()
 
 
 def say(text: str, *, err: bool = False) -> None:
     if text:
-        click.echo(neutralise(text), err=err)
+        click.echo(escape_controls(text), err=err)
 
 
 def note(text: str) -> None:

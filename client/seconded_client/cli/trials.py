@@ -9,7 +9,7 @@ from seconded_client.types import Json
 
 _TERMS = {"trial_until": "until", "trial_when": "applies_when", "trial_teams": "teams"}
 
-terms = options.together(
+terms = options.combined(
     click.option("--trial-until", metavar="TIME", help="Publish it on trial, until this date or RFC 3339 time."),
     click.option("--trial-when", multiple=True, metavar="CONDITION", help="Must be known to hold. Repeat for each."),
     click.option("--trial-team", "trial_teams", multiple=True, metavar="NAME", help="Try it there. Repeat for each."),
@@ -17,7 +17,7 @@ terms = options.together(
 )
 
 
-def gathered(fields: Json, current: Json | None) -> Json:
+def with_trial_options(fields: Json, current: Json | None) -> Json:
     """The same fields, with the trial options made into one `trial`. A term that is not given stays as it is."""
     changes = {term: fields[option] for option, term in _TERMS.items() if option in fields}
     rest = {name: value for name, value in fields.items() if name not in (*_TERMS, "no_trial")}
@@ -53,7 +53,7 @@ def facts(trial: Json | None) -> Json:
     return {
         "trial_ends_at": trial["until"],
         "trial_when": trial["applies_when"],
-        "trial_teams": layout.phrase(trial["teams"]),
+        "trial_teams": layout.one_line_value(trial["teams"]),
     }
 
 

@@ -36,7 +36,7 @@ class Upload(NamedTuple):
 
 
 @dataclass
-class Finder:
+class UploadFinder:
     """Yields what can be sent, less its secrets and private spans, and keeps account of the rest."""
 
     passed_over: int = 0
@@ -97,7 +97,7 @@ def batches(uploads: Iterable[Upload]) -> Iterator[list[Upload]]:
         yield batch
 
 
-def announced(run: Invocation, batch: list[Upload], *, yes: bool) -> list[Upload]:
+def confirm_batch(run: Invocation, batch: list[Upload], *, yes: bool) -> list[Upload]:
     """Say what was masked and what cannot be. At a terminal, the latter is sent only if the person agrees."""
     if masked := [name for upload in batch for name in upload.masked]:
         terminal.note(f"Secrets are masked before sending, in {_listed(masked)}.")

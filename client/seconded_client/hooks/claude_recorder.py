@@ -10,10 +10,10 @@ from typing import BinaryIO
 from seconded_client.hooks import events, transcript
 from seconded_client.hooks.agents import Call, Moment
 from seconded_client.hooks.deadline import Deadline
-from seconded_client.hooks.errors import HookError, Troubles
+from seconded_client.hooks.errors import ErrorList, HookError
 from seconded_client.hooks.events import Event
 from seconded_client.hooks.recorder import Recorder, now
-from seconded_client.hooks.session_notes import Notes
+from seconded_client.hooks.session_notes import SessionNotes
 from seconded_client.hooks.storage import digest
 
 # How far behind the end of the file reading may start, and how far behind it tools are still worth the time.
@@ -22,13 +22,13 @@ MAX_TOOL_BACKLOG = 1_000_000
 _MAX_AHEAD, _MAX_COVERED, _MAX_LINES, _ANCHOR_BYTES = 20, 200, 2_000, 256
 
 
-class Follower(Recorder):
+class ClaudeRecorder(Recorder):
     def __init__(
-        self, call: Call, notes: Notes, context: dict[str, str], deadline: Deadline, troubles: Troubles
+        self, call: Call, notes: SessionNotes, context: dict[str, str], deadline: Deadline, errors: ErrorList
     ) -> None:
         super().__init__(call, notes, context)
         self._deadline = deadline
-        self._troubles = troubles
+        self._troubles = errors
         self._is_readable = False
         self._is_behind = False
         self._unanswered: list[str] = []

@@ -13,7 +13,7 @@ from seconded_client.errors import BUSY, ApiError
 from seconded_client.hooks import health
 from seconded_client.hooks.agents import AGENTS, SECONDS, Call, call_from
 from seconded_client.hooks.deadline import Deadline
-from seconded_client.hooks.errors import HookError, Troubles
+from seconded_client.hooks.errors import ErrorList, HookError
 from seconded_client.hooks.patterns import Patterns
 from seconded_client.hooks.run import Run
 from seconded_client.settings import split_pair
@@ -40,7 +40,7 @@ class _Process:
         self._flags: dict[str, str] = {}
         self._call: Call | None = None
         self._run: Run | None = None
-        self._troubles = Troubles()
+        self._troubles = ErrorList()
         self._floor = threading.Lock()
         self._patterns = Patterns()
 
@@ -81,12 +81,12 @@ class _Process:
         if silence := self._call.silence if self._call else AGENTS[self._agent].silence if self._agent else "":
             self._say(silence)
         # A busy server is there, and a later hook will send what it did not take.
-        troubles = [each for each in self._troubles if not (isinstance(each, ApiError) and each.code == BUSY)]
+        errors = [each for each in self._troubles if not (isinstance(each, ApiError) and each.code == BUSY)]
         with suppress(OSError, RuntimeError):
-            if self._run and (self._run.server.has_answered or troubles != self._troubles):
+            if self._run and (self._run.server.has_answered or errors != self._troubles):
                 health.note_contact(self._agent)
-        if troubles:
-            failure = health.failure_from(troubles[0])
+        if errors:
+            failure = health.failure_from(errors[0])
             with suppress(OSError, RuntimeError):
                 if self._agent:
                     health.note_failure(self._agent, failure)

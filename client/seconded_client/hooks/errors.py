@@ -13,7 +13,7 @@ class HookError(SecondedError):
         self.detail = detail
 
 
-class Troubles(list[Exception]):
+class ErrorList(list[Exception]):
     @contextmanager
     def kept(self) -> Iterator[None]:
         """Lets the next step go ahead, whatever becomes of this one."""

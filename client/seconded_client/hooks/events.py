@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from seconded_client.privacy import withhold, without_private
+from seconded_client.privacy import without_private, without_secrets_or_private
 
 Event = dict[str, Any]
 
@@ -43,21 +43,21 @@ def is_speech(prompt: str) -> bool:
 
 def message(role: str, text: str) -> list[Event]:
     """Empty if nothing in it may be kept."""
-    text = safe(text, MAX_MESSAGE)
+    text = masked_and_cut(text, MAX_MESSAGE)
     return [{"type": "message", "role": role, "text": text}] if text else []
 
 
 def tool_call(name: object, arguments: object) -> Event:
     command = arguments.get("command") if isinstance(arguments, dict) else None
     text = command if isinstance(command, str) else _as_text(arguments)
-    return {"type": "tool_call", **_named(name), "text": safe(text, MAX_TOOL_TEXT)}
+    return {"type": "tool_call", **_named(name), "text": masked_and_cut(text, MAX_TOOL_TEXT)}
 
 
 def tool_result(name: object, output: object, *, is_error: bool) -> Event:
     # What our own MCP tools answer is recalled text, in a structured form that has no frame to drop.
     if "seconded" in str(name) and not is_error:
         output = ""
-    text = safe(_output(output), MAX_TOOL_TEXT if is_error else MAX_GOOD_OUTPUT)
+    text = masked_and_cut(_output(output), MAX_TOOL_TEXT if is_error else MAX_GOOD_OUTPUT)
     return {"type": "tool_result", **_named(name), "text": text, "is_error": is_error}
 
 
@@ -65,13 +65,13 @@ def state(name: str) -> Event:
     return {"type": "state", "name": name}
 
 
-def safe(text: str, limit: int) -> str:
+def masked_and_cut(text: str, limit: int) -> str:
     kept = _without_injected(without_private(_CONTROLS.sub("", text[:_MAX_READ]))).strip()
     window = kept[: limit + _MARGIN].encode(errors="replace").decode()
     # Only a private key spans lines. Otherwise, what follows the line in which the limit falls need not be masked.
     if "-----BEGIN" not in window and (line_end := _LINE_END.search(window, limit)):
-        return withhold(window[: line_end.start()])[:limit] + CUT
-    masked = withhold(window)
+        return without_secrets_or_private(window[: line_end.start()])[:limit] + CUT
+    masked = without_secrets_or_private(window)
     if len(window) < len(kept) or len(text) > _MAX_READ:
         # Masks shorten a text, and can draw a secret that the window's end cut in two back inside the limit.
         return masked[: -_MARGIN // 2][:limit] + CUT

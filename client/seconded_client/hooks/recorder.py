@@ -7,7 +7,7 @@ import time
 from seconded_client.hooks import events, spool
 from seconded_client.hooks.agents import Call, Moment
 from seconded_client.hooks.events import Event
-from seconded_client.hooks.session_notes import Notes
+from seconded_client.hooks.session_notes import SessionNotes
 from seconded_client.hooks.storage import digest
 
 _SLASH_COMMAND = re.compile(r"/[\w:-]+(?:\s|$)")
@@ -16,7 +16,7 @@ _SLASH_COMMAND = re.compile(r"/[\w:-]+(?:\s|$)")
 class Recorder:
     """Takes everything from the payloads."""
 
-    def __init__(self, call: Call, notes: Notes, context: dict[str, str]) -> None:
+    def __init__(self, call: Call, notes: SessionNotes, context: dict[str, str]) -> None:
         self.call = call
         self.notes = notes
         self.context = context

@@ -5,13 +5,13 @@ from contextlib import AbstractContextManager
 from urllib.parse import quote
 
 from seconded_client import settings
-from seconded_client.context import SOURCES, overlaid
+from seconded_client.context import SOURCES, merged
 from seconded_client.errors import ApiError
 from seconded_client.hooks import events, key_change, sender, session_notes, spool
 from seconded_client.hooks.agents import Call, Moment
-from seconded_client.hooks.claude_recorder import Follower
+from seconded_client.hooks.claude_recorder import ClaudeRecorder
 from seconded_client.hooks.deadline import Deadline
-from seconded_client.hooks.errors import HookError, Troubles
+from seconded_client.hooks.errors import ErrorList, HookError
 from seconded_client.hooks.recorder import Recorder
 from seconded_client.hooks.server import Server
 from seconded_client.masking import mask_value
@@ -23,46 +23,46 @@ MAX_SEEN = 200
 
 
 class Run:
-    def __init__(self, call: Call, flags: dict[str, str], deadline: Deadline, troubles: Troubles) -> None:
+    def __init__(self, call: Call, flags: dict[str, str], deadline: Deadline, errors: ErrorList) -> None:
         self.call = call
         self.deadline = deadline
-        self.troubles = troubles
+        self.errors = errors
         self.server = Server(settings.resolve(None, None, call.agent), deadline)
         self.context = self._context(flags)
         self.seen: list[str] = []
-        self.query = events.safe(call.text("prompt"), MAX_QUERY) if call.moment is Moment.PROMPT else ""
+        self.query = events.masked_and_cut(call.text("prompt"), MAX_QUERY) if call.moment is Moment.PROMPT else ""
 
     def perform(self, say: Callable[[str], bool]) -> None:
         call = self.call
-        with self.troubles.kept():
+        with self.errors.kept():
             key_change.note_key(call.agent, self.server.login)
         # With a full disk there is no capture, but there can still be a pack.
-        with self.troubles.kept():
+        with self.errors.kept():
             self._record()
-        with self.troubles.kept():
+        with self.errors.kept():
             spool.trim(call.agent)
         if call.moment is Moment.START:
-            with self.troubles.kept():
+            with self.errors.kept():
                 session_notes.prune(call.agent)
                 key_change.prune(call.agent, self.server.login)
         if call.listens and (self.query or call.moment is Moment.START):
             try:
                 self._serve(say)
             except ApiError as error:
-                self.troubles.append(error)
+                self.errors.append(error)
         # Within a turn nothing is captured, and the agent should not wait on the network after every tool.
         if call.moment not in (Moment.TOOL, Moment.REPLY):
             patience = Deadline(0) if call.moment in (Moment.START, Moment.PROMPT) else self.deadline.share(0.7)
-            sender.send(call.agent, self.server, patience, self.troubles)
+            sender.send(call.agent, self.server, patience, self.errors)
 
     def _context(self, flags: dict[str, str]) -> dict[str, str]:
         layers = []
         for source in SOURCES:
-            with self.troubles.kept():
+            with self.errors.kept():
                 layers.append(source(self.call.folder))
-        return {key: mask_value(key, without_private(value)) for key, value in overlaid(*layers, flags).items()}
+        return {key: mask_value(key, without_private(value)) for key, value in merged(*layers, flags).items()}
 
-    def _notes(self) -> AbstractContextManager[session_notes.Notes]:
+    def _notes(self) -> AbstractContextManager[session_notes.SessionNotes]:
         return session_notes.opened(
             self.call.agent, self.call.session, spool.destination_of(self.server.login), self.deadline
         )
@@ -79,7 +79,7 @@ class Run:
             elif call.moment in (Moment.PROMPT, Moment.STOP, Moment.END):
                 noted.query = "" if call.listens else self.query
             if call.agent == "claude":
-                Follower(call, noted, self.context, self.deadline.share(0.5), self.troubles).record()
+                ClaudeRecorder(call, noted, self.context, self.deadline.share(0.5), self.errors).record()
             else:
                 Recorder(call, noted, self.context).record()
 
@@ -94,12 +94,12 @@ class Run:
             if call.fits(pack["text"]):
                 break
         else:
-            self.troubles.append(HookError("too_long", "A pack was longer than the agent takes, and was left out."))
+            self.errors.append(HookError("too_long", "A pack was longer than the agent takes, and was left out."))
             return
         if not say(call.output(pack["text"])):
             return
         if pack.get("items"):
-            with self.troubles.kept(), self._notes() as noted:
+            with self.errors.kept(), self._notes() as noted:
                 noted.seen = [*noted.seen, pack["receipt"]][-MAX_SEEN:]
         # An agent that does not wait for the hook may not have read them, and a correction is better told twice.
         if pack.get("corrections") and call.is_awaited:

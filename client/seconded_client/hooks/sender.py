@@ -5,7 +5,7 @@ from itertools import groupby
 from seconded_client.errors import ApiError
 from seconded_client.hooks import key_change, spool, storage
 from seconded_client.hooks.deadline import Deadline
-from seconded_client.hooks.errors import HookError, Troubles
+from seconded_client.hooks.errors import ErrorList, HookError
 from seconded_client.hooks.server import Server
 from seconded_client.hooks.spool import Batch
 
@@ -17,11 +17,11 @@ _CANNOT_MATCH_KEYS = (*_NEVER_ACCEPTED, *_NOT_THIS_SESSION, 405)
 _LEAST_SECONDS = 0.15
 
 
-def send(agent: str, server: Server, patience: Deadline, troubles: Troubles) -> None:
+def send(agent: str, server: Server, patience: Deadline, errors: ErrorList) -> None:
     """`patience` is how long to wait for another hook that is sending."""
     with storage.locked(storage.folder_of(agent) / "sending.lock", patience) as held:
         if held:
-            _take_over(agent, server, troubles)
+            _take_over(agent, server, errors)
         stuck: set[str] = set()
         destination = spool.destination_of(server.login)
         # Listed again, because a hook that found the lock taken has left its events to this one.
@@ -32,34 +32,34 @@ def send(agent: str, server: Server, patience: Deadline, troubles: Troubles) -> 
         ):
             for session in dict.fromkeys(batch.session for batch in ready):
                 try:
-                    if not _send_session([batch for batch in ready if batch.session == session], server, troubles):
+                    if not _send_session([batch for batch in ready if batch.session == session], server, errors):
                         return
                 except ApiError as error:
                     if error.status not in _NOT_THIS_SESSION:
                         raise
-                    troubles.append(error)
+                    errors.append(error)
                     stuck.add(session)
 
 
-def _take_over(agent: str, server: Server, troubles: Troubles) -> None:
+def _take_over(agent: str, server: Server, errors: ErrorList) -> None:
     """If the server cannot be asked just now, newer events wait too, so that each session stays in order."""
     try:
         key_change.take_over(agent, server)
     except ApiError as error:
         if error.status not in _CANNOT_MATCH_KEYS:
             raise
-        troubles.append(error)
+        errors.append(error)
     except (OSError, LookupError) as error:
-        troubles.append(error)
+        errors.append(error)
 
 
-def _send_session(batches: list[Batch], server: Server, troubles: Troubles) -> bool:
+def _send_session(batches: list[Batch], server: Server, errors: ErrorList) -> bool:
     """Whether there was time for them all. A refusal is narrowed down to the one event that caused it."""
     groups = _grouped(batches)
     while groups and server.deadline.left() > _LEAST_SECONDS:
         group = groups.pop(0)
         try:
-            _post(group, server, troubles)
+            _post(group, server, errors)
         except ApiError as error:
             if error.status not in _NEVER_ACCEPTED:
                 raise
@@ -67,7 +67,7 @@ def _send_session(batches: list[Batch], server: Server, troubles: Troubles) -> b
                 parts = group if len(group) > 1 else spool.halve(group[0])
                 groups[:0] = [parts[: len(parts) // 2], parts[len(parts) // 2 :]]
                 continue
-            troubles.append(
+            errors.append(
                 HookError("dropped", f"An event was refused with {error.status} ({error.code}), and dropped.")
             )
         for batch in group:
@@ -87,10 +87,10 @@ def _grouped(batches: list[Batch]) -> list[list[Batch]]:
     return groups
 
 
-def _post(group: list[Batch], server: Server, troubles: Troubles) -> None:
+def _post(group: list[Batch], server: Server, errors: ErrorList) -> None:
     documents = [document for batch in group if "events" in (document := storage.read(batch.path))]
     if len(documents) < len(group):
-        troubles.append(HookError("dropped", "A batch in the spool was damaged, and dropped."))
+        errors.append(HookError("dropped", "A batch in the spool was damaged, and dropped."))
     events = [event for document in documents for event in document["events"]]
     for context, same in groupby(events, key=lambda event: event["context"]):
         answer = server.post("/events", {"session": documents[0]["session"], "context": context, "events": list(same)})

@@ -15,7 +15,7 @@ MAX_SESSIONS = 500
 MAX_DAYS = 30
 
 
-class Notes:
+class SessionNotes:
     def __init__(self, path: Path) -> None:
         self.destination = ""
         self.seen: list[str] = []  # Receipts of the packs that are in the agent's context window.
@@ -42,13 +42,13 @@ class Notes:
 
 
 @contextmanager
-def opened(agent: str, session: str, destination: str, deadline: Deadline) -> Iterator[Notes]:
+def opened(agent: str, session: str, destination: str, deadline: Deadline) -> Iterator[SessionNotes]:
     """One hook at a time has a session's notes. They are saved unless it fails."""
     path = _folder(agent) / f"{storage.digest(session)}.json"
     with storage.locked(path.with_suffix(".lock"), deadline) as held:
         if not held:
             raise HookError("timeout", "Another hook of the same session took too long.")
-        notes = Notes(path)
+        notes = SessionNotes(path)
         if notes.destination != destination:
             # The place in the transcript stays: what was said for one server or key is not sent to the next.
             notes.destination, notes.seen, notes.query, notes.held, notes.last_state = destination, [], "", None, ""

@@ -10,10 +10,10 @@ from jsonschema.exceptions import best_match  # type: ignore[import-untyped]
 from mcp import MCPError, types
 from mcp.server.lowlevel import Server
 
-from seconded_client.context import overlaid
+from seconded_client.context import merged
 from seconded_client.masking import mask, mask_value
 from seconded_client.mcp.tools import INSTRUCTIONS, TOOLS
-from seconded_client.privacy import withhold, without_private
+from seconded_client.privacy import without_private, without_secrets_or_private
 from seconded_client.types import Json
 
 MAX_REFUSAL = 2000
@@ -34,7 +34,7 @@ def server_for(call: Call) -> Server[Any]:
         arguments = {name: value for name, value in (params.arguments or {}).items() if value is not None}
         if complaint := _complaint(TOOLS[params.name], arguments):
             return refusal(complaint)
-        return await call(params.name, {name: scrubbed(value) for name, value in arguments.items()})
+        return await call(params.name, {name: masked_arguments(value) for name, value in arguments.items()})
 
     return Server(
         "seconded",
@@ -50,26 +50,26 @@ def refusal(why: str) -> types.CallToolResult:
     return types.CallToolResult(content=[types.TextContent(text=mask(why[:MAX_REFUSAL]))], is_error=True)
 
 
-def takes(tool: str, argument: str) -> bool:
+def takes_argument(tool: str, argument: str) -> bool:
     return argument in TOOLS[tool].input_schema["properties"]
 
 
 def with_context(tool: str, arguments: Json, context: Mapping[str, str]) -> Json:
-    """Put a standing context under the call's own. An empty value there takes its key away."""
+    """Put a default context under the call's own. An empty value there takes its key away."""
     # Reviewers read a report, so it gets only its receipt's place unless the caller says more.
-    if not takes(tool, "context") or (tool == "report_outcome" and "context" not in arguments):
+    if not takes_argument(tool, "context") or (tool == "report_outcome" and "context" not in arguments):
         return arguments
-    return arguments | {"context": overlaid(scrubbed(dict(context)), arguments.get("context", {}))}
+    return arguments | {"context": merged(masked_arguments(dict(context)), arguments.get("context", {}))}
 
 
-def scrubbed(value: Any) -> Any:
+def masked_arguments(value: Any) -> Any:
     match value:
         case str():
-            return withhold(value)
+            return without_secrets_or_private(value)
         case list():
-            return list(map(scrubbed, value))
+            return list(map(masked_arguments, value))
         case dict():
-            return {scrubbed(key): mask_value(key, without_private(each)) for key, each in value.items()}
+            return {masked_arguments(key): mask_value(key, without_private(each)) for key, each in value.items()}
     return value
 
 

@@ -14,7 +14,7 @@ from mcp.server.stdio import stdio_server
 from seconded_client import context, settings
 from seconded_client.errors import ApiError, SecondedError
 from seconded_client.mcp import endpoint
-from seconded_client.mcp.server import refusal, server_for, takes, with_context
+from seconded_client.mcp.server import refusal, server_for, takes_argument, with_context
 from seconded_client.types import Json
 
 TIMEOUT = 50  # Agents commonly give up on a tool after a minute, with no word of why.
@@ -33,8 +33,8 @@ class Forwarder:
         try:
             # Both are read for each call, so that signing in or changing the project's context needs no restart.
             login = settings.resolve(None, None, self.agent)
-            arguments = with_context(tool, arguments, context.overlaid(context.current(), self.flags))
-            arguments = ({"session": self.session} if takes(tool, "session") else {}) | arguments
+            arguments = with_context(tool, arguments, context.merged(context.current(), self.flags))
+            arguments = ({"session": self.session} if takes_argument(tool, "session") else {}) | arguments
             answer = endpoint.send(login, "tools/call", {"name": tool, "arguments": arguments}, timeout=TIMEOUT)
         except ApiError as error:
             remedy = f"seconded connect {self.agent}" if self.agent else "seconded login URL"

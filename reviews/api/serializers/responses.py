@@ -9,7 +9,7 @@ from knowledge.api.collections import RuleSerializer
 from knowledge.api.trials import TrialSerializer
 from knowledge.models import Kind
 from recall.api.outcomes import TrackRecordSerializer
-from reviews.detail import Claim, Dossier
+from reviews.detail import PromotionDetail, StatementDetail
 from reviews.evidence import Evidence
 from reviews.models import Artifact, Comment, Doubt, Promotion, Reproduction, Revision, SignOff, Source, Waiver
 from reviews.quality_score import Part, Score
@@ -82,13 +82,13 @@ class DoubtSerializer(serializers.ModelSerializer[Doubt]):
         ]
 
 
-class StatementSerializer(serializers.Serializer[Claim]):
+class StatementSerializer(serializers.Serializer[StatementDetail]):
     number = serializers.IntegerField(source="statement.number")
     text = serializers.CharField(source="statement.text")
     headings = _strings(source="statement.headings")
     sources = serializers.SerializerMethodField()
 
-    def get_sources(self, claim: Claim) -> list[int]:
+    def get_sources(self, claim: StatementDetail) -> list[int]:
         return [source.number for source in claim.sources]
 
 
@@ -179,8 +179,8 @@ class RevisionSerializer(serializers.ModelSerializer[Revision]):
         ]
 
 
-class _DossierPart(serializers.Serializer[Any]):
-    """The fields that need a dossier, and not just the row."""
+class _DetailPart(serializers.Serializer[Any]):
+    """The fields that need a `PromotionDetail`, and not just the row."""
 
     body = serializers.SerializerMethodField(help_text="Null for an agent while the entry is out of service.")
     tags = _strings(source="revision.tags")
@@ -198,13 +198,13 @@ class _DossierPart(serializers.Serializer[Any]):
     sources = SourceSerializer(many=True)
     doubts = DoubtSerializer(many=True)
     signoffs = SignOffSerializer(many=True)
-    rules = RuleSerializer(source="standing.rules", many=True, help_text="Every one of them must be met.")
-    needs = _strings(source="standing.needs", help_text="What stands between it and publishing.")
-    could_sign = Named(source="standing.could_sign", many=True)
-    obstacle = serializers.CharField(source="standing.obstacle", help_text="Why today's members cannot meet the rule.")
-    evidence = EvidenceSerializer(source="standing.evidence")
+    rules = RuleSerializer(source="readiness.rules", many=True, help_text="Every one of them must be met.")
+    needs = _strings(source="readiness.needs", help_text="What stands between it and publishing.")
+    could_sign = Named(source="readiness.could_sign", many=True)
+    obstacle = serializers.CharField(source="readiness.obstacle", help_text="Why today's members cannot meet the rule.")
+    evidence = EvidenceSerializer(source="readiness.evidence")
     reproductions = ReproductionSerializer(source="promotion.reproductions", many=True)
-    waiver = WaiverSerializer(source="standing.waiver", allow_null=True)
+    waiver = WaiverSerializer(source="readiness.waiver", allow_null=True)
     score = ScoreSerializer()
     comments = CommentSerializer(many=True)
     readers = Named(many=True, help_text="Who will be able to read it.")
@@ -212,21 +212,21 @@ class _DossierPart(serializers.Serializer[Any]):
     drafted_by = serializers.CharField(allow_null=True, help_text="A model's name; empty for none; null if typed.")
     notices = _strings()
 
-    def get_body(self, dossier: Dossier) -> str | None:
-        return dossier.revision.body if dossier.shows_text else None
+    def get_body(self, detail: PromotionDetail) -> str | None:
+        return detail.revision.body if detail.shows_text else None
 
 
-class PromotionSerializer(PromotionHead, _DossierPart):
+class PromotionSerializer(PromotionHead, _DetailPart):
     """A promotion, with its sources, doubts and sign-offs."""
 
     # This only describes to the schema what `describe` puts together.
     class Meta(PromotionHead.Meta):
-        fields = [*PromotionHead.Meta.fields, *_DossierPart().fields]
+        fields = [*PromotionHead.Meta.fields, *_DetailPart().fields]
 
 
 # Built once, since building their fields takes longer than filling them. So they can have no context of their own.
-_HEAD, _REST = PromotionHead(), _DossierPart()
+_HEAD, _REST = PromotionHead(), _DetailPart()
 
 
-def describe(dossier: Dossier) -> dict[str, Any]:
-    return {**_HEAD.to_representation(dossier.promotion), **_REST.to_representation(dossier)}
+def describe(detail: PromotionDetail) -> dict[str, Any]:
+    return {**_HEAD.to_representation(detail.promotion), **_REST.to_representation(detail)}

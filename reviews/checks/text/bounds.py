@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from language.phrases import Text, one_of, phrases
 from language.quantities import Quantity, find_quantities
 from language.versions import find_versions
-from reviews.checks.text.comparison import Draft, Fate, Finding
+from reviews.checks.text.comparison import Comparison, Draft, Finding
 
 _CEILING = one_of("""
     at (?:the )?(?:very )?most | up to | no more than | max(?:imum)? | cap(?:ped|s)? | ceiling | tops
@@ -64,9 +64,9 @@ def compare_bounds(source: Text, draft: Draft) -> Iterator[Finding]:
         extremes = stated.get(quantity.amount) or stated.get(quantity.figure)
         extreme = _extreme(source, span)
         if not extremes or (extreme is not None and extremes == {1 - extreme}):
-            yield Finding(*span, Fate.LOST)
+            yield Finding(*span, Comparison.LOST)
         else:
-            yield Finding(*span, Fate.MIRRORED if quantity.amount in bounded else Fate.KEPT)
+            yield Finding(*span, Comparison.MIRRORED if quantity.amount in bounded else Comparison.KEPT)
 
 
 def _amounts(text: Text) -> Iterator[Quantity]:

@@ -21,7 +21,7 @@ _GRAMMAR_EN = "not no never dont doesnt isnt cant only all anything one use run 
 _GRAMMAR = frozenset([*query_terms(_GRAMMAR_EN), *_GRAMMAR_ZH])
 
 
-class Fate(Enum):
+class Comparison(Enum):
     LOST = auto()
     REVERSED = auto()
     """The draft affirms what the source denies."""
@@ -36,7 +36,7 @@ class Finding:
 
     start: int
     end: int
-    fate: Fate
+    fate: Comparison
 
     @property
     def positions(self) -> range:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from language.environments import NOT_PRODUCTION, PRODUCTION, find_environments, is_ruled_out
 from language.phrases import Text, phrases
-from reviews.checks.text.comparison import Draft, Fate, Finding
+from reviews.checks.text.comparison import Comparison, Draft, Finding
 
 _EVERYWHERE = phrases(
     r"(?:any|all|every) env(?:ironment)?s?|(?:所有|任何|任意|各个?|全部)环境",
@@ -28,16 +28,18 @@ def compare_environments(source: Text, draft: Draft) -> Iterator[Finding]:
     for environment in found:
         name = environment.name
         if is_widened:
-            fate = Fate.LOST
+            fate = Comparison.LOST
         elif name in included or _ALIKE.get(name) in included:
-            fate = Fate.KEPT
+            fate = Comparison.KEPT
         elif is_ruled_out(source, environment) and (name in excluded or included - {name}):
-            fate = Fate.MIRRORED
+            fate = Comparison.MIRRORED
         elif name == PRODUCTION:
-            fate = Fate.KEPT if is_narrowed or is_off_production else Fate.LOST
+            fate = Comparison.KEPT if is_narrowed or is_off_production else Comparison.LOST
         else:
             is_instance = name == NOT_PRODUCTION and bool(included - {PRODUCTION})
             fate = (
-                Fate.KEPT if is_narrowed or is_instance or (is_off_production and name not in excluded) else Fate.LOST
+                Comparison.KEPT
+                if is_narrowed or is_instance or (is_off_production and name not in excluded)
+                else Comparison.LOST
             )
         yield Finding(environment.start, environment.end, fate)

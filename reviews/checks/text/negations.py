@@ -8,7 +8,7 @@ from itertools import islice
 from language.folding import HAN
 from language.negation import PROHIBITION, RULES_OUT
 from language.phrases import Text, one_of, phrases
-from reviews.checks.text.comparison import MAX_CUES, Draft, Fate, Finding, share, topics
+from reviews.checks.text.comparison import MAX_CUES, Comparison, Draft, Finding, share, topics
 
 _TOUCHED = 0.34
 _AFFIRMED = 0.75
@@ -125,7 +125,9 @@ def compare_negations(source: Text, draft: Draft) -> Iterator[Finding]:
             or (is_exclusive and not is_reversed and share(_way_instead(source, negation), stated) >= _TOUCHED)
         )
         yield Finding(
-            negation.start, negation.end, Fate.KEPT if is_kept else Fate.REVERSED if is_reversed else Fate.LOST
+            negation.start,
+            negation.end,
+            Comparison.KEPT if is_kept else Comparison.REVERSED if is_reversed else Comparison.LOST,
         )
 
 

@@ -7,7 +7,7 @@ from itertools import islice
 
 from language.negation import RULES_OUT
 from language.phrases import Text, one_of, phrases
-from reviews.checks.text.comparison import MAX_CUES, Draft, Fate, Finding, share, topics
+from reviews.checks.text.comparison import MAX_CUES, Comparison, Draft, Finding, share, topics
 
 _REPEATED = 0.8
 _RETOLD = 0.5
@@ -71,7 +71,7 @@ def compare_provisos(source: Text, draft: Draft) -> Iterator[Finding]:
                 is_kept = repeated >= _TOUCHED and excludes
             case _:
                 is_kept = repeated >= _REPEATED or (repeated >= _RETOLD and is_conditional)
-        yield Finding(start, end, Fate.KEPT if is_kept or has_rewording else Fate.LOST)
+        yield Finding(start, end, Comparison.KEPT if is_kept or has_rewording else Comparison.LOST)
 
 
 def _restrictions(draft: Draft) -> Iterator[frozenset[str]]:

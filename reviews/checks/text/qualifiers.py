@@ -8,7 +8,7 @@ from language.folding import fold
 from language.one_offs import find_one_off
 from language.phrases import Text
 from reviews.checks.text.bounds import compare_bounds
-from reviews.checks.text.comparison import Draft, Fate, Finding
+from reviews.checks.text.comparison import Comparison, Draft, Finding
 from reviews.checks.text.environments import compare_environments
 from reviews.checks.text.negations import compare_negations
 from reviews.checks.text.provisos import compare_provisos
@@ -42,7 +42,7 @@ def lost_qualifiers(
     lost: list[tuple[int, Qualifier]] = []
     reported: set[int] = set()
     for kind, finding in _findings(text, drafted):
-        if finding.fate in (Fate.LOST, Fate.REVERSED) and reported.isdisjoint(finding.positions):
+        if finding.fate in (Comparison.LOST, Comparison.REVERSED) and reported.isdisjoint(finding.positions):
             reported.update(finding.positions)
             lost.append((finding.start, Qualifier(kind, text.words(finding.start, finding.end))))
     return list(dict.fromkeys(qualifier for _, qualifier in sorted(lost, key=lambda entry: entry[0])))
@@ -57,14 +57,16 @@ def _findings(source: Text, draft: Draft) -> list[tuple[Limit, Finding]]:
     named = _positions(finding for _, finding in valued)
     valued += [(Limit.AMOUNT, one) for one in compare_bounds(source, draft) if one.end - 1 not in named]
     settled = _positions(finding for _, finding in valued) | _one_off_in(source)
-    mirrored = _positions(finding for _, finding in valued if finding.fate is Fate.MIRRORED)
+    mirrored = _positions(finding for _, finding in valued if finding.fate is Comparison.MIRRORED)
     provisos = [finding for finding in compare_provisos(source, draft) if settled.isdisjoint(finding.positions)]
     negations = [
         finding
         for finding in compare_negations(source, draft)
         if finding.start not in settled and mirrored.isdisjoint(range(*source.clause(finding.start)))
     ]
-    reversals_apart = [(Limit.REVERSAL if one.fate is Fate.REVERSED else Limit.NEGATION, one) for one in negations]
+    reversals_apart = [
+        (Limit.REVERSAL if one.fate is Comparison.REVERSED else Limit.NEGATION, one) for one in negations
+    ]
     return valued + [(Limit.PROVISO, one) for one in provisos] + reversals_apart
 
 

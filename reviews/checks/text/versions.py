@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from language.negation import RULES_OUT
 from language.phrases import Text
 from language.versions import Side, Version, find_versions
-from reviews.checks.text.comparison import Draft, Fate, Finding
+from reviews.checks.text.comparison import Comparison, Draft, Finding
 
 _OTHER_SIDE = {Side.AT: Side.AT, Side.FROM: Side.UP_TO, Side.UP_TO: Side.FROM}
 _NUMBER = re.compile(r"\d+(?:\.\d+)*", re.ASCII)
@@ -27,14 +27,14 @@ def compare_versions(source: Text, draft: Draft) -> Iterator[Finding]:
     for version in found:
         drafted = sides.get(version.release)
         if drafted == {_OTHER_SIDE[version.side]} != {Side.AT}:
-            fate = Fate.MIRRORED if _is_negated(source, version) or draft.mentions(RULES_OUT) else Fate.LOST
+            fate = Comparison.MIRRORED if _is_negated(source, version) or draft.mentions(RULES_OUT) else Comparison.LOST
         elif drafted or version.release in numbers:
-            fate = Fate.MIRRORED if draft.excludes.folded else Fate.KEPT
+            fate = Comparison.MIRRORED if draft.excludes.folded else Comparison.KEPT
         elif keeps_a_boundary and version.side is Side.AT:
-            fate = Fate.MIRRORED
+            fate = Comparison.MIRRORED
         else:
             series = version.number.rpartition(".")[0].removesuffix(".0")
-            fate = Fate.KEPT if version.side is Side.AT and Side.AT in sides.get(series, ()) else Fate.LOST
+            fate = Comparison.KEPT if version.side is Side.AT and Side.AT in sides.get(series, ()) else Comparison.LOST
         yield Finding(version.start, version.end, fate)
 
 

@@ -65,7 +65,7 @@ def test_private_spans_are_dropped(text, kept):
     ids=["at the limit", "at the end of the window", "over many lines", "in colour"],
 )
 def test_cutting_a_text_uncovers_no_secret(text):
-    assert "FAK" not in events.safe(text, 500)
+    assert "FAK" not in events.masked_and_cut(text, 500)
 
 
 def test_events_wait_for_their_own_server_and_key_and_are_sent_once(laptop, stub):

@@ -13,7 +13,7 @@ from django.test import Client
 
 from governance.models import Snapshot, TenantModel, Workspace
 from governance.snapshots import archive, tables
-from governance.snapshots.create import worth_keeping
+from governance.snapshots.create import snapshots_to_keep
 from tests.cast import at_once, run_jobs
 from tests.governance.snapshots.files import archives, contents, flipped, rows
 
@@ -126,7 +126,7 @@ def test_pruning_keeps_the_latest_one_a_week_and_always_the_last_verified():
             Snapshot(created_at=sunday - timedelta(days=age), status=status, size=1)
             for age, status in enumerate(statuses)
         ]
-        wanted = worth_keeping(snapshots, latest, weeks, ZoneInfo("UTC"))
+        wanted = snapshots_to_keep(snapshots, latest, weeks, ZoneInfo("UTC"))
         return [age for age, snapshot in enumerate(snapshots) if snapshot.pk in wanted]
 
     assert kept(["verified"] * 30, 2, 3) == [0, 1, 7, 14]

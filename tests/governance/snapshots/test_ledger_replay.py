@@ -10,7 +10,7 @@ from governance import tasks
 from governance.errors import Refusal
 from governance.models import DatabaseCopy, Workspace
 from governance.snapshots import ledger_files
-from governance.snapshots.ledger_replay import catch_up
+from governance.snapshots.ledger_replay import replay_ledgers
 from governance.tenancy import workspace_scope
 from seconded.commands.admin_actions import make_admin, one_time_link
 from seconded.commands.replay_ledger import apply_ledgers
@@ -117,13 +117,13 @@ def test_what_was_given_since_is_not_given_again_and_what_was_given_back_is_not_
 def test_a_line_is_applied_once_and_a_later_start_reads_no_file(cast, admin, author, store):
     with after_the_backup(cast):
         admin.patch(f"/members/{author.id}", is_active=False)
-    assert catch_up().applied == 1
+    assert replay_ledgers().applied == 1
     admin.patch(f"/members/{author.id}", is_active=True)
     browser = author.browser()
     for path in store.glob("*/ledger/*"):
         path.write_text("Reading this would be reported.")
 
-    report = catch_up()
+    report = replay_ledgers()
 
     assert (report.applied, report.unread, report.is_restored) == (0, {}, False)
     assert is_in(browser, cast)

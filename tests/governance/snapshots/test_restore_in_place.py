@@ -7,14 +7,16 @@ from django.test import Client
 from gateways.models import Labels
 from governance.models import AuditRecord
 from memory.actions import restore
-from memory.actions.archive import drop
+from memory.actions.archive import delete_archived
 from memory.models import Memory
 from tests.cast import SystemActor, run_jobs, tables_holding
 from tests.governance.snapshots.files import archives, flipped, rows
 
 
 def lose(cast, *memories):
-    drop(SystemActor(cast.workspace, "test"), list(Memory.objects.filter(pk__in=[each["id"] for each in memories])))
+    delete_archived(
+        SystemActor(cast.workspace, "test"), list(Memory.objects.filter(pk__in=[each["id"] for each in memories]))
+    )
 
 
 def as_it_reads(owner, memory):

@@ -5,7 +5,7 @@ import pytest
 
 from tests.transfer.imports.samples import transcript
 from tests.transfer.imports.steps import fields_in, found_in, problems_in, texts_in
-from transfer.imports.formats.contents import Caution
+from transfer.imports.formats.contents import FileWarning
 
 ROWS = [
     {"text": "先看等待链", "tags": ["锁"], "context": {"mysql": "8.10"}},
@@ -15,7 +15,7 @@ LINES = "\n".join(json.dumps(row, ensure_ascii=False) for row in ROWS)
 
 
 def cautions_in(content):
-    return [each.message for each in found_in("a.json", json.dumps(content)) if isinstance(each, Caution)]
+    return [each.message for each in found_in("a.json", json.dumps(content)) if isinstance(each, FileWarning)]
 
 
 @pytest.mark.parametrize(

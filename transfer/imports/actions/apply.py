@@ -27,7 +27,7 @@ from transfer.imports.actions.sessions import add_events
 from transfer.imports.erased_texts import Erasures
 from transfer.imports.items import as_label, batched_by_size
 from transfer.imports.models import CHANGES, FORGOTTEN, Action, Import, Item, ItemType, Trace
-from transfer.imports.plans.existing_entries import Shelf
+from transfer.imports.plans.existing_entries import ExistingEntries
 
 JOB_KIND = "import"
 # Little enough that the owner's other writes hardly wait.
@@ -54,11 +54,11 @@ def apply_import(job: Job) -> dict[str, Any]:
         actor.require(_scope_for(preview))
         count = preview.items.count()
     with workspace_scope(job.workspace_id):
-        tables.Growth(Item, waits=False).by(count)
+        tables.StatisticsUpdater(Item, waits=False).by(count)
     with workspace_scope(job.workspace_id):
         total = preview.items.filter(action__in=CHANGES).count()
         done: float = total - _pending(preview).count()
-    growth = tables.Growth(Memory, Sighting, Trace, *index.TABLES, waits=False)
+    growth = tables.StatisticsUpdater(Memory, Sighting, Trace, *index.TABLES, waits=False)
     for step in _to_knowledge(actor, preview) if preview.collection else _to_memory(actor, preview):
         _take_patiently(actor, preview, step)
         with workspace_scope(job.workspace_id):
@@ -84,7 +84,7 @@ def _pending(preview: Import) -> QuerySet[Item]:
 def _to_knowledge(actor: Actor, preview: Import) -> Iterator[_Step]:
     assert preview.collection
     with workspace_scope(actor.workspace.pk):
-        shelf, pks = Shelf(actor, preview.collection), list(_pending(preview).values_list("pk", flat=True))
+        shelf, pks = ExistingEntries(actor, preview.collection), list(_pending(preview).values_list("pk", flat=True))
 
     def open_unless_known(items: Sequence[Item]) -> None:
         shelf.skip_if_known(items[0])  # Another preview of the same files may have been confirmed first.
@@ -138,17 +138,17 @@ def _take(actor: Actor, preview: Import, step: _Step) -> None:
     pending = _pending(preview).filter(pk__in=step.pks)
     items = list(pending.defer("cells", "events"))
     Erasures.of(actor, since=preview.created_at).blank_quoting(items)
-    if standing := [item for item in items if item.action in CHANGES]:
+    if remaining := [item for item in items if item.action in CHANGES]:
         try:
             with workspace_scope(actor.workspace.pk):
-                step.work(standing)
+                step.work(remaining)
         except (Busy, Unavailable):
             raise
         except Refusal as refusal:
-            for item in standing:
+            for item in remaining:
                 item.leave_out(as_label(refusal.detail), Action.ERROR)
     locks.lock_private(actor.member.pk)
-    if pending.count() < len(items) or Erasures.of(actor, since=preview.created_at).blank_quoting(standing):
+    if pending.count() < len(items) or Erasures.of(actor, since=preview.created_at).blank_quoting(remaining):
         raise Busy  # An erasure came between reading the items and this step's turn.
 
     # None of an item's text is written back, since an erasure may have changed it after it was read.

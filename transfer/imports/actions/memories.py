@@ -6,21 +6,21 @@ from django.utils.translation import gettext as _
 
 from gateways.models import Labels
 from governance.actions.keys import agent_called
-from governance.actors import Actor, atomic_action, private_action
+from governance.actors import Actor, private_action, team_action
 from governance.errors import Conflict
 from governance.models import Agent
 from memory.actions.edit import edit_memory
-from memory.actions.imports import Precedent, import_memories
+from memory.actions.imports import ExistingMatch, import_memories
 from memory.models import Derivation, Event, Memory, Session
-from transfer.imports.memory_inputs import arrival_of, as_given, changes_to, give_way_to
+from transfer.imports.memory_inputs import as_given, changes_to, give_way_to, imported_lesson
 from transfer.imports.models import Item, Trace
 
 
 def create_memories(*, actor: Actor, items: Sequence[Item], agents: Mapping[str, Agent]) -> None:
-    arrivals = [arrival_of(as_given(item), agents.get(item.details["agent"])) for item in items]
+    imported = [imported_lesson(as_given(item), agents.get(item.details["agent"])) for item in items]
     made = []
-    for item, result in zip(items, import_memories(actor=actor, arrivals=arrivals), strict=True):
-        if isinstance(result, Precedent):
+    for item, result in zip(items, import_memories(actor=actor, imported=imported), strict=True):
+        if isinstance(result, ExistingMatch):
             give_way_to(item, result)
         else:
             item.memory_id = result.pk
@@ -44,7 +44,7 @@ def update_memory(*, actor: Actor, item: Item) -> None:
     _trace(actor, item).save()
 
 
-@atomic_action
+@team_action
 def own_agent(*, actor: Actor, name: str) -> Agent:
     """It has no key. Connecting an agent of this name gives it its memories back."""
     return agent_called(name, owner=actor.member, actor=actor)

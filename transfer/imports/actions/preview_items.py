@@ -10,14 +10,14 @@ from governance.actors import Actor, private_action
 from governance.db import locks
 from governance.errors import Invalid
 from governance.models import Scope
-from governance.tenancy import within
+from governance.tenancy import ensure_scope
 from knowledge.models import Collection
 from memory.models import Session
 from reviews.actions.propose import require_may_propose
 from transfer.imports.erased_texts import Erasures
-from transfer.imports.formats.contents import Caution, Cells, Header, Upload
+from transfer.imports.formats.contents import Cells, FileWarning, Header, Upload
 from transfer.imports.formats.fields import FIELDS
-from transfer.imports.formats.progress import Pace, Stage
+from transfer.imports.formats.progress import Progress, Stage
 from transfer.imports.formats.readers import read_uploads
 from transfer.imports.items import AT_ONCE, as_label, batched, in_steps, skip_repeats
 from transfer.imports.models import FORGOTTEN, Import, Item
@@ -40,35 +40,35 @@ def require_may_import(actor: Actor, collection: Collection | None) -> None:
 
 
 def plan_files(
-    actor: Actor, preview: Import, uploads: Sequence[Upload], columns: Mapping[str, str], pace: Pace
+    actor: Actor, preview: Import, uploads: Sequence[Upload], columns: Mapping[str, str], progress: Progress
 ) -> Planned:
     """It also gives the preview its columns and warnings. Nothing is written."""
-    found = read_uploads(uploads, to_memory=preview.collection is None, pace=pace)
+    found = read_uploads(uploads, to_memory=preview.collection is None, progress=progress)
     headers = [each.columns for each in found if isinstance(each, Header)]
     guessed = {as_label(name): field for header in headers for name, field in header.items()}
     preview.columns = corrected_columns(guessed, columns)
-    cautions = list(dict.fromkeys(each for each in found if isinstance(each, Caution)))[:MOST_WARNINGS]
+    cautions = list(dict.fromkeys(each for each in found if isinstance(each, FileWarning)))[:MOST_WARNINGS]
     preview.warnings = [as_label(f"{each.file}: {each.message}") for each in cautions]
-    with within(actor.workspace.pk):
+    with ensure_scope(actor.workspace.pk):
         erasures = Erasures.of(actor)
-    return Planned(plan(actor, preview, found, erasures, pace), erasures)
+    return Planned(plan(actor, preview, found, erasures, progress), erasures)
 
 
-def plan_again(actor: Actor, preview: Import, earlier: Import, pace: Pace) -> Planned:
+def plan_again(actor: Actor, preview: Import, earlier: Import, progress: Progress) -> Planned:
     """The earlier preview's items, with its tables' rows read by this one's columns. Nothing is written."""
-    with within(actor.workspace.pk):
+    with ensure_scope(actor.workspace.pk):
         pks = list(earlier.items.values_list("pk", flat=True))
-        pace.expect(items=len(pks))
+        progress.expect(items=len(pks))
         erasures = Erasures.of(actor)
     items: list[Item] = []
 
     def fetch(batch: list[int]) -> None:
         items.extend(fetched := Item.objects.filter(pk__in=batch))
-        pace.expect(text=sum(len(each.text) for each in fetched))
+        progress.expect(text=sum(len(each.text) for each in fetched))
 
-    in_steps(actor, list(batched(pks, AT_ONCE)), fetch, pace, Stage.READ)
+    in_steps(actor, list(batched(pks, AT_ONCE)), fetch, progress, Stage.READ)
     cells = [Cells(each.location, dict(each.cells)) for each in items if each.cells]
-    rows = iter(plan(actor, preview, cells, erasures, pace))
+    rows = iter(plan(actor, preview, cells, erasures, progress))
     return Planned([next(rows) if each.cells else each for each in items], erasures)
 
 
@@ -85,7 +85,7 @@ def corrected_columns(columns: Mapping[str, str], corrections: Mapping[str, str]
     return [[name, field] for name, field in corrected.items()]
 
 
-def store(actor: Actor, preview: Import, planned: Planned, pace: Pace) -> None:
+def store(actor: Actor, preview: Import, planned: Planned, progress: Progress) -> None:
     """Store the items of a saved preview, and then mark it as read. The owner's other writes go on meanwhile."""
     items = planned.items
     skip_repeats(items)
@@ -96,15 +96,15 @@ def store(actor: Actor, preview: Import, planned: Planned, pace: Pace) -> None:
         Import.objects.locked().find(preview.pk)
         Item.objects.bulk_create(batch)
 
-    in_steps(actor, list(batched(items, AT_ONCE)), insert, pace, Stage.STORE)
-    with within(actor.workspace.pk):
+    in_steps(actor, list(batched(items, AT_ONCE)), insert, progress, Stage.STORE)
+    with ensure_scope(actor.workspace.pk):
         # Once this has had its turn, each erasure has either left its tombstones, or is yet to find the items.
         locks.lock_private(actor.member.pk)
-    with within(actor.workspace.pk):
+    with ensure_scope(actor.workspace.pk):
         missed = planned.erasures.later_than(preview.created_at)
         blanked = _blank_erased_sessions(items)
     for batch in batched([*blanked, *missed.blank_quoting(items)], BLANKED_AT_ONCE):
-        with within(actor.workspace.pk):
+        with ensure_scope(actor.workspace.pk):
             locks.lock_private(actor.member.pk)
             Item.objects.bulk_update(batch, FORGOTTEN)
     _mark_as_read(actor=actor, preview=preview, missed=missed, count=len(items))

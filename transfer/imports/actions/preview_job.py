@@ -14,15 +14,15 @@ from governance.jobs import lanes
 from governance.models import Job, Via
 from governance.tenancy import workspace_scope
 from transfer.imports.actions.preview_items import plan_again, plan_files, require_may_import, store
-from transfer.imports.formats.progress import Pace, Stage
+from transfer.imports.formats.progress import Progress, Stage
 from transfer.imports.models import Import, Item, UploadPart
-from transfer.imports.uploads import kept_for
+from transfer.imports.uploads import stored_uploads
 
 JOB_KIND = "import_preview"
 SECONDS_BETWEEN_REPORTS = 0.5
 
 
-class _InJob(Pace):
+class _InJob(Progress):
     def __init__(self, job: Job) -> None:
         self._job, self._next_report = job, 0.0
 
@@ -56,7 +56,7 @@ def make_preview(job: Job) -> dict[str, Any]:
 
 def _read(job: Job) -> None:
     assert job.member
-    actor, pace = Actor.of(job.member, agent=job.agent, via=Via.JOB), _InJob(job)
+    actor, progress = Actor.of(job.member, agent=job.agent, via=Via.JOB), _InJob(job)
     with workspace_scope(job.workspace_id):
         preview = Import.objects.select_related("collection").find(job.arguments["id"])
         if preview.is_read:
@@ -66,12 +66,12 @@ def _read(job: Job) -> None:
         earlier = Import.objects.filter(successor=preview).first()
     jobs.report_progress(job, 0, 1)
     if earlier:
-        planned = plan_again(actor, preview, earlier, pace)
+        planned = plan_again(actor, preview, earlier, progress)
     else:
-        planned = plan_files(actor, preview, *kept_for(preview), pace)
+        planned = plan_files(actor, preview, *stored_uploads(preview), progress)
         with workspace_scope(job.workspace_id):
             Import.objects.filter(pk=preview.pk).update(columns=preview.columns, warnings=preview.warnings)
-    store(actor, preview, planned, pace)
+    store(actor, preview, planned, progress)
 
 
 @handles(JobFailed)

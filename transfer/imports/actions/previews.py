@@ -17,10 +17,10 @@ from knowledge.actions.collections import collection_called
 from transfer.imports.actions import apply, preview_job
 from transfer.imports.actions.preview_items import corrected_columns, plan_again, plan_files, require_may_import, store
 from transfer.imports.formats.contents import Upload
-from transfer.imports.formats.progress import Pace, Stage
+from transfer.imports.formats.progress import Progress, Stage
 from transfer.imports.limits import IN_A_REQUEST
 from transfer.imports.models import CHANGES, TO_MEMORY, Import, Status
-from transfer.imports.uploads import keep
+from transfer.imports.uploads import store_uploads
 from transfer.imports.verbs import Verb
 
 
@@ -28,7 +28,7 @@ class _TooLong(Exception):
     pass
 
 
-class _InRequest(Pace):
+class _InRequest(Progress):
     """A web process has one interpreter for every workspace's requests, so it gives up on what is large or slow."""
 
     def __init__(self) -> None:
@@ -62,11 +62,11 @@ def preview_import(
         except _TooLong:
             preview.columns, preview.warnings = [], []
             preview.save()
-            keep(preview, uploads, columns or {})
+            store_uploads(preview, uploads, columns or {})
             _hand_over(actor=actor, preview=preview)
         else:
             preview.save()
-            store(actor, preview, planned, Pace())
+            store(actor, preview, planned, Progress())
         return preview
 
 
@@ -88,7 +88,7 @@ def correct_import(
         except _TooLong:
             _hand_over(actor=actor, preview=corrected, replacing=earlier)
         else:
-            store(actor, corrected, planned, Pace())
+            store(actor, corrected, planned, Progress())
             discard_import(actor=actor, preview=earlier)
         return corrected
 

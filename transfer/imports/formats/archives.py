@@ -25,7 +25,7 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueE
 
 
 @dataclass
-class Allowance:
+class UnpackBudget:
     """What one import may still unpack. A zip's own listing is charged, so that too much is refused unread."""
 
     files: int
@@ -40,7 +40,7 @@ class Allowance:
             raise TooLarge(message % {"megabytes": limits.UNPACKED // limits.MEGABYTE})
 
 
-def members(content: bytes, allowance: Allowance, *, suffixes: tuple[str, ...]) -> Iterator[Upload | LeftOut]:
+def members(content: bytes, allowance: UnpackBudget, *, suffixes: tuple[str, ...]) -> Iterator[Upload | LeftOut]:
     """One of another kind than `suffixes` comes with no content."""
     # Before the listing is parsed, which for a million names would itself take long.
     replace(allowance).charge(files=content.count(_LISTING_MARK) // 10, size=0)

@@ -75,11 +75,11 @@ class LeftOut:
 
 
 @dataclass(frozen=True)
-class Caution:
+class FileWarning:
     """About a whole file."""
 
     file: str
     message: str
 
 
-Found = Row | Cells | Header | Conversation | LeftOut | Caution
+Found = Row | Cells | Header | Conversation | LeftOut | FileWarning

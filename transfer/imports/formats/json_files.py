@@ -14,7 +14,7 @@ from governance.api.parsers import deeper_than
 from seconded_client.hooks import transcript
 from transfer.exports.choices import FORMAT_VERSION, Format
 from transfer.imports import limits
-from transfer.imports.formats.contents import Caution, Conversation, Found, LeftOut, Location, Row, Unreadable
+from transfer.imports.formats.contents import Conversation, FileWarning, Found, LeftOut, Location, Row, Unreadable
 from transfer.imports.formats.fields import OWN_TYPES, as_written, field_called, is_own_id, read_object
 from transfer.imports.formats.private_spans import spans_dropped_from, without_private_spans
 
@@ -46,7 +46,7 @@ def read_json(path: str, text: str, *, to_memory: bool) -> Iterator[Found]:
         values = [each for each in values if isinstance(each.value, Unreadable)]
     elif not values:
         yield LeftOut(Location(path), _("It has no rows."))
-    yield from (Caution(path, message) for message in _cautions([each.value for each in values], outer))
+    yield from (FileWarning(path, message) for message in _cautions([each.value for each in values], outer))
     sessions: dict[str, list[tuple[int, Mapping[str, Any]]]] = {}
     for line, value in values:
         try:

@@ -8,7 +8,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from seconded_client.privacy import without_private
-from transfer.imports.formats.contents import Caution
+from transfer.imports.formats.contents import FileWarning
 
 
 def without_private_spans(value: Any) -> Any:
@@ -23,5 +23,5 @@ def without_private_spans(value: Any) -> Any:
     return value
 
 
-def spans_dropped_from(path: str) -> Caution:
-    return Caution(path, _("What follows <private> is left out, up to </private> or else to the end of that text."))
+def spans_dropped_from(path: str) -> FileWarning:
+    return FileWarning(path, _("What follows <private> is left out, up to </private> or else to the end of that text."))

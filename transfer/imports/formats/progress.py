@@ -13,7 +13,7 @@ class Stage(Enum):
     STORE = (0.7, 0.98)
 
 
-class Pace:
+class Progress:
     """This one has all the time that it takes, and tells nobody."""
 
     @property

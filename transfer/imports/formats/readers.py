@@ -12,8 +12,8 @@ from seconded_client.privacy import without_private
 from transfer.imports import limits
 from transfer.imports.formats import archives
 from transfer.imports.formats.contents import (
-    Caution,
     Conversation,
+    FileWarning,
     Found,
     Header,
     LeftOut,
@@ -25,7 +25,7 @@ from transfer.imports.formats.converter import Converter
 from transfer.imports.formats.decoding import as_saved, composed, decode, unfenced
 from transfer.imports.formats.json_files import read_json
 from transfer.imports.formats.private_spans import spans_dropped_from
-from transfer.imports.formats.progress import Pace, Stage
+from transfer.imports.formats.progress import Progress, Stage
 from transfer.imports.formats.tables import Line, read_csv, read_table
 from transfer.imports.formats.text_rows import read_text
 
@@ -34,22 +34,22 @@ _DOCUMENTS = {".html", ".htm", ".docx", ".pdf", ".xlsx"}
 _TEXTS = {*SUFFIXES} - _DOCUMENTS - {".zip"}
 
 
-def read_uploads(uploads: Sequence[Upload], *, to_memory: bool, pace: Pace | None = None) -> list[Found]:
-    pace = pace or Pace()
+def read_uploads(uploads: Sequence[Upload], *, to_memory: bool, progress: Progress | None = None) -> list[Found]:
+    progress = progress or Progress()
     with Converter() as converter:
-        reader = _Reader(converter, pace, to_memory=to_memory)
+        reader = _Reader(converter, progress, to_memory=to_memory)
         for upload in uploads:
             reader.expect(upload)
-        return list(_within_limit((each for upload in uploads for each in reader.read(upload)), pace))
+        return list(_within_limit((each for upload in uploads for each in reader.read(upload)), progress))
 
 
-def _within_limit(found: Iterable[Found], pace: Pace) -> Iterator[Found]:
+def _within_limit(found: Iterable[Found], progress: Progress) -> Iterator[Found]:
     items = 0
     for each in found:
-        items += (is_item := not isinstance(each, Header | Caution))
+        items += (is_item := not isinstance(each, Header | FileWarning))
         if items > limits.ITEMS:
             raise TooLarge(_("An import holds at most %(limit)d items. Split it up.") % {"limit": limits.ITEMS})
-        pace.expect(items=len(each.events) if isinstance(each, Conversation) else is_item)
+        progress.expect(items=len(each.events) if isinstance(each, Conversation) else is_item)
         yield each
 
 
@@ -58,9 +58,9 @@ def _suffix(path: str) -> str:
 
 
 class _Reader:
-    def __init__(self, converter: Converter, pace: Pace, *, to_memory: bool) -> None:
-        self._converter, self._pace, self._to_memory = converter, pace, to_memory
-        self._allowance = archives.Allowance(limits.FILES, limits.UNPACKED)
+    def __init__(self, converter: Converter, progress: Progress, *, to_memory: bool) -> None:
+        self._converter, self._pace, self._to_memory = converter, progress, to_memory
+        self._allowance = archives.UnpackBudget(limits.FILES, limits.UNPACKED)
         self._bytes_given = self._bytes_read = 0
 
     def expect(self, upload: Upload, depth: int = 0) -> None:

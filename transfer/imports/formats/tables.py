@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
-from governance.files.spreadsheets import unguarded
+from governance.files.spreadsheets import unescaped
 from seconded_client.privacy import without_private
 from transfer.exports.spreadsheet import CONTINUED
 from transfer.imports import limits
@@ -183,7 +183,7 @@ def _guessed(names: Sequence[str]) -> dict[str, str]:
 def _by_name(names: Sequence[str], line: Line) -> dict[str, str]:
     if line.problem:
         raise Unreadable(line.problem)
-    cells = [kept[1] if (kept := _KEPT_AS_TEXT.fullmatch(cell)) else unguarded(cell) for cell in line.cells]
+    cells = [kept[1] if (kept := _KEPT_AS_TEXT.fullmatch(cell)) else unescaped(cell) for cell in line.cells]
     named = dict.fromkeys(names, "") | dict(zip(names, cells, strict=False))
     if CONTINUED in named and "text" in named:
         del named[CONTINUED]

@@ -7,11 +7,11 @@ from django.utils.translation import gettext as _
 
 from governance.actors import Actor
 from governance.inputs.text import printable
-from governance.tenancy import within
+from governance.tenancy import ensure_scope
 from seconded_client.masking import mask_value
 from transfer.imports.erased_texts import Erasures
 from transfer.imports.formats.contents import Cells, Conversation, Found, LeftOut, Row
-from transfer.imports.formats.progress import Pace, Stage
+from transfer.imports.formats.progress import Progress, Stage
 from transfer.imports.formats.tables import row_of
 from transfer.imports.items import as_label, in_steps, item_left_out
 from transfer.imports.models import Import, Item, ItemType
@@ -20,9 +20,9 @@ from transfer.imports.plans.memories import MemoryPlan
 from transfer.imports.plans.sessions import plan_session
 
 
-def plan(actor: Actor, preview: Import, found: Sequence[Found], erasures: Erasures, pace: Pace) -> list[Item]:
+def plan(actor: Actor, preview: Import, found: Sequence[Found], erasures: Erasures, progress: Progress) -> list[Item]:
     """An item for each thing, in order. Nothing is written."""
-    with within(actor.workspace.pk):
+    with ensure_scope(actor.workspace.pk):
         rows = KnowledgePlan(actor, preview.collection) if preview.collection else MemoryPlan(actor)
     item_type, columns = ItemType.KNOWLEDGE if preview.collection else ItemType.MEMORY, dict(preview.columns)
     label_of = cache(as_label)
@@ -47,8 +47,8 @@ def plan(actor: Actor, preview: Import, found: Sequence[Found], erasures: Erasur
                 yield from (item for part in plan_session(actor, thing) for item in items_of(part))
 
     items: list[Item] = []
-    in_steps(actor, found, lambda thing: items.extend(items_of(thing)), pace, Stage.PLAN)
-    rows.decide(erasures, pace)
+    in_steps(actor, found, lambda thing: items.extend(items_of(thing)), progress, Stage.PLAN)
+    rows.decide(erasures, progress)
     return items
 
 

@@ -13,7 +13,7 @@ from governance.errors import Invalid
 from governance.inputs.dates import as_moment
 from governance.inputs.text import clean_lines, headline
 from governance.models import Team
-from governance.tenancy import within
+from governance.tenancy import ensure_scope
 from knowledge.models import Collection, Kind
 from memory.lessons import digest
 from reviews import revisions
@@ -21,10 +21,19 @@ from reviews.models import Revision
 from transfer.imports.erased_texts import Erasures, Wording, as_digests, wordings_of
 from transfer.imports.formats.contents import Row
 from transfer.imports.formats.fields import TEMPORARY_MARK
-from transfer.imports.formats.progress import Pace, Stage
-from transfer.imports.items import as_label, given_in, id_in, in_steps, new_item, out_of_service, remarks_on, stamp
+from transfer.imports.formats.progress import Progress, Stage
+from transfer.imports.items import (
+    as_label,
+    fields_given,
+    id_in,
+    in_steps,
+    iso_time,
+    new_item,
+    out_of_service,
+    remarks_on,
+)
 from transfer.imports.models import CHANGES, Action, Item, ItemType
-from transfer.imports.plans.existing_entries import Shelf, sameness_of
+from transfer.imports.plans.existing_entries import ExistingEntries, content_key
 
 _LISTS = ("tags", "applies_when", "not_when")
 OPTIONAL_FIELDS = ("kind", *_LISTS, "expires_at", "trial")
@@ -50,20 +59,20 @@ class KnowledgePlan:
             item.leave_out(as_label(refusal.detail), Action.ERROR)
         return item
 
-    def decide(self, erasures: Erasures, pace: Pace) -> None:
-        with within(self._actor.workspace.pk):
-            shelf = Shelf(self._actor, self._collection)
+    def decide(self, erasures: Erasures, progress: Progress) -> None:
+        with ensure_scope(self._actor.workspace.pk):
+            existing = ExistingEntries(self._actor, self._collection)
 
         def skip_if_known(candidate: tuple[Item, list[Wording]]) -> None:
             item, wordings = candidate
-            shelf.skip_if_known(item)
+            existing.skip_if_known(item)
             if item.action in CHANGES:
                 erasures.leave_out(item, wordings)
 
-        in_steps(self._actor, self._candidates, skip_if_known, pace, Stage.DECIDE)
+        in_steps(self._actor, self._candidates, skip_if_known, progress, Stage.DECIDE)
         for item, _wordings in self._candidates:
             if item.action in CHANGES:
-                shelf.aim(item)
+                existing.aim(item)
 
     def _not_an_entry(self, fields: Mapping[str, Any]) -> str:
         if fields.get("type") in ("memory", "session", "event"):
@@ -80,7 +89,7 @@ class KnowledgePlan:
         fields, workspace, revision = row.fields, self._actor.workspace, Revision(kind=Kind.STANDARD)
         if fields.get("restricted") and not self._collection.is_restricted:
             raise Invalid(_("It comes from a restricted collection. Import it into one that is restricted too."))
-        revisions.write_onto(revision, _changes_in(fields), workspace)
+        revisions.apply_changes(revision, _changes_in(fields), workspace)
         revision.title = revision.title or headline(revision.body)
         revisions.require_text(revision)
 
@@ -88,12 +97,12 @@ class KnowledgePlan:
         signers = clean_lines(fields.get("signers", [])[:_MOST_SIGNERS], field="signers", limit=200)
         item.title, item.text = revision.title, revision.body
         item.details = {name: getattr(revision, name) for name in ("kind", *_LISTS)}
-        item.details |= {"expires_at": stamp(revision.expires_at), "trial": trial, "signers": signers}
+        item.details |= {"expires_at": iso_time(revision.expires_at), "trial": trial, "signers": signers}
         item.details |= {"id": pk and str(pk), "version": fields.get("version")}
-        item.details["given"] = given_in(fields, OPTIONAL_FIELDS, env_gives="applies_when")
+        item.details["given"] = fields_given(fields, OPTIONAL_FIELDS, env_gives="applies_when")
         history = _("Its sign-offs are kept as history, and it needs new ones.") if signers else ""
         item.reason = remarks_on(fields.get("text", ""), revision.body, row.remark, history)
-        item.sameness = sameness_of(revision, workspace)
+        item.sameness = content_key(revision, workspace)
         ends = revision.expires_at and revision.expires_at.timestamp()
         item.digest = digest(workspace, item.sameness, ends, trial, item.details["given"])
         item.key = digest(workspace, str(pk or item.file), "" if pk or row.is_whole_file else item.title)

@@ -39,11 +39,11 @@ class _Imported(NamedTuple):
     version: int | None
 
 
-def sameness_of(content: Content, workspace: Workspace) -> str:
+def content_key(content: Content, workspace: Workspace) -> str:
     return digest(workspace, [getattr(content, name) for name in Content.FIELDS])
 
 
-class Shelf:
+class ExistingEntries:
     def __init__(self, actor: Actor, collection: Collection) -> None:
         self._actor, workspace = actor, actor.workspace
         readable = Entry.objects.visible_to(actor)
@@ -52,7 +52,7 @@ class Shelf:
         )
         entries = readable.filter(collection=collection)
         self._entries: dict[UUID | None, _Entry] = {
-            each.pk: _Entry(each.pk, now.number, sameness_of(now, workspace), now.expires_at, now.is_purged)
+            each.pk: _Entry(each.pk, now.number, content_key(now, workspace), now.expires_at, now.is_purged)
             for each in entries.select_related("current").iterator()
             for now in [each.current]
         }
@@ -60,7 +60,7 @@ class Shelf:
 
         visible = Promotion.objects.visible_to(actor).filter(current__collection=collection)
         unpublished = visible.filter(status__in=[*OPEN, Status.REJECTED], re_review="").order_by("created_at")
-        self._proposed = {sameness_of(each.current, workspace): each.status for each in unpublished.iterator()}
+        self._proposed = {content_key(each.current, workspace): each.status for each in unpublished.iterator()}
 
         known = Q(promotion__in=visible) | Q(promotion__status=Status.PUBLISHED, promotion__entry__in=entries)
         about = ("status", "current__number", "current__base_version", "current__title", "entry", "version__number")

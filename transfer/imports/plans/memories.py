@@ -15,26 +15,26 @@ from governance.errors import Invalid
 from governance.inputs.text import clean_line, clean_lines
 from governance.models import Agent
 from language.terms import query_terms
-from memory.actions.imports import Arrival, as_memory, precedents
+from memory.actions.imports import ImportedLesson, as_memory, existing_matches
 from memory.lessons import digest
 from memory.models import Kind, Layer, Memory, Status
 from memory.remarks import LONGEST_REMARK
 from transfer.imports.erased_texts import Erasures, Wording, as_digests, wordings_of
 from transfer.imports.formats.contents import Row
-from transfer.imports.formats.progress import Pace, Stage
+from transfer.imports.formats.progress import Progress, Stage
 from transfer.imports.items import (
     AT_ONCE,
     as_label,
     batched,
-    given_in,
+    fields_given,
     id_in,
     in_steps,
+    iso_time,
     new_item,
     out_of_service,
     remarks_on,
-    stamp,
 )
-from transfer.imports.memory_inputs import PLAIN_FIELDS, arrival_of, changes_to, give_way_to
+from transfer.imports.memory_inputs import PLAIN_FIELDS, changes_to, give_way_to, imported_lesson
 from transfer.imports.models import Action, Item, ItemType, Trace
 
 _CHANGEABLE = ("text", "quote", "kind", "tags", "context", "applies_when", "not_when", "expires_at", "temporary")
@@ -48,7 +48,7 @@ _SAME_FILE = 0.3
 @dataclass(frozen=True)
 class _Candidate:
     item: Item
-    arrival: Arrival
+    given: ImportedLesson
     memory: Memory
     id: UUID | None
     wordings: Sequence[Wording]
@@ -71,11 +71,13 @@ class MemoryPlan:
             item.leave_out(as_label(refusal.detail), Action.ERROR)
         return item
 
-    def decide(self, erasures: Erasures, pace: Pace) -> None:
+    def decide(self, erasures: Erasures, progress: Progress) -> None:
         """A memory that one row leaves as it is cannot be changed by another."""
         changing: list[tuple[Item, Memory]] = []
         batches = list(batched(self._candidates, AT_ONCE))
-        in_steps(self._actor, batches, lambda batch: changing.extend(self._decide(batch, erasures)), pace, Stage.DECIDE)
+        in_steps(
+            self._actor, batches, lambda batch: changing.extend(self._decide(batch, erasures)), progress, Stage.DECIDE
+        )
         taken = {each.item.memory_id for each in self._candidates if each.item.action == Action.SKIP}
         for item, memory in changing:
             if memory.pk not in taken:
@@ -86,13 +88,13 @@ class MemoryPlan:
     def _candidate(self, item: Item, row: Row) -> _Candidate:
         workspace, given = self._actor.workspace, _cleaned(row.fields, is_person=self._actor.is_person)
         agent = given["agent"] and self._agents.setdefault(given["agent"], Agent(name=given["agent"]))
-        arrival = arrival_of(given, agent or None)
-        memory = as_memory(self._actor, arrival)
+        imported = imported_lesson(given, agent or None)
+        memory = as_memory(self._actor, imported)
         item.title, item.text = memory.title, memory.text
         item.details = given | {name: getattr(memory, name) for name in (*PLAIN_FIELDS, "kind", "layer", "confidence")}
         item.details |= {
-            "occurred_at": stamp(memory.occurred_at),
-            "expires_at": given["expires_at"] and stamp(memory.expires_at),
+            "occurred_at": iso_time(memory.occurred_at),
+            "expires_at": given["expires_at"] and iso_time(memory.expires_at),
         }
         del item.details["text"]
         item.reason = remarks_on(given["text"], memory.text, row.remark, _remark(given, memory))
@@ -106,7 +108,7 @@ class MemoryPlan:
         untitled = [(None, row.fields.get("text", ""))] if row.fields.get("title") else []
         wordings = wordings_of([memory.text], [*untitled, *row.as_memories], [memory.partition])
         item.details["as_memories"] = as_digests(wordings, self._actor)
-        return _Candidate(item, arrival, memory, pk, wordings)
+        return _Candidate(item, imported, memory, pk, wordings)
 
     def _decide(self, batch: Sequence[_Candidate], erasures: Erasures) -> list[tuple[Item, Memory]]:
         visible = Memory.objects.visible_to(self._actor)
@@ -116,7 +118,7 @@ class MemoryPlan:
         ids = [*by_digest.values(), *(each.memory_id for each in by_key.values()), *(each.id for each in batch)]
         memories = visible.in_bulk(set(ids) - {None})
         prefetch_related_objects([memories[each.id] for each in batch if each.id in memories], "history")
-        found = precedents(self._actor, [each.arrival for each in batch], [each.memory for each in batch])
+        found = existing_matches(self._actor, [each.given for each in batch], [each.memory for each in batch])
 
         changing = []
         for candidate, precedent in zip(batch, found, strict=True):
@@ -169,7 +171,7 @@ def _cleaned(fields: Mapping[str, Any], *, is_person: bool) -> dict[str, Any]:
         "layer": fields.get("layer") if fields.get("layer") in Layer.values else None,
         "occurred_at": fields.get("occurred_at"),
         "expires_at": fields.get("expires_at"),
-        "given": given_in(fields, _DIGESTED, env_gives="context"),
+        "given": fields_given(fields, _DIGESTED, env_gives="context"),
         "is_exported": is_exported,
         "agent": clean_line(fields.get("agent", ""), field="agent", limit=100) if is_exported else "",
         **{name: bool(fields.get(name)) for name in ("open", "pinned", "echo")},

@@ -12,18 +12,18 @@ from governance.actors import Actor
 from governance.errors import Invalid
 from governance.inputs.text import MAX_SESSION, clean_line
 from memory.actions.capture import EARLIER_EVENTS, EVENTS_AT_ONCE
-from memory.actions.imports import heard, session_called
-from memory.actions.sessions import is_paused, not_in
-from memory.capture.qualifiers import find_qualifiers, governing
+from memory.actions.imports import importable_events, session_called
+from memory.actions.sessions import is_paused, new_events
+from memory.capture.qualifiers import find_qualifiers, qualifiers_for
 from memory.capture.recalled import Recalled
 from memory.capture.rule_based import as_lesson, find_lessons, sources_of
 from memory.capture.turns import Turn
-from memory.event_input import Happening, as_event
+from memory.event_input import EventInput, as_event
 from memory.lessons import digest
 from memory.models import Event, EventType, Speaker
 from transfer.imports.formats.contents import Conversation, LeftOut, Location, Row, Unreadable
 from transfer.imports.formats.fields import read_object
-from transfer.imports.items import as_label, new_item, stamp
+from transfer.imports.items import as_label, iso_time, new_item
 from transfer.imports.models import Action, Item, ItemType
 
 EVENT_FIELDS = ("key", "type", "role", "name", "text", "is_error", "is_one_off", "context")
@@ -47,8 +47,8 @@ def plan_session(actor: Actor, conversation: Conversation) -> Iterator[Item | Ro
             yield LeftOut(Location(conversation.location.file, line), str(error), is_error=True)
 
     session = session_called(actor, name, agent)
-    kept = not_in(None, heard(actor, list(lines)))
-    new = not_in(session, kept)
+    kept = new_events(None, importable_events(actor, list(lines)))
+    new = new_events(session, kept)
     if not new or (len(kept) < len(lines) and not any(event.text for event in new)):
         item.leave_out(_nothing_new(actor, has_events=bool(lines)))
         return
@@ -56,7 +56,7 @@ def plan_session(actor: Actor, conversation: Conversation) -> Iterator[Item | Ro
     item.reason = ngettext("It adds %(count)d event.", "It adds %(count)d events.", len(new)) % {"count": len(new)}
     item.details, item.sameness = {"agent": agent}, digest(actor.workspace, name, agent, [event.key for event in new])
     item.events = [
-        {**{field: getattr(each, field) for field in EVENT_FIELDS}, "at": stamp(each.occurred_at)} for each in new
+        {**{field: getattr(each, field) for field in EVENT_FIELDS}, "at": iso_time(each.occurred_at)} for each in new
     ]
     if conversation.agent is None:
         locations = {event: Location(conversation.location.file, lines[event]) for event in new}
@@ -77,7 +77,7 @@ def _event(actor: Actor, given: Mapping[str, Any]) -> Event:
     read = read_object({"type": "event", **{name: given.get(name) for name in ("text", "context", "occurred_at")}})
     labels: dict[str, Any] = {name: str(given.get(name) or "") for name in ("id", "role", "name")}
     said = {name: read[name] for name in ("text", "context", "occurred_at")}
-    happening = Happening(type=EventType(given["type"]), is_error=given.get("is_error") is True, **labels, **said)
+    happening = EventInput(type=EventType(given["type"]), is_error=given.get("is_error") is True, **labels, **said)
     event = as_event(happening, {}, actor.workspace)
     if key := given.get("key"):
         # As it was, so that the same workspace knows the event again, and knows if it was erased.
@@ -97,6 +97,6 @@ def _lessons(actor: Actor, session: str, events: Sequence[Event]) -> Iterator[tu
         qualifiers = find_qualifiers(stretch, actor.workspace.aliases)
         for find in find_lessons(stretch, qualifiers, after=start):
             if find not in recalled:
-                governed_by = governing(find, qualifiers)
+                governed_by = qualifiers_for(find, qualifiers)
                 keys = sorted({by_id[turn.id].key for turn in sources_of(find, governed_by)})
                 yield by_id[find.last.id], asdict(as_lesson(find, governed_by, session)) | {"events": keys}

@@ -137,6 +137,6 @@ def _identity(url: str, me: Json) -> str:
             "workspace": me["workspace"]["slug"],
             **layout.pick(me["member"], "name email role"),
             "agent": me["agent"],
-            "scopes": layout.phrase(me["scopes"]),
+            "scopes": layout.one_line_value(me["scopes"]),
         }
     )

@@ -19,7 +19,7 @@ from seconded_client.types import Json
 LONG_LOG = 20_000
 PATIENCE = 30
 
-filters = options.together(
+filters = options.combined(
     click.option("--member", metavar="EMAIL", help="Only changes by this member and their agents."),
     click.option("--verb", help="Such as promotion.signed_off, or promotion for all of its verbs."),
     click.option("--target-type", metavar="TYPE", help="Only changes to this kind of object, such as entry."),

@@ -27,13 +27,13 @@ def template(value: str) -> Any:
     except OSError as error:
         raise click.BadParameter(f"It is not one of {', '.join(TEMPLATES)}, nor a file: {error.strerror}.") from error
     except yaml.YAMLError as error:
-        raise click.BadParameter(f"The file is not YAML or JSON: {layout.phrase(error)}") from error
+        raise click.BadParameter(f"The file is not YAML or JSON: {layout.one_line_value(error)}") from error
     if not isinstance(sections, list):
         raise click.BadParameter("The file must hold a list of sections, each with a `heading`.")
     return sections
 
 
-settings = options.together(
+settings = options.combined(
     click.option("--name"),
     click.option("--description"),
     options.switch("restricted", "Whether only grants open it, and roles do not."),

@@ -61,7 +61,7 @@ def settle(run: Invocation, prefix: str, settlement: str, entry: str = "", **bod
 
 
 def _row(conflict: Json) -> Json:
-    between = " and ".join(map(layout.called, conflict["entries"]))
+    between = " and ".join(map(layout.title_or_id, conflict["entries"]))
     return {**layout.pick(conflict, "id kind status settlement created_at"), "between": between}
 
 

@@ -31,21 +31,23 @@ def _home(found: Json) -> str:
 
 def _step(step: Json) -> str:
     if step["done"]:
-        return layout.hanging("[x]", layout.phrase(step["title"]))
-    return layout.hanging("[ ]", *(layout.phrase(step[name]) for name in ("title", "why", "url")))
+        return layout.hanging("[x]", layout.one_line_value(step["title"]))
+    return layout.hanging("[ ]", *(layout.one_line_value(step[name]) for name in ("title", "why", "url")))
 
 
 def _needs(needs: Json) -> str:
     items = [
         layout.hanging(
             layout.short(need["id"]),
-            layout.phrase(f"{need['title']} ({need['flag']})" if need["flag"] else need["title"]),
-            layout.phrase(need["why"]),
+            layout.one_line_value(f"{need['title']} ({need['flag']})" if need["flag"] else need["title"]),
+            layout.one_line_value(need["why"]),
         )
         for need in needs["items"]
     ]
     more = needs["count"] - len(items)
-    return layout.section(needs["title"], *items, layout.phrase(f"and {more} more: {needs['url']}") if more else "")
+    return layout.section(
+        needs["title"], *items, layout.one_line_value(f"and {more} more: {needs['url']}") if more else ""
+    )
 
 
 def _health(found: Json) -> str:

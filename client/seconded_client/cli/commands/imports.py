@@ -12,7 +12,7 @@ from seconded_client.cli import layout, options, terminal
 from seconded_client.cli.failures import Failure
 from seconded_client.cli.invocation import Command, Invocation
 from seconded_client.cli.jobs import progress_bar, require_done
-from seconded_client.cli.uploads import Finder, Upload, announced, batches
+from seconded_client.cli.uploads import Upload, UploadFinder, batches, confirm_batch
 from seconded_client.client import Client
 from seconded_client.progress import watch
 from seconded_client.types import Json
@@ -50,9 +50,9 @@ def import_files(
     It shows what would happen and asks first; with no terminal and no --yes, it only shows. Memories stay private,
     and what goes to a collection is reviewed. Importing the same files again changes nothing.
     """
-    finder = Finder()
+    finder = UploadFinder()
     form |= {"patience": patience}
-    ready = (announced(run, batch, yes=yes) for batch in batches(finder.uploads(paths)))
+    ready = (confirm_batch(run, batch, yes=yes) for batch in batches(finder.uploads(paths)))
     imports = [_preview(run.client, batch, column=list(columns), **form) for batch in ready]
     _tell_preview(run, imports, finder, most=None if in_full else MOST_SHOWN)
 
@@ -96,7 +96,7 @@ def _row(item: Json) -> Json:
     return {"action": item["action"], "file": _location(item), "title_or_reason": said}
 
 
-def _tell_preview(run: Invocation, imports: list[Json], finder: Finder, *, most: int | None) -> None:
+def _tell_preview(run: Invocation, imports: list[Json], finder: UploadFinder, *, most: int | None) -> None:
     counts, shown = Counter[str](), []
     for item in _items(imports):
         counts[item["action"]] += 1

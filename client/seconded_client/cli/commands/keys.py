@@ -87,7 +87,9 @@ def revoke(run: Invocation, prefix: str) -> None:
 
 def _show_once(run: Invocation, issued: Json) -> None:
     run.answer(issued, lambda issued: str(issued["key"]))
-    terminal.note(f"Key {layout.short(issued['id'])} may {layout.phrase(issued['scopes'])}. It is shown only once.")
+    terminal.note(
+        f"Key {layout.short(issued['id'])} may {layout.one_line_value(issued['scopes'])}. It is shown only once."
+    )
 
 
 def _save(login: settings.Login, agent_name: str) -> None:

@@ -14,7 +14,7 @@ from seconded_client.types import Json
 KINDS = click.Choice(["note", "fact", "case", "procedure", "profile", "preference", "correction", "summary"])
 LAYERS = click.Choice(["episodic", "semantic", "skill"])
 
-lesson_fields = options.together(
+lesson_fields = options.combined(
     click.option("--kind", type=KINDS),
     click.option("--layer", type=LAYERS),
     options.context("Where it was learned."),
@@ -28,7 +28,7 @@ lesson_fields = options.together(
     options.time("--occurred-at", "When it happened: a date or an RFC 3339 time."),
     options.time("--expires-at", "A date, an RFC 3339 time, or `none`."),
 )
-memory_filter = options.together(
+memory_filter = options.combined(
     click.option("--kind", type=KINDS),
     click.option("--layer", type=LAYERS),
     click.option("--tag"),
@@ -176,7 +176,7 @@ def erase(run: Invocation, prefix: str, yes: bool) -> None:
     """Erase it and every copy of it, for good."""
     path = path_of(run.client, "/memories", prefix)
     if not yes:
-        run.confirm(f"Erase {layout.called(run.client.get(path))}? This cannot be undone.", yes=False)
+        run.confirm(f"Erase {layout.title_or_id(run.client.get(path))}? This cannot be undone.", yes=False)
     run.client.delete(path)
     run.tell("Erased.")
 
@@ -221,7 +221,7 @@ def _in_full(memory: Json) -> str:
     facts = {
         **layout.pick(memory, "id status flagged_for kind layer"),
         "one-off": memory["temporary"],
-        "tags": layout.phrase(memory["tags"]),
+        "tags": layout.one_line_value(memory["tags"]),
         **layout.pick(
             memory, "context applies_when not_when quote said speaker evidence confidence agent open pinned session"
         ),

@@ -61,6 +61,6 @@ def _item(item: Json) -> str:
     marks = [item["type"], item["version"] and f"version {item['version']}", item["passages"] and "an excerpt"]
     return layout.section(
         f"{item['id'] or 'An erased'} {', '.join(filter(None, marks))}",
-        item["title"] and f"“{layout.phrase(item['title'])}”",
+        item["title"] and f"“{layout.one_line_value(item['title'])}”",
         item["text"] or "Its text has since been erased, purged or closed to this key.",
     )

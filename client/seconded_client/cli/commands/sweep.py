@@ -12,7 +12,7 @@ from seconded_client.cli.lookup import id_of, ids_of, path_of
 from seconded_client.types import Json
 
 _rules = click.option("--rule", "rules", multiple=True, metavar="NAME", help="Only this one. Repeat for each.")
-_narrowing = options.together(
+_narrowing = options.combined(
     _rules,
     click.option("--layer", type=click.Choice(["episodic", "semantic", "skill"]), help="Only memories of this layer."),
     click.option("--agent", metavar="NAME", help="Only memories written by agents of this name."),

@@ -42,7 +42,7 @@ def _with(groups: Groups, phrases: tuple[str, ...]) -> Groups:
     wanted = set(map(_folded, phrases)) - {""}
     touched = [group for group in groups if wanted & set(map(_folded, group))]
     if len(touched) > 1:
-        listed = "; ".join(map(layout.phrase, touched[:5]))
+        listed = "; ".join(map(layout.one_line_value, touched[:5]))
         raise Failure(f"These are in more than one group: {listed}. Name phrases of one group only.")
     if touched:
         known = set(map(_folded, touched[0]))
@@ -72,4 +72,4 @@ def _amend(run: Invocation, change: Callable[[Groups], Groups]) -> None:
 
 
 def _answer(run: Invocation, groups: Groups) -> None:
-    run.answer_page({"results": groups, "next": None}, lambda rows: "\n".join(map(layout.phrase, rows)))
+    run.answer_page({"results": groups, "next": None}, lambda rows: "\n".join(map(layout.one_line_value, rows)))

@@ -12,7 +12,7 @@ from seconded_client.types import Json
 ENTRIES = ("profile", "procedure")
 
 by_slug = click.argument("slug", type=options.slug)
-fields = options.together(
+fields = options.combined(
     click.option("--name"),
     click.option("--example", "examples", multiple=True, metavar="QUESTION", help="Repeat for each."),
     click.option("--tag", "tags", multiple=True, help="Items that carry it rank a little higher. Repeat for each."),

@@ -12,7 +12,7 @@ Edit = tuple[Span, str]
 _MAX_PASSES = 5
 
 
-class Notation(NamedTuple):
+class Escapes(NamedTuple):
     """What is not read as it is written, and how it is read. The pattern's group `frame` outlasts any edit."""
 
     pattern: re.Pattern[str]
@@ -27,8 +27,8 @@ class _Piece(NamedTuple):
     is_frame: bool = False
 
 
-class View:
-    def __init__(self, written: str, notation: Notation) -> None:
+class DecodedText:
+    def __init__(self, written: str, notation: Escapes) -> None:
         self._written = written
         self._pieces = list(_pieces(written, notation))
         self._offsets = [0]
@@ -64,10 +64,10 @@ def edited(text: str, edits: Iterable[Edit]) -> str:
     return "".join(kept) + text[position:]
 
 
-def masked(written: str, notation: Notation) -> str:
+def masked(written: str, notation: Escapes) -> str:
     """A secret of several lines is masked line by line, so that the lines after it keep their numbers."""
     for _ in range(_MAX_PASSES):
-        view = View(written, notation)
+        view = DecodedText(written, notation)
         lines = (
             line for span in secrets_in(view.text) for line in re.compile(r"\S(?:.*\S)?").finditer(view.text, *span)
         )
@@ -77,7 +77,7 @@ def masked(written: str, notation: Notation) -> str:
     return written
 
 
-def _pieces(written: str, notation: Notation) -> Iterator[_Piece]:
+def _pieces(written: str, notation: Escapes) -> Iterator[_Piece]:
     position = 0
     for match in notation.pattern.finditer(written):
         yield _Piece(position, match.start(), written[position : match.start()], is_verbatim=True)

@@ -3,7 +3,7 @@
 import html
 import re
 
-from seconded_client.cli.redaction.decoded_text import Notation, View, masked
+from seconded_client.cli.redaction.decoded_text import DecodedText, Escapes, masked
 from seconded_client.cli.redaction.texts import emptied, with_masks
 from seconded_client.privacy import private_spans
 
@@ -24,7 +24,7 @@ def _shown(match: re.Match[str]) -> str:
     return "\n" if _BLOCK.search(markup) else re.sub(rf"{_ELEMENT_SPAN}|{_TAG}|{_EMPTY_SPAN}", "", markup)
 
 
-_AS_SHOWN = Notation(
+_AS_SHOWN = Escapes(
     re.compile(rf"(?P<frame>(?:(?<!\s)\s++)?(?:(?:{_ELEMENT_SPAN}|{_EMPTY_SPAN}|{_TAG})\s*+)+)|&#?\w{{1,30}};"), _shown
 )
 
@@ -36,7 +36,7 @@ def _bare_tags(markup: str) -> str:
 
 def redacted_html(page: str) -> str:
     # A span is either an element, or text that shows its tags.
-    view = View(emptied(page), _AS_SHOWN)
+    view = DecodedText(emptied(page), _AS_SHOWN)
     spans = [(span, _EMPTY_SPAN) for span in private_spans(view.text)]
     page = masked(view.edited(spans, frames=_bare_tags), _AS_SHOWN)
     return re.sub(r"(?<=<)[A-Za-z][^<>=]*+=[^<>]*+(?=>)", lambda attributes: with_masks(attributes[0]), page)

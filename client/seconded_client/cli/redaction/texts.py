@@ -3,14 +3,14 @@
 import re
 from collections.abc import Sequence
 
-from seconded_client.cli.redaction.decoded_text import Notation, View, masked
+from seconded_client.cli.redaction.decoded_text import DecodedText, Escapes, masked
 from seconded_client.masking import MASK, is_secret, mask
 from seconded_client.privacy import private_spans, without_private
 
 # The server drops colour codes and control characters before it looks for anything.
 _UNSEEN = r"\x1b\[[0-9;]{0,30}m|[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\ufeff]"
-_AS_PRINTED = Notation(re.compile(rf"(?P<frame>{_UNSEEN})"), lambda _match: "")
-_WITHOUT_SPANS = Notation(re.compile(rf"(?P<frame><private>(\n*+)</private>|{_UNSEEN})"), lambda match: match[2] or "")
+_AS_PRINTED = Escapes(re.compile(rf"(?P<frame>{_UNSEEN})"), lambda _match: "")
+_WITHOUT_SPANS = Escapes(re.compile(rf"(?P<frame><private>(\n*+)</private>|{_UNSEEN})"), lambda match: match[2] or "")
 # Under these keys, the server goes by a name alone. Elsewhere the value must look like a secret too.
 _PAIRS = ("context", "上下文", "metadata", "labels")
 _OWN_TYPES = ("memory", "knowledge", "session", "event")
@@ -21,7 +21,7 @@ def redacted(text: str, *, is_ours: bool = False) -> str:
 
 
 def emptied(text: str) -> str:
-    view = View(text, _AS_PRINTED)
+    view = DecodedText(text, _AS_PRINTED)
     return view.edited(
         ((start, end), "<private>" + "\n" * view.text.count("\n", start, end) + "</private>")
         for start, end in private_spans(view.text)

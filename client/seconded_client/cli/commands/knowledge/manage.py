@@ -33,7 +33,7 @@ def retract(run: Invocation, prefix: str, yes: bool, **body: Any) -> None:
     if "replacement" in body:
         body["replacement"] = id_of(run.client, "/knowledge", body["replacement"])
     which = f"version {body['version']}" if "version" in body else "every version"
-    run.confirm(f"Retract {which} of {layout.called(entry)}? This cannot be undone.", yes=yes)
+    run.confirm(f"Retract {which} of {layout.title_or_id(entry)}? This cannot be undone.", yes=yes)
     _act(run, entry["id"], "retract", **body)
     run.tell(f"Retracted {which}. See who has been told: seconded knowledge exposure {layout.short(entry['id'])}")
 
@@ -85,9 +85,9 @@ def purge(run: Invocation, prefix: str, yes: bool) -> None:
     Its id, its audit trail and its exposure remain.
     """
     entry = row_of(run.client, "/knowledge", prefix)
-    run.confirm(f"Purge the text of every version of {layout.called(entry)}? This cannot be undone.", yes=yes)
+    run.confirm(f"Purge the text of every version of {layout.title_or_id(entry)}? This cannot be undone.", yes=yes)
     run.answer(run.client.post(f"/knowledge/{entry['id']}/purge"), lambda _entry: "Purged.")
 
 
 def _act(run: Invocation, prefix: str, verb: str, **body: Any) -> None:
-    run.answer(run.client.post(f"{entry_path(run.client, prefix)}/{verb}", body), render.standing)
+    run.answer(run.client.post(f"{entry_path(run.client, prefix)}/{verb}", body), render.status)

@@ -8,7 +8,7 @@ def in_full(entry: Json) -> str:
     use = entry["use"]
     facts = {
         **layout.pick(entry, "title id status version collection kind"),
-        "tags": layout.phrase(entry["tags"]),
+        "tags": layout.one_line_value(entry["tags"]),
         **layout.pick(entry, "applies_when not_when"),
         **trials.facts(entry["trial"]),
         "owner": entry["owner"],
@@ -30,10 +30,10 @@ def article(article: Json) -> str:
     return layout.paragraphs(layout.fields(facts), layout.section("Text", article["body"]))
 
 
-def standing(entry: Json) -> str:
+def status(entry: Json) -> str:
     """Where it stands after an action."""
     status = "on trial" if entry["status"] == "trial" else entry["status"]
-    owner = layout.phrase(entry["owner"])
+    owner = layout.one_line_value(entry["owner"])
     return f"Entry {layout.short(entry['id'])} is {status}, at version {entry['version']}. Its owner is {owner}."
 
 
@@ -54,7 +54,7 @@ def exposure(readers: list[Json]) -> str:
 
 
 def _signers(version: Json) -> str:
-    return "nobody: auto-published" if version["auto_published"] else layout.phrase(version["signers"])
+    return "nobody: auto-published" if version["auto_published"] else layout.one_line_value(version["signers"])
 
 
 def _why_no_text(entry: Json) -> str:
@@ -67,18 +67,18 @@ def _why_no_text(entry: Json) -> str:
 
 def _correction(retraction: Json) -> str:
     when = layout.moment(retraction["created_at"])
-    heading = f"Version {retraction['version']} was retracted by {layout.phrase(retraction['member'])}, {when}"
+    heading = f"Version {retraction['version']} was retracted by {layout.one_line_value(retraction['member'])}, {when}"
     return layout.hanging("-", heading, retraction["reason"], layout.fields(layout.pick(retraction, "replacement")))
 
 
 def _reader(reader: Json) -> str:
-    who = layout.phrase(reader["member"])
+    who = layout.one_line_value(reader["member"])
     if reader["agent"]:
-        who = f"{layout.phrase(reader['agent'])}, an agent of {who}"
+        who = f"{layout.one_line_value(reader['agent'])}, an agent of {who}"
     if reader["affected"]:
         who += ": told" if reader["told"] else ": NOT TOLD YET"
     facts = {
-        "versions": layout.phrase(reader["versions"]),
+        "versions": layout.one_line_value(reader["versions"]),
         **layout.pick(reader, "times first_served_at last_served_at receipt"),
         "memories_written": reader["memories"],
         "sessions": [_session(session) for session in reader["sessions"]],

@@ -58,5 +58,7 @@ def _view(answer: Json) -> str:
         )
         for skill in answer["skills"]
     ]
-    removed = [layout.section(f"removed: {each['path']}", layout.phrase(each["reason"])) for each in answer["removed"]]
+    removed = [
+        layout.section(f"removed: {each['path']}", layout.one_line_value(each["reason"])) for each in answer["removed"]
+    ]
     return "\n".join([*kept, *removed]) or "There is no signed-off procedure in service."

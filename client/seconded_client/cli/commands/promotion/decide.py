@@ -8,7 +8,7 @@ from seconded_client.cli import layout, options, terminal, trials
 from seconded_client.cli.commands.promotion import render, shared
 from seconded_client.cli.failures import Failure
 from seconded_client.cli.invocation import Group, Invocation
-from seconded_client.cli.jobs import once_checked
+from seconded_client.cli.jobs import wait_for_check
 from seconded_client.cli.lookup import ids_of
 from seconded_client.types import Json
 
@@ -54,7 +54,7 @@ def sign_off(
         shared.act_on_what_was_seen(run, prefixes[0], "sign-off", render.to_sign, "Sign off", **body)
     else:
         ids = _in_review(run, collection) if everything else ids_of(run.client, "/promotions", prefixes)
-        _sign_batch(run, once_checked(run.client, [shared.fetch(run, each) for each in dict.fromkeys(ids)]), **body)
+        _sign_batch(run, wait_for_check(run.client, [shared.fetch(run, each) for each in dict.fromkeys(ids)]), **body)
 
 
 @verbs.command()

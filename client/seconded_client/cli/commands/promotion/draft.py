@@ -20,7 +20,7 @@ verbs = Group()
 
 _MERGES: dict[str, Merge] = {"body": merge_text, "tags": merge_set, "applies_when": merge_list, "not_when": merge_list}
 
-draft_fields = options.together(
+draft_fields = options.combined(
     click.option("--collection", metavar="SLUG"),
     click.option("--title"),
     click.option("--body", type=options.text_or_stdin, metavar="TEXT", help="Markdown. `-` reads standard input."),
@@ -126,7 +126,7 @@ def _fields(client: Client, given: Json, promotion: Json | None = None) -> Json:
     if "entry" in fields:
         entry = trials.with_team_names(client, client.get(path_of(client, "/knowledge", fields["entry"])))
         fields = {"base_version": entry["version"], **fields, "entry": entry["id"]}
-    return trials.gathered(fields, (promotion or entry).get("trial"))
+    return trials.with_trial_options(fields, (promotion or entry).get("trial"))
 
 
 def _newer_base(client: Client, promotion: Json) -> tuple[Json, str]:
@@ -155,7 +155,7 @@ def _change(client: Client, promotion: Json, fields: Json) -> Json:
     return client.patch(f"/promotions/{promotion['id']}", {"revision": promotion["revision"], **changes})
 
 
-def _change_or_merge(run: Invocation, promotion: Json, kept: editor.Kept) -> Json:
+def _change_or_merge(run: Invocation, promotion: Json, kept: editor.SavedEdit) -> Json:
     """A colleague may have saved a revision while the editor was open."""
     typed = front_matter.parse(kept.text)
     try:
@@ -190,7 +190,7 @@ def _once_drafted(run: Invocation, promotion: Json, patience: int) -> Json:
     if promotion["body"]:
         shared.show(run, promotion)
     else:
-        run.answer(promotion, render.standing)
+        run.answer(promotion, render.status)
     require_settled("promotion", promotion)
     if promotion["status"] == "failed":
         raise Failure(f"Drafting failed. Resume it with `seconded promotion retry {layout.short(promotion['id'])}`.")

@@ -20,13 +20,13 @@ def typed_over(text: str) -> str | None:
 
 
 @dataclass
-class Kept:
+class SavedEdit:
     text: str
 
 
 @contextmanager
-def kept_on_failure(typed: str, promotion_id: str) -> Iterator[Kept]:
-    kept = Kept(typed)
+def kept_on_failure(typed: str, promotion_id: str) -> Iterator[SavedEdit]:
+    kept = SavedEdit(typed)
     try:
         yield kept
     except BaseException:

@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from seconded_client.cli.failures import Failure
-from seconded_client.cli.terminal import neutralise
+from seconded_client.cli.terminal import escape_controls
 from seconded_client.types import Json
 
 FIELDS = (
@@ -34,7 +34,7 @@ _FRAME = re.compile(r"(?ms)\A\s*---[ \t]*\n(?P<head>.*?)^---[ \t]*$(?P<body>.*)"
 def compose(draft: Mapping[str, Any], remarks: str = "") -> str:
     head = {name: draft[name] for name in FIELDS if name in draft and (name not in _NUMBERS or draft[name])}
     fields = yaml.safe_dump(head, allow_unicode=True, sort_keys=False, width=sys.maxsize)
-    comments = "".join(f"# {line}\n" for line in neutralise(remarks).splitlines())
+    comments = "".join(f"# {line}\n" for line in escape_controls(remarks).splitlines())
     return f"---\n{comments}{fields}---\n\n{draft['body'] or ''}\n"
 
 

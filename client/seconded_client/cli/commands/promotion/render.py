@@ -9,7 +9,7 @@ from seconded_client.types import Json
 _MARKER = re.compile(r"^(?:[\s#*+-]|\d+[.)])+")
 
 
-def dossier(promotion: Json) -> str:
+def detail(promotion: Json) -> str:
     """All that a reviewer needs."""
     return layout.paragraphs(
         _head(promotion),
@@ -21,7 +21,7 @@ def dossier(promotion: Json) -> str:
         layout.section("Evidence", _evidence(promotion)),
         layout.section("Sign-offs", *map(_signoff, promotion["signoffs"])),
         _needs(promotion),
-        layout.section("Readers, once it is published", layout.phrase(promotion["readers"])),
+        layout.section("Readers, once it is published", layout.one_line_value(promotion["readers"])),
         _score(promotion["score"]),
         layout.section("Comments", *map(_comment, promotion["comments"])),
     )
@@ -47,7 +47,7 @@ def to_submit(promotion: Json) -> str:
     return layout.paragraphs(_text_and_doubts(promotion), sources or "It shows none of your memories.")
 
 
-def standing(promotion: Json) -> str:
+def status(promotion: Json) -> str:
     """Where it stands after an action."""
     state = f"Promotion {layout.short(promotion['id'])} is {_status(promotion)}, at revision {promotion['revision']}."
     if promotion["status"] == "published":
@@ -61,13 +61,15 @@ def standing(promotion: Json) -> str:
 def statements(listed: list[Json]) -> str:
     lines = []
     for headings, run in groupby(listed, lambda statement: statement["headings"]):
-        lines += [f"# {' › '.join(map(layout.phrase, headings))}"] if headings else []
+        lines += [f"# {' › '.join(map(layout.one_line_value, headings))}"] if headings else []
         lines += map(_statement, run)
     return "\n".join(lines)
 
 
 def _status(promotion: Json) -> str:
-    return {"draft": "a draft", "in_review": "in review"}.get(promotion["status"], layout.phrase(promotion["status"]))
+    return {"draft": "a draft", "in_review": "in review"}.get(
+        promotion["status"], layout.one_line_value(promotion["status"])
+    )
 
 
 def _head(promotion: Json) -> str:
@@ -75,7 +77,7 @@ def _head(promotion: Json) -> str:
     return layout.fields(
         {
             **layout.pick(promotion, "title id status revision collection kind"),
-            "tags": layout.phrase(promotion["tags"]),
+            "tags": layout.one_line_value(promotion["tags"]),
             **layout.pick(promotion, "applies_when not_when expires_at"),
             "valid_for": term,
             **trials.facts(promotion["trial"]),
@@ -120,7 +122,7 @@ def _doubt(doubt: Json) -> str:
         facts |= {"resolved_by": doubt["resolved_by"] or "an edit", "reason": doubt["resolution"]}
     return layout.hanging(
         layout.short(doubt["id"]),
-        layout.phrase([doubt["kind"], state, *places]),
+        layout.one_line_value([doubt["kind"], state, *places]),
         doubt["message"],
         layout.fields(facts),
     )
@@ -132,10 +134,10 @@ def _source(source: Json) -> str:
     facts = {
         "quote": source["quote"] and f"“{source['quote']}”",
         "said": "\n".join(f"“{words}”" for words in source["said"]),
-        "kind": layout.phrase([source["kind"], *marks]),
+        "kind": layout.one_line_value([source["kind"], *marks]),
         **layout.pick(source, "context applies_when not_when"),
         "seen": layout.sightings(source["sightings"], source["independent"], len(source["places"])),
-        "places": layout.phrase(source["places"]),
+        "places": layout.one_line_value(source["places"]),
     }
     return layout.hanging(f"[{source['number']}]", source["excerpt"], layout.indented(layout.fields(facts)))
 
@@ -144,23 +146,27 @@ def _evidence(promotion: Json) -> str:
     counts, waiver = promotion["evidence"], promotion["waiver"]
     lines = [layout.sightings(counts["sightings"], counts["independent"], counts["places"])]
     for each in promotion["reproductions"]:
-        lines.append(layout.phrase(f"Reproduced on {each['place']} by {each['member']['name']}: {each['evidence']}"))
+        lines.append(
+            layout.one_line_value(f"Reproduced on {each['place']} by {each['member']['name']}: {each['evidence']}")
+        )
     if waiver:
-        lines.append(layout.phrase(f"The count of places was waived by {waiver['member']['name']}: {waiver['reason']}"))
+        lines.append(
+            layout.one_line_value(f"The count of places was waived by {waiver['member']['name']}: {waiver['reason']}")
+        )
     return "\n".join(lines)
 
 
 def _signoff(signoff: Json) -> str:
     lapsed = "" if signoff["counts"] else " (no longer counts)"
     heading = f"{signoff['member']['name']}, {layout.moment(signoff['created_at'])}, via {signoff['via']}{lapsed}"
-    return layout.hanging("-", layout.phrase(heading), signoff["comment"])
+    return layout.hanging("-", layout.one_line_value(heading), signoff["comment"])
 
 
 def _needs(promotion: Json) -> str:
     if promotion["status"] not in ("draft", "in_review"):
         return ""
-    facts = {"obstacle": promotion["obstacle"], "could_sign": layout.phrase(promotion["could_sign"])}
-    return layout.section("Still needed", *map(layout.phrase, promotion["needs"]), layout.fields(facts))
+    facts = {"obstacle": promotion["obstacle"], "could_sign": layout.one_line_value(promotion["could_sign"])}
+    return layout.section("Still needed", *map(layout.one_line_value, promotion["needs"]), layout.fields(facts))
 
 
 def _score(score: Json) -> str:
@@ -169,6 +175,6 @@ def _score(score: Json) -> str:
 
 
 def _comment(comment: Json) -> str:
-    who = layout.phrase(comment["member"]) or "Seconded"
+    who = layout.one_line_value(comment["member"]) or "Seconded"
     heading = f"{who}, {layout.moment(comment['created_at'])}, revision {comment['revision']}: {comment['kind']}"
     return layout.hanging("-", heading, comment["quoted"] and f"“{comment['quoted']}”", comment["text"])

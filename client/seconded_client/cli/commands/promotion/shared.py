@@ -12,7 +12,7 @@ from seconded_client.cli.lookup import path_of
 from seconded_client.types import Json
 
 revision = click.option("--revision", type=int, metavar="N", help="The revision that you read. Any other is refused.")
-revision_or_ask = options.together(revision, options.yes)
+revision_or_ask = options.combined(revision, options.yes)
 
 
 def fetch(run: Invocation, prefix: str) -> Json:
@@ -20,7 +20,7 @@ def fetch(run: Invocation, prefix: str) -> Json:
 
 
 def show(run: Invocation, promotion: Json) -> None:
-    run.answer(promotion, lambda promotion: render.dossier(trials.with_team_names(run.client, promotion)))
+    run.answer(promotion, lambda promotion: render.detail(trials.with_team_names(run.client, promotion)))
 
 
 def show_opened(run: Invocation, promotion: Json) -> None:
@@ -39,7 +39,7 @@ def tell_next_step(run: Invocation, promotion: Json) -> None:
 
 
 def act(run: Invocation, prefix: str, verb: str, **body: Any) -> None:
-    run.answer(run.client.post(f"{path_of(run.client, '/promotions', prefix)}/{verb}", body), render.standing)
+    run.answer(run.client.post(f"{path_of(run.client, '/promotions', prefix)}/{verb}", body), render.status)
 
 
 def act_on_what_was_seen(

@@ -25,6 +25,6 @@ def dismiss(run: Invocation, memories: tuple[str, ...]) -> None:
 
 
 def _suggestion(suggestion: Json) -> str:
-    titles = {layout.short(memory["id"]): layout.phrase(memory["title"]) for memory in suggestion["memories"]}
+    titles = {layout.short(memory["id"]): layout.one_line_value(memory["title"]) for memory in suggestion["memories"]}
     facts = {"why": suggestion["reasons"], "promote": f"seconded promotion create {' '.join(titles)}"}
     return "\n".join([*map(layout.hanging, titles, titles.values()), layout.indented(layout.fields(facts))])
