@@ -95,7 +95,7 @@ def measure(rounds: int, folder: Path, url: str) -> dict[str, list[tuple[float, 
             hook = timed([SECONDED, "hook", "claude"], json.dumps(payload), environment)
             if Stub.requests == before:
                 sys.exit(f"The hook for “{name}” did not call the server.")
-            # The first round writes the bytecode and the compiled patterns.
+            # The first round writes the bytecode.
             if number:
                 pairs[name].append((bare, hook))
     return pairs

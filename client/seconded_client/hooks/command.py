@@ -14,7 +14,6 @@ from seconded_client.hooks import health
 from seconded_client.hooks.agents import AGENTS, SECONDS, Call, call_from
 from seconded_client.hooks.deadline import Deadline
 from seconded_client.hooks.errors import ErrorList, HookError
-from seconded_client.hooks.patterns import Patterns
 from seconded_client.hooks.run import Run
 from seconded_client.settings import split_pair
 
@@ -42,7 +41,6 @@ class _Process:
         self._run: Run | None = None
         self._troubles = ErrorList()
         self._floor = threading.Lock()
-        self._patterns = Patterns()
 
     def run(self) -> None:
         if not Deadline(SECONDS, self._started).run(self._listen):
@@ -54,7 +52,6 @@ class _Process:
         Deadline(_SECONDS_TO_FINISH).run(self._finish)
 
     def _listen(self) -> None:
-        self._patterns.install()
         with self._troubles.kept():
             # Read even if the arguments are wrong, or the agent would be writing to a closed pipe.
             payload = _payload()
@@ -92,8 +89,6 @@ class _Process:
                     health.note_failure(self._agent, failure)
             with suppress(OSError):
                 os.write(2, f"seconded hook: {failure.detail}\n".encode(errors="replace"))
-        with suppress(OSError, RuntimeError):
-            self._patterns.save()
 
 
 def _flags(arguments: list[str], agent: str) -> dict[str, str]:

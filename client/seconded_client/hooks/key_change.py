@@ -5,6 +5,7 @@ The old key may be revoked and gone by then, so each key that has events here le
 
 import time
 from contextlib import suppress
+from hashlib import sha256
 from pathlib import Path
 
 from seconded_client import settings
@@ -20,8 +21,6 @@ KEYS_AT_ONCE = 100
 def note_key(agent: str, login: Login) -> None:
     path = _record_of(agent, spool.destination_of(login))
     if not storage.read(path):
-        from hashlib import sha256  # noqa: PLC0415 (it loads OpenSSL, and is needed once for each key)
-
         storage.write(path, {"url": login.url, "digest": sha256(login.key.encode()).hexdigest(), "unlike": []})
 
 

@@ -4,9 +4,9 @@ import fcntl
 import json
 import os
 import time
-from _blake2 import blake2b  # The same as hashlib's, without loading OpenSSL.
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
@@ -38,14 +38,10 @@ def read(path: Path) -> dict[str, Any]:
 
 
 def write(path: Path, document: object) -> None:
-    write_bytes(path, json.dumps(document, ensure_ascii=False).encode(errors="replace"))
-
-
-def write_bytes(path: Path, content: bytes) -> None:
     fresh = path.with_name(f"{os.urandom(8).hex()}.tmp")
     try:
         with os.fdopen(_open(fresh), "wb") as file:
-            file.write(content)
+            file.write(json.dumps(document, ensure_ascii=False).encode(errors="replace"))
         fresh.replace(path)
     except OSError:
         fresh.unlink(missing_ok=True)

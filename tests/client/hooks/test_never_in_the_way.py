@@ -79,21 +79,10 @@ def test_with_nowhere_to_write_and_a_broken_project_file_there_is_still_a_pack(l
 
 
 def test_no_slow_library_is_loaded(laptop, stub):
-    slow = ["click", "httpx2", "django", "dataclasses", "http.client", "ssl", "hashlib"]
-    laptop.hook("Stop")  # The first under a key hashes it.
+    slow = ["click", "httpx2", "django", "dataclasses"]
     stub.offer()
 
     without = after(f"import sys; sys.modules.update(dict.fromkeys({slow}))")
 
     assert laptop.run("claude", stdin=laptop.payload("SessionStart"), command=without)
-    assert (stub.states, laptop.complaint) == (["stopped", "started"], "")
-
-
-def test_kept_patterns_are_used_and_mask_as_fresh_ones_do(laptop, stub):
-    stdin = laptop.payload("UserPromptSubmit", prompt="mysql -pFAKEpass123, 密码是 FAKEpass123")
-    parser = "import re._parser as p; from seconded_client.hooks import command; p.parse = None"
-
-    laptop.run("codex", stdin=stdin)
-    laptop.run("codex", stdin=stdin, command=after(parser))
-
-    assert [body["query"] for body in stub.bodies("/recall")] == ["mysql -p[secret], 密码是 [secret]"] * 2
+    assert (stub.states, laptop.complaint) == (["started"], "")

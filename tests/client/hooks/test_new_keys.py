@@ -1,6 +1,5 @@
 """Events that wait in the spool when a key is replaced, with the real command and a real server."""
 
-import json
 from hashlib import blake2b
 
 import pytest
@@ -34,7 +33,7 @@ def left_by_the_last_release(login, text):
     destination = blake2b(f"{login.url}\0{login.key}".encode(), digest_size=10).hexdigest()
     event = {"id": text, "type": "message", "role": "user", "text": text, "context": {}}
     path = storage.folder_of("claude") / f"spool/{1:020}-1.{destination}.{storage.digest('s1')}.1.json"
-    storage.write_bytes(path, json.dumps({"session": "s1", "events": [event]}).encode())
+    storage.write(path, {"session": "s1", "events": [event]})
 
 
 def test_they_go_in_order_under_the_next_key_though_the_old_ones_never_worked(author, tmp_path):
