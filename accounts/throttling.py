@@ -6,19 +6,22 @@ from contextlib import contextmanager, suppress
 from functools import wraps
 from typing import Any
 
-from allauth.core.internal import ratelimit
+from allauth.core import ratelimit
+from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext_lazy as _
 from redis import RedisError
 
 from governance.errors import Refusal, TooMany, Unavailable
 from governance.files import disk
+from governance.network.client_address import rate_limit_key
 from governance.views.base import refusal_page
 
 logger = logging.getLogger(__name__)
 
 TOO_MANY = _("There have been too many attempts. Wait a while, and try again.")
 RETRY_SECONDS = 300
+BAD_LINKS = 20  # From one address, in that time.
 
 View = Callable[..., HttpResponse]
 
@@ -43,20 +46,22 @@ def account_page(view: View) -> View:
     return page
 
 
-def count_attempt(request: HttpRequest, action: str, key: str | None = None) -> Any:
-    usage = ratelimit.consume(request, app="allauth.account", action=action, key=key, limit_get=True)
-    if usage is None:
+def count_attempt(request: HttpRequest, action: str, key: str | None = None) -> None:
+    if not ratelimit.consume(request, action=action, key=key):
         raise TooMany(TOO_MANY, retry_after=RETRY_SECONDS)
-    return usage
 
 
 @contextmanager
 def trying_a_link(request: HttpRequest) -> Iterator[None]:
     """Only a link that fails is counted. Nobody can guess one, so they go on working without Redis."""
-    usage = None
+    failures = f"bad-links:{rate_limit_key(request)}"
     with suppress(RedisError):
-        usage = count_attempt(request, "bad_link")
-    yield
-    if usage:
-        with suppress(RedisError):
-            usage.rollback()
+        if cache.get(failures, 0) >= BAD_LINKS:
+            raise TooMany(TOO_MANY, retry_after=RETRY_SECONDS)
+    try:
+        yield
+    except Refusal:
+        with suppress(RedisError, ValueError):  # The second, if the count ran out between the two.
+            cache.add(failures, 0, RETRY_SECONDS)
+            cache.incr(failures)
+        raise

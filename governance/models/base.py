@@ -1,6 +1,5 @@
 """What every tenant table inherits: scoped queries, scoped writes and row-level security."""
 
-from functools import cache
 from typing import Any, ClassVar, Self, TypeVar
 from uuid import UUID, uuid4
 
@@ -8,7 +7,6 @@ from django.core.exceptions import ObjectDoesNotExist
 from django.db import models
 from django.db.models.fields.related import lazy_related_operation
 from django.db.models.signals import class_prepared
-from django.db.models.sql import Query
 from django.dispatch import receiver
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -40,17 +38,7 @@ class TenantQuerySet(models.QuerySet[M]):
 
 class TenantManager(models.Manager[M]):
     def get_queryset(self) -> models.QuerySet[M]:
-        rows = super().get_queryset()
-        rows.query = _scoped_query(self.model).chain()
-        # Django's copy shares these lists, and a join of the table to itself would append to the original's.
-        rows.query.table_map = {table: [*aliases] for table, aliases in rows.query.table_map.items()}
-        return rows
-
-
-@cache
-def _scoped_query(model: type[models.Model]) -> Query:
-    """Every query starts from a copy of this, which is several times as quick as filtering afresh."""
-    return models.QuerySet(model).filter(workspace=CurrentWorkspace()).query
+        return super().get_queryset().filter(workspace=CurrentWorkspace())
 
 
 class WorkspaceKey(models.ForeignKey):
