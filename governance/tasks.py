@@ -1,8 +1,8 @@
 import logging
 from datetime import timedelta
-from uuid import UUID
 
 from celery import shared_task
+from celery.signals import worker_ready
 from django.utils import timezone
 
 from governance.actions import audit, close_workspace
@@ -21,21 +21,20 @@ __all__ = ["audit", "close_workspace", "email", "snapshotting", "sweep_runner", 
 
 logger = logging.getLogger(__name__)
 
-PATIENCE = timedelta(seconds=20)
-
 
 @shared_task
-def run_job(workspace_id: str, job_id: str) -> None:
-    runner.run(UUID(workspace_id), UUID(job_id))
-
-
-@shared_task
-def resume_jobs() -> None:
+def resume_jobs(older_than_seconds: int = 20) -> None:
     """Send waiting jobs again, in case Redis lost the message or the worker died. A running job ignores it."""
+    since = timezone.now() - timedelta(seconds=older_than_seconds)
     for workspace in Workspace.objects.all():
         with workspace_scope(workspace.pk):
-            for job in Job.objects.ready().filter(created_at__lt=timezone.now() - PATIENCE).order_by("created_at"):
+            for job in Job.objects.ready().filter(created_at__lt=since).order_by("created_at"):
                 runner.send(job)
+
+
+@worker_ready.connect
+def _resume_at_once(**signal: object) -> None:
+    resume_jobs.delay(0)
 
 
 @shared_task

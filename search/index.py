@@ -110,7 +110,7 @@ def _add(documents: Sequence[Document], turn: int | None = None) -> list[Passage
         ids = [passage.pk for passage in passages]
         with connection.cursor() as cursor:
             cursor.execute(_SHARE_VECTORS, {"workspace": current_workspace_id(), "passages": ids, "first": min(ids)})
-        send_after_commit("search.tasks.embed", current_workspace_id(), min(ids) - 1)
+        send_after_commit("search.tasks.embed", current_workspace_id(), min(ids) - 1, queue="models")
     return passages
 
 

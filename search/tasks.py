@@ -17,7 +17,8 @@ BATCHES_PER_TURN = 10
 # By then the scheduler has started another run, and runs must not pile up behind a long backlog.
 RUN_SECONDS = 35
 # What was just written gets a batch at once, even while its workspace has a long backlog.
-_EMBEDDING, _BACKLOG = Slots(24, share=2), Slots(4, share=1)
+_EMBEDDING = Slots("embedding", queue="models", share=2)
+_BACKLOG = Slots("embedding-backlog", queue="models", share=1, size=4)
 
 
 @shared_task
@@ -26,9 +27,9 @@ def embed(workspace_id: str, after: int | str = 0, until: float | None = None) -
     until = until or time.time() + RUN_SECONDS
     workspace = UUID(workspace_id)
     # What finds no room is embedded by the task that has it, which goes on to the end.
-    with _EMBEDDING.seat(workspace) as has_room:
+    with _EMBEDDING.take(workspace) as has_room:
         last = _embed_some(workspace, int(after), batches=1) if has_room else None
-    with _BACKLOG.seat(workspace) as has_room:
+    with _BACKLOG.take(workspace) as has_room:
         last = _embed_some(workspace, last, batches=BATCHES_PER_TURN) if has_room else None
     if last is not None and time.time() < until:
         embed.delay(workspace_id, last, until)

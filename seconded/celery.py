@@ -54,7 +54,7 @@ def _leave_trace(**signal: Any) -> None:
 
 @signals.heartbeat_sent.connect
 def _worker_beats(**signal: Any) -> None:
-    heartbeat.beat("worker")
+    heartbeat.beat("worker", app.amqp.queues.consume_from)
 
 
 @signals.worker_shutdown.connect

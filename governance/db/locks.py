@@ -4,7 +4,11 @@ Take them in this order: the workspace, a member's private data, the team's data
 """
 
 import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from uuid import UUID
+
+from django.db import connection
 
 from governance.db.prepared import PreparedQuery
 from governance.tenancy import current_transaction, current_workspace_id
@@ -50,3 +54,18 @@ def _lock(name: str) -> None:
         statement = _LOCK_ALL if name == _WORKSPACE else _LOCK_PART
         statement.rows(all=lock_number(f"{workspace}/{_WORKSPACE}"), part=lock_number(f"{workspace}/{name}"))
         held.append(name)
+
+
+@contextmanager
+def try_one_of(name: str, count: int = 1) -> Iterator[bool]:
+    """Hold one of so many locks, if any is free. It outlasts transactions, and ends when this process does."""
+    with connection.cursor() as cursor:
+        for number in (lock_number(f"{name}/{each}") for each in range(count)):
+            cursor.execute("select pg_try_advisory_lock(%s)", [number])
+            if cursor.fetchone()[0]:
+                try:
+                    yield True
+                finally:
+                    cursor.execute("select pg_advisory_unlock(%s)", [number])
+                return
+        yield False

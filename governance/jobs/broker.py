@@ -20,10 +20,10 @@ STALE_SECONDS = 5
 _sender = ThreadPoolExecutor(1, thread_name_prefix="queueing")
 
 
-def send_after_commit(task: str, *arguments: Any, seconds: float = 0) -> None:
+def send_after_commit(task: str, *arguments: Any, queue: str, seconds: float = 0) -> None:
     """Ask for a task to be run, at once or after so many seconds. Its log lines carry this request's id."""
     headers = {"request_id": log_context.current().get("request_id")}
-    options: dict[str, Any] = {"countdown": seconds or None, "headers": headers, "retry": False}
+    options: dict[str, Any] = {"queue": queue, "countdown": seconds or None, "headers": headers, "retry": False}
 
     def send(asked_at: float) -> None:
         if monotonic() - asked_at < STALE_SECONDS:

@@ -1,33 +1,34 @@
-"""How a worker's threads are shared out, so that one workspace's jobs leave room for every other's."""
+"""Which queue each job takes, and how much of a worker one workspace's jobs may have.
 
-from collections import Counter
+The counts are locks in Postgres, so they hold across a worker's threads or processes, whatever its pool.
+"""
+
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from threading import Lock
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from uuid import UUID
 
+from celery import current_task
 
-@dataclass(eq=False)
+from governance.db.locks import try_one_of
+
+
+@dataclass(frozen=True)
 class Slots:
-    """Some of each worker's threads. A workspace gets at most its `share` of them."""
+    """A worker runs at most `size` of these jobs at once, if that is set, and `share` of them for one workspace."""
 
-    size: int
+    name: str
+    queue: str
     share: int
-    _taken: Counter[UUID] = field(default_factory=Counter)
-    _guard: Lock = field(default_factory=Lock)
+    size: int = 0
 
     @contextmanager
-    def seat(self, workspace_id: UUID) -> Iterator[bool]:
+    def take(self, workspace_id: UUID, lane: str = "") -> Iterator[bool]:
         """Whether there is room. It never waits, since a waiting job would hold a thread too."""
-        with self._guard:
-            has_room = self._taken.total() < self.size and self._taken[workspace_id] < self.share
-            self._taken += Counter({workspace_id: int(has_room)})
-        try:
-            yield has_room
-        finally:
-            with self._guard:
-                self._taken -= Counter({workspace_id: int(has_room)})
+        here = f"{current_task.request.hostname if current_task else ''}/{self.name}"
+        limits = {f"{workspace_id}/{lane}": int(bool(lane)), f"{here}/{workspace_id}": self.share, here: self.size}
+        with ExitStack() as held:
+            yield all(held.enter_context(try_one_of(name, count)) for name, count in limits.items() if count)
 
 
 @dataclass(frozen=True)
@@ -35,14 +36,17 @@ class Lane:
     """A workspace's jobs in a lane with a name run one at a time, however many workers there are."""
 
     name: str
-    pool: Slots
+    slots: Slots
 
 
-_LONG, _OUTBOUND, _ROUTINE = Slots(4, share=2), Slots(3, share=2), Slots(3, share=2)
-ENTAILMENT = Slots(3, share=2)
+_BULK = Slots("bulk", queue="bulk", share=2, size=4)
+_OUTBOUND = Slots("outbound", queue="outbound", share=2, size=3)
+_ROUTINE = Slots("routine", queue="routine", share=2, size=3)
+ENTAILMENT = Slots("entailment", queue="models", share=2, size=3)
 
-UPKEEP, IMPORTS, PREVIEWS = Lane("upkeep", _LONG), Lane("imports", _LONG), Lane("", _LONG)
+UPKEEP, IMPORTS, PREVIEWS = Lane("upkeep", _BULK), Lane("imports", _BULK), Lane("", _BULK)
 NOTICES, LEDGER = Lane("notices", _OUTBOUND), Lane("ledger", _OUTBOUND)
 ROUTINE, ERASURES = Lane("routine", _ROUTINE), Lane("erasures", _ROUTINE)
 # Someone is waiting for these, so they may have any thread that is free.
-QUICK, QUESTIONS = Lane("", Slots(24, share=3)), Lane("", Slots(24, share=4))
+QUICK = Lane("", Slots("quick", queue="interactive", share=3))
+QUESTIONS = Lane("", Slots("questions", queue="interactive", share=4))

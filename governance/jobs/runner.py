@@ -7,21 +7,21 @@ whose worker dies is resumed.
 import logging
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 from time import perf_counter
 from typing import Any
 from uuid import UUID
 
-from django.db import connection
+from celery import shared_task
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 from django_stubs_ext import StrOrPromise
 
 from governance import log_context
 from governance.actors import Actor, AnyActor, SystemActor
-from governance.db.locks import lock_number
+from governance.db.locks import try_one_of
 from governance.errors import Busy, Refusal, Unavailable
 from governance.events import JobFailed, announce
 from governance.files import disk
@@ -58,10 +58,11 @@ kinds: dict[str, JobKind] = {}
 def job_kind(
     name: str, label: StrOrPromise, *, private: bool = False, lane: Lane = QUICK, tries: int = 4
 ) -> Callable[[Work], Work]:
-    """Register the function that does a kind of job. What it returns is the job's result."""
+    """Register the function that does a kind of job, as the Celery task `jobs.NAME`. It returns the job's result."""
 
     def register(work: Work) -> Work:
         kinds[name] = JobKind(work, label, private, lane, tries)
+        shared_task(name=f"jobs.{name}")(_run_as_task)
         return work
 
     return register
@@ -91,7 +92,9 @@ def start_once(actor: AnyActor, kind: str, after: timedelta | None = None, /, **
 
 def send(job: Job) -> None:
     wait = max((job.not_before - timezone.now()).total_seconds(), 0) if job.not_before else 0
-    send_after_commit("governance.tasks.run_job", job.workspace_id, job.pk, seconds=wait)
+    send_after_commit(
+        f"jobs.{job.kind}", job.workspace_id, job.pk, queue=kinds[job.kind].lane.slots.queue, seconds=wait
+    )
 
 
 def run_now(job: Job) -> None:
@@ -107,7 +110,7 @@ def report_progress(job: Job, done: float, total: float) -> None:
 
 def run(workspace_id: UUID, job_id: UUID) -> None:
     """Do the job, unless it is finished, another worker has it, or it has to wait."""
-    with _claim(job_id.hex) as claimed:
+    with try_one_of(job_id.hex) as claimed:
         with workspace_scope(workspace_id):
             jobs = Job.objects.ready().select_related("workspace", "member__workspace", "agent")
             job = jobs.filter(pk=job_id).first() if claimed else None
@@ -115,15 +118,19 @@ def run(workspace_id: UUID, job_id: UUID) -> None:
             return
         kind = kinds[job.kind]
         language = job.workspace.language if kind.lane.name else translation.get_language()
-        with _turn(workspace_id, kind.lane) as has_turn:
+        with kind.lane.slots.take(workspace_id, kind.lane.name) as has_turn:
             if not has_turn:
                 return
             with _recorded(job), translation.override(language):
                 _try(job, kind)
     with workspace_scope(workspace_id):
-        _send_following(kind.lane.pool)
+        _send_following(kind.lane.slots)
         if job.status == JobStatus.QUEUED:
             send(job)
+
+
+def _run_as_task(workspace_id: str, job_id: str) -> None:
+    run(UUID(workspace_id), UUID(job_id))
 
 
 def _try(job: Job, kind: JobKind) -> None:
@@ -183,33 +190,11 @@ def _update(job: Job, **fields: Any) -> None:
         Job.objects.filter(pk=job.pk).update(**fields)
 
 
-@contextmanager
-def _turn(workspace_id: UUID, lane: Lane) -> Iterator[bool]:
-    with lane.pool.seat(workspace_id) as has_room:
-        turn = _claim(f"{workspace_id}/{lane.name}") if has_room and lane.name else nullcontext(has_room)
-        with turn as has_turn:
-            yield has_turn
-
-
-def _send_following(pool: Slots) -> None:
+def _send_following(slots: Slots) -> None:
     """Those that found no room while this one ran."""
     waiting = Job.objects.ready().filter(status=JobStatus.QUEUED).order_by("created_at")
-    for lane in {kind.lane for kind in kinds.values() if kind.lane.pool is pool}:
+    for lane in {kind.lane for kind in kinds.values() if kind.lane.slots is slots}:
         in_lane = [name for name, kind in kinds.items() if kind.lane == lane]
-        for job in waiting.filter(kind__in=in_lane)[: 1 if lane.name else pool.share]:
+        for job in waiting.filter(kind__in=in_lane)[: 1 if lane.name else slots.share]:
             with log_context.scope():  # Some other request asked for it.
                 send(job)
-
-
-@contextmanager
-def _claim(name: str) -> Iterator[bool]:
-    """Hold a lock that Postgres lets go of when this process dies, however it dies."""
-    lock = lock_number(name)
-    with connection.cursor() as cursor:
-        cursor.execute("select pg_try_advisory_lock(%s)", [lock])
-        [claimed] = cursor.fetchone()
-        try:
-            yield claimed
-        finally:
-            if claimed:
-                cursor.execute("select pg_advisory_unlock(%s)", [lock])

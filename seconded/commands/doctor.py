@@ -5,10 +5,13 @@ from collections.abc import Callable, Iterator
 from importlib import import_module
 from pathlib import Path
 
+from governance.errors import Refusal
 from seconded.celery import app
 from seconded.commands import address, checks, disk_space, model, schema, setup_django
 from seconded.embedded import programs
+from seconded.env import QUEUES
 from seconded.instance import Instance, StartupError
+from seconded.monitoring import heartbeat
 from seconded_client.cli.commands.doctor import doctor_of
 from seconded_client.doctor import checks as client_checks
 from seconded_client.doctor.findings import Finding, Verdict, skipped
@@ -55,14 +58,16 @@ def worker(instance: Instance) -> str:
     # Asked more than once, since a worker that is still starting misses the question.
     if not any(app.control.ping(timeout=1, limit=1) for _ in range(checks.TIMEOUT)):
         raise StartupError("No worker answers: start one with `seconded worker`.")
+    if untaken := [name for name in QUEUES if not heartbeat.alive(name)]:
+        raise StartupError(f"No worker takes the {untaken[0]} queue: run `seconded worker --queue {untaken[0]}`.")
     return "answers"
 
 
 def snapshots(instance: Instance) -> str:
-    operating = import_module("seconded.commands.admin_actions")  # It needs Django to have been set up.
+    admin_actions = import_module("seconded.commands.admin_actions")  # It needs Django to have been set up.
     try:
-        return f"the store answers, and holds {len(operating.stored_snapshots().splitlines())}"
-    except operating.Refusal:
+        return f"the store answers, and holds {len(admin_actions.stored_snapshots().splitlines())}"
+    except Refusal:
         raise StartupError("The snapshot store does not answer: check SECONDED_SNAPSHOTS and SECONDED_S3_*.") from None
 
 

@@ -4,11 +4,12 @@ import os
 import shutil
 import signal
 import socket
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
 from seconded.embedded.part import Part, python_module
-from seconded.env import WEB_THREADS
+from seconded.env import QUEUES, WEB_THREADS
 from seconded.instance import Instance
 
 # One process, since each loads its own copy of the model. Not its access log, since a path can hold a sign-in link.
@@ -16,6 +17,8 @@ GUNICORN_DEFAULTS = (
     f"--workers=1 --threads={WEB_THREADS} --worker-class=gthread --graceful-timeout=8 "
     "--log-level=warning --logger-class=seconded.gunicorn_log.Logger --config=python:seconded.gunicorn_hooks"
 )
+# Threads share one copy of each model, where each process would load its own.
+POOL, THREADS, PROCESSES = "threads", 24, 4
 CELERY_ROOT_WARNING = "You're running the worker with superuser privileges"
 
 
@@ -38,15 +41,15 @@ def web(instance: Instance, listener: socket.socket) -> Part:
     )
 
 
-def worker(instance: Instance) -> Part:
+def worker(instance: Instance, *, queues: Sequence[str] = QUEUES, pool: str = POOL, concurrency: int = 0) -> Part:
     return Part(
         name="the worker",
-        # Threads share one copy of the model. `governance.jobs.lanes` shares them out.
         command=_celery(
             "seconded.celery",
             "worker",
-            "--pool=threads",
-            "--concurrency=24",
+            f"--queues={','.join(queues)}",
+            f"--pool={pool}",
+            f"--concurrency={concurrency or (PROCESSES if pool == 'prefork' else THREADS)}",
             f"--hostname=seconded-{os.getpid()}@%h",
             "--without-gossip",
             "--without-mingle",

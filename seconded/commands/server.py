@@ -9,7 +9,10 @@ from seconded.embedded import start_services
 from seconded.embedded.home import claimed
 from seconded.embedded.progress import say
 from seconded.embedded.supervisor import Supervisor
+from seconded.env import QUEUES
 from seconded.instance import DEFAULT_HOST, DEFAULT_PORT, Instance
+
+POOLS = ("threads", "prefork", "solo", "gevent")
 
 host_option = click.option("--host", default=DEFAULT_HOST, show_default=True, help="The address to listen on.")
 port_option = click.option(
@@ -68,12 +71,15 @@ def serve(*, host: str, port: int) -> None:
 
 
 @click.command()
-def worker() -> None:
+@click.option("--queue", "queues", multiple=True, type=click.Choice(QUEUES), help="Take only these. By default, all.")
+@click.option("--pool", type=click.Choice(POOLS), default=processes.POOL, show_default=True, help="Celery's pool.")
+@click.option("--concurrency", type=click.IntRange(1, 24), help="Jobs at once. By default 24, or 4 with prefork.")
+def worker(*, queues: tuple[str, ...], pool: str, concurrency: int | None) -> None:
     """Run a worker for background jobs."""
     instance = Instance.from_environment()
     _prepare_part(instance, uses_model=True)
     say("Starting the worker")
-    processes.exec_part(processes.worker(instance))
+    processes.exec_part(processes.worker(instance, queues=queues or QUEUES, pool=pool, concurrency=concurrency or 0))
 
 
 @click.command()

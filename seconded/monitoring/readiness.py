@@ -12,6 +12,7 @@ from redis import RedisError
 from governance.files import disk
 from governance.network import redis_server
 from search.embedder_status import embedder_problem
+from seconded.env import QUEUES
 from seconded.monitoring import heartbeat
 
 # Without any other, requests are still answered, and taking the process out of service would mend nothing.
@@ -63,7 +64,7 @@ _CHECKS: dict[str, tuple[Callable[[], object], str | None]] = {
     "migrations": (_is_migrated, "database"),
     "embedder": (lambda: embedder_problem() is None, "database"),
     "redis": (lambda: redis_server.client().ping(), None),
-    "worker": (lambda: heartbeat.alive("worker"), "redis"),
+    "worker": (lambda: all(map(heartbeat.alive, QUEUES)), "redis"),
     "scheduler": (lambda: heartbeat.alive("scheduler"), "redis"),
     "disk": (lambda: not disk.is_full(settings.SECONDED_HOME), None),
 }

@@ -99,7 +99,7 @@ def test_long_jobs_take_turns_in_a_workspace_and_leave_room_for_drafts_and_for_o
 
 
 def test_a_workspace_gets_only_its_share_of_a_worker_however_many_jobs_it_has(committed, monkeypatch):
-    neighbour, share, may_finish = Cast.assemble(), lanes.QUICK.pool.share, Event()
+    neighbour, share, may_finish = Cast.assemble(), lanes.QUICK.slots.share, Event()
     started = Semaphore(0)
 
     def work(job):

@@ -12,6 +12,7 @@ from django.test import Client
 from governance.jobs import runner
 from governance.models import Job
 from seconded import logs
+from seconded.env import QUEUES
 from seconded.instance import StartupError
 from seconded.monitoring import heartbeat
 from tests.gateways.callers import Mcp
@@ -150,7 +151,7 @@ class TestReadiness:
     @pytest.fixture
     def ready(self, db, client, no_embedder):
         for part in heartbeat.PATIENCE:
-            heartbeat.beat(part)
+            heartbeat.beat(part, QUEUES if part == "worker" else ())
         yield lambda: ((response := client.get("/readyz")).status_code, *response.json().values())
         for part in heartbeat.PATIENCE:
             heartbeat.leave(part)
@@ -159,6 +160,12 @@ class TestReadiness:
         assert ready() == (200, "ok", [])
 
         later(seconds=40)
+        assert ready() == (200, "degraded", ["worker"])
+
+    def test_a_queue_that_no_worker_takes_counts_as_no_worker(self, ready):
+        heartbeat.leave("worker")
+        heartbeat.beat("worker", QUEUES[1:])
+
         assert ready() == (200, "degraded", ["worker"])
 
     def test_a_missing_model_is_named(self, ready, settings, tmp_path):
