@@ -12,10 +12,8 @@ from django.db.models.expressions import RawSQL
 from guardian.utils import get_group_obj_perms_model, get_user_obj_perms_model
 
 from governance.db.prepared import PreparedQuery
-from governance.models import Member, Right, Role, Team
+from governance.models import Member, Right, Team
 from governance.tenancy import current_workspace_id
-
-ROLE_RIGHTS = {Role.ADMIN: Right.MANAGE, Role.REVIEWER: Right.REVIEW, Role.MEMBER: Right.PROPOSE}
 
 # Who holds which grant, their own or a team's. Nearly every request asks, and the ORM takes several times longer
 # to write this than Postgres takes to answer it.
@@ -45,11 +43,6 @@ class Grant:
         return cast(Member | Team, self.member or self.team)
 
 
-def roles_with(right: Right) -> list[Role]:
-    """The roles that hold a right by default, wherever defaults apply."""
-    return [role for role, default in ROLE_RIGHTS.items() if default in right.and_above]
-
-
 def codename(right: Right, target: Model | type[Model]) -> str:
     return f"{right}_{target._meta.model_name}"
 
@@ -60,15 +53,21 @@ def tables_for(target: Model | type[Model]) -> tuple[QuerySet[Any], QuerySet[Any
     return member_grants.objects.all(), team_grants.objects.all()
 
 
-def granted_to(member: Member, right: Right, model: type[Model]) -> list[UUID]:
-    """The objects on which the member holds the right by a grant, their own or a team's.
+def held_by(member: Member, model: type[Model]) -> dict[UUID, Right]:
+    """By each object's id, the member's strongest grant on it, their own or a team's.
 
     It is asked once and kept on the member, which lasts for one request. Each action asks afresh.
     """
     if model not in member.known_grants:
-        member.known_grants[model] = _held_by_member(model).rows(member=member.pk)
-    enough = {codename(higher, model) for higher in right.and_above}
-    return [pk for pk, held in member.known_grants[model] if held in enough]
+        rights = _rights_on(model)
+        rows = sorted(_held_by_member(model).rows(member=member.pk), key=lambda row: list(rights).index(row[1]))
+        member.known_grants[model] = {pk: rights[name] for pk, name in rows}
+    return member.known_grants[model]
+
+
+def granted_to(member: Member, right: Right, model: type[Model]) -> list[UUID]:
+    enough = right.and_above
+    return [pk for pk, held in held_by(member, model).items() if held in enough]
 
 
 def grantees_of(target: Model, right: Right) -> Q:

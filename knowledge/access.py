@@ -1,4 +1,4 @@
-"""Who can see what, and why. It only explains: the models' `where`, `holders_of` and `allows` decide."""
+"""Who can see what, and why. It only explains: `knowledge.models.rights` decides."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -12,9 +12,9 @@ from django.db.models import Case, Q, QuerySet, When
 from governance import grants
 from governance.actors import Actor
 from governance.grants import Grant
-from governance.models import Key, Member, Right, Role, Scope, Team
+from governance.models import Key, Member, Right, Scope, Team
 from knowledge.actions.collections import require_manager
-from knowledge.models import Collection, Entry
+from knowledge.models import Collection, Entry, rights
 
 Target = Collection | Entry
 
@@ -50,8 +50,10 @@ class Access:
     @property
     def reasons(self) -> list[Reason]:
         """The strongest first."""
-        by_role = Reason(grants.ROLE_RIGHTS[Role(self.member.role)], GrantedThrough.ROLE, GrantedOn.COLLECTION)
-        reasons = self.granted if self.is_restricted else [by_role, *self.granted]
+        by_role = rights.role_default(self.member, is_restricted=self.is_restricted)
+        reasons = (
+            [Reason(by_role, GrantedThrough.ROLE, GrantedOn.COLLECTION), *self.granted] if by_role else self.granted
+        )
         return sorted(
             reasons, key=lambda reason: (len(reason.right.and_above), reason.team.name if reason.team else "")
         )
@@ -59,7 +61,7 @@ class Access:
     @property
     def right(self) -> Right | None:
         """A suspended member keeps their reasons, and has no right until they are reinstated."""
-        return next((reason.right for reason in self.reasons if self.member.is_active), None)
+        return rights.right_from(self.member, (each.right for each in self.granted), is_restricted=self.is_restricted)
 
 
 class RightChange(NamedTuple):
@@ -89,7 +91,7 @@ def explain(members: Sequence[Member], targets: Sequence[Target]) -> list[Access
 def readers_of(actor: Actor, target: Target) -> QuerySet[Member]:
     """The members who can read it, and those who could if they were not suspended."""
     require_manager(actor, target)
-    return Member.objects.visible_to(actor).present().filter(target.holders_of(Right.VIEW))
+    return Member.objects.visible_to(actor).present().filter(target.holders_of(Right.VIEW, even_if_suspended=True))
 
 
 def agents_of(actor: Actor, members: Sequence[Member]) -> defaultdict[UUID, list[str]]:
@@ -106,7 +108,7 @@ def relying_on_role(actor: Actor, collection: Collection) -> QuerySet[Member]:
     """Those whose role gives more than their grants do here, and so whom restricting it, or lifting that, affects."""
     require_manager(actor, collection)
     relying = Q(pk__in=[])
-    for role, right in grants.ROLE_RIGHTS.items():
+    for role, right in rights.ROLE_DEFAULTS.items():
         relying |= Q(role=role) & ~grants.grantees_of(collection, right)
     return Member.objects.visible_to(actor).active().filter(relying)
 

@@ -237,7 +237,7 @@ class PromotionDetail:
     @cached_property
     def readers(self) -> list[Member]:
         """Who will be able to read it, with all their agents, once it is published."""
-        return list(Member.objects.active().filter(self.promotion.target.holders_of(Right.VIEW)).order_by("name"))
+        return list(Member.objects.filter(self.promotion.target.holders_of(Right.VIEW)).order_by("name"))
 
     @cached_property
     def nearest(self) -> list[NearEntry]:

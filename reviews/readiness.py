@@ -201,9 +201,7 @@ class Readiness:
         return Tally(
             rule=rule,
             signers=frozenset(signoff.member_id for signoff in self.accepted),
-            reviewers=frozenset(
-                Member.objects.active().filter(target.holders_of(Right.REVIEW)).values_list("pk", flat=True)
-            ),
+            reviewers=frozenset(Member.objects.filter(target.holders_of(Right.REVIEW)).values_list("pk", flat=True)),
             proposer=proposer.pk if target.allows(proposer, Right.PROPOSE) else None,
             contributors=frozenset() if rule.contributors_count else self.contributors,
             team=frozenset(in_team),

@@ -83,12 +83,13 @@ AUTH_USER_MODEL = "governance.User"
 SECONDED_OIDC: dict[str, str] | None = None
 globals().update(sign_in_settings(os.environ, SECONDED_PUBLIC_URL))
 ANONYMOUS_USER_NAME = None
-SILENCED_SYSTEM_CHECKS = [
-    # Rights belong to a member in a workspace, so nothing asks `user.has_perm`, which guardian's backend would answer.
-    "guardian.W001",
-    # Browsers' preload list takes a whole domain, and for good. That is for its owner to ask, not for one application.
-    "security.W021",
+AUTHENTICATION_BACKENDS = [
+    "knowledge.backends.RightsBackend",
+    "guardian.backends.ObjectPermissionBackend",  # guardian asks to be listed, even behind a subclass.
+    "allauth.account.auth_backends.AuthenticationBackend",
 ]
+# Browsers' preload list takes a whole domain, and for good. That is for its owner to ask, not for one application.
+SILENCED_SYSTEM_CHECKS = ["security.W021"]
 
 # Django
 
@@ -221,6 +222,9 @@ CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_TASK_ACKS_LATE = True
 CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_QUEUES = {name: {"exchange": name, "routing_key": name} for name in env.QUEUES}
+# A job's queue is in `governance.jobs.lanes`. These are for the tasks that are not jobs.
+CELERY_TASK_DEFAULT_QUEUE, CELERY_TASK_ROUTES = "routine", {"search.tasks.*": {"queue": "models"}}
 CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_BEAT_SCHEDULE = {

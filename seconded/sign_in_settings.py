@@ -24,7 +24,6 @@ THROTTLES = {
     "reset_password_from_key": "20/m/ip",
     "change_password": "10/15m/user",
     "reauthenticate": "10/m/user",
-    "bad_link": "20/5m/ip",
 }
 
 _OIDC_NAMES = ("ISSUER", "CLIENT_ID", "CLIENT_SECRET", "NAME")
@@ -34,7 +33,6 @@ _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 def sign_in_settings(environment: Mapping[str, str], public_url: str) -> dict[str, Any]:
     return {
-        "AUTHENTICATION_BACKENDS": ["allauth.account.auth_backends.AuthenticationBackend"],
         "AUTH_PASSWORD_VALIDATORS": [
             {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
             {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},

@@ -1,10 +1,13 @@
 """The rows that belong to the instance rather than to one workspace."""
 
+from collections.abc import Iterable
 from typing import ClassVar
 from uuid import uuid4
 from zoneinfo import ZoneInfo
 
+from django.contrib.auth import get_backends
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.core.exceptions import PermissionDenied
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -77,6 +80,16 @@ class User(AbstractBaseUser):
 
     USERNAME_FIELD = "email"
     EMAIL_FIELD = "email"
+
+    def has_perm(self, perm: str, obj: models.Model | None = None) -> bool:
+        """As `PermissionsMixin` has it, which would also bring a superuser and groups that span workspaces."""
+        try:
+            return any(backend.has_perm(self, perm, obj) for backend in get_backends())
+        except PermissionDenied:
+            return False
+
+    def has_perms(self, perm_list: Iterable[str], obj: models.Model | None = None) -> bool:
+        return all(self.has_perm(perm, obj) for perm in perm_list)
 
 
 class SignInLink(models.Model):

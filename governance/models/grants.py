@@ -1,5 +1,6 @@
 """Bases for django-guardian's direct permission tables. A model that takes grants declares one of each."""
 
+from collections.abc import Collection
 from typing import Any, ClassVar
 
 from django.db import models
@@ -22,6 +23,10 @@ class Right(models.TextChoices):
     def and_above(self) -> list["Right"]:
         ladder = list(Right)
         return ladder[ladder.index(self) :]
+
+    @classmethod
+    def strongest(cls, rights: Collection["Right | None"]) -> "Right | None":
+        return next((right for right in reversed(cls) if right in rights), None)
 
 
 class MemberGrantManager(TenantManager[Any], UserObjectPermissionManager):

@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from governance.constraints import RowPolicy
 from governance.models.base import Record, TenantManager, TenantModel, TenantQuerySet
 from governance.models.directory import User
+from governance.models.grants import Right
 from governance.tenancy import PERSON_SQL
 
 if TYPE_CHECKING:
@@ -80,7 +81,7 @@ class Member(Record):
         ]
 
     @cached_property
-    def known_grants(self) -> dict[type[models.Model], list[tuple[UUID, str]]]:
+    def known_grants(self) -> dict[type[models.Model], dict[UUID, Right]]:
         """Filled by `governance.grants`."""
         return {}
 

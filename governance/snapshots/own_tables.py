@@ -7,7 +7,7 @@ from governance import audit, models
 from governance.actions import close_workspace, grants, keys, members, remove_member
 from governance.actors import SystemActor
 from governance.events import RightsChanged, announce
-from governance.grants import ROLE_RIGHTS, grants_on
+from governance.grants import grants_on
 from governance.models import Right, Role
 from governance.notices import webhooks
 from governance.snapshots import ledger, tables
@@ -73,7 +73,7 @@ def suspend_again(actor: SystemActor, member: str, is_active: bool) -> None:
 @ledger.replays_access("member_role", "member")
 def lower_role_again(actor: SystemActor, member: str, role: str) -> None:
     for each in models.Member.objects.filter(pk=member):
-        if ROLE_RIGHTS[Role(role)] not in ROLE_RIGHTS[Role(each.role)].and_above:
+        if Role.values.index(role) > Role.values.index(each.role):  # They are listed from the highest down.
             each.role = role
             _save(actor, each)
 

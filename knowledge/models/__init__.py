@@ -4,19 +4,3 @@ from knowledge.models.collections import Collection
 from knowledge.models.conflicts import Conflict, ConflictStatus, Settlement
 from knowledge.models.entries import IN_SERVICE, Content, Entry, EntryQuerySet, Kind, Retraction, Status, Version
 from knowledge.models.topics import Topic
-
-__all__ = [
-    "IN_SERVICE",
-    "Collection",
-    "Conflict",
-    "ConflictStatus",
-    "Content",
-    "Entry",
-    "EntryQuerySet",
-    "Kind",
-    "Retraction",
-    "Settlement",
-    "Status",
-    "Topic",
-    "Version",
-]

@@ -5,17 +5,16 @@ from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
-from governance import grants
 from governance.actors import Actor
 from governance.models import Member, MemberGrant, Record, Right, TeamGrant, TenantManager, TenantQuerySet
+from knowledge.models import rights
 from knowledge.rules import Rule
 from knowledge.sections import Section
 
 
 class CollectionQuerySet(TenantQuerySet["Collection"]):
-    def where(self, member: Member, may: Right) -> Self:
-        by_role = Q(is_restricted=False) if member.role in grants.roles_with(may) else Q(pk__in=[])
-        return self.filter(by_role | Q(pk__in=grants.granted_to(member, may, Collection)))
+    def where(self, member: Member, may: Right, *, even_if_suspended: bool = False) -> Self:
+        return rights.filter_collections(self, member, may, even_if_suspended=even_if_suspended)
 
     def visible_to(self, actor: Actor) -> Self:
         """An admin sees that a restricted collection is there, so as to grant it, but not what is in it."""
@@ -54,14 +53,11 @@ class Collection(Record):
     def template(self) -> list[Section]:
         return [Section(**section) for section in self.template_data]
 
-    def holders_of(self, right: Right) -> Q:
-        """Matches the members who hold a right here."""
-        by_role = Q(pk__in=[]) if self.is_restricted else Q(role__in=grants.roles_with(right))
-        return by_role | grants.grantees_of(self, right)
+    def holders_of(self, right: Right, *, even_if_suspended: bool = False) -> Q:
+        return rights.holders_of(right, self, even_if_suspended=even_if_suspended)
 
     def allows(self, member: Member, right: Right) -> bool:
-        by_role = not self.is_restricted and member.role in grants.roles_with(right)
-        return member.is_active and (by_role or self.pk in grants.granted_to(member, right, Collection))
+        return rights.allows(member, right, self)
 
 
 class CollectionMemberGrant(MemberGrant):

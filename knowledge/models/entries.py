@@ -12,11 +12,11 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from governance import grants
 from governance.actors import Actor
 from governance.condition_overlap import Terms
 from governance.models import Member, MemberGrant, Record, Right, TeamGrant, TenantManager, TenantQuerySet
 from governance.sweeps.secrets import remasked
+from knowledge.models import rights
 from knowledge.models.collections import Collection
 from knowledge.trials import Trial
 from search.index import Document
@@ -42,8 +42,7 @@ IN_SERVICE = (Status.ACTIVE, Status.TRIAL)
 
 class EntryQuerySet(TenantQuerySet["Entry"]):
     def where(self, member: Member, may: Right) -> Self:
-        by_collection = Q(collection__in=Collection.objects.where(member, may))
-        return self.filter(by_collection | Q(pk__in=grants.granted_to(member, may, Entry)))
+        return rights.filter_entries(self, member, may, Collection.objects.all())
 
     def visible_to(self, actor: Actor) -> Self:
         return self.where(actor.member, may=Right.VIEW)
@@ -111,13 +110,11 @@ class Entry(Record):
     def is_live(self) -> bool:
         return self.status_now in IN_SERVICE
 
-    def holders_of(self, right: Right) -> Q:
-        return self.collection.holders_of(right) | grants.grantees_of(self, right)
+    def holders_of(self, right: Right, *, even_if_suspended: bool = False) -> Q:
+        return rights.holders_of(right, self.collection, self, even_if_suspended=even_if_suspended)
 
     def allows(self, member: Member, right: Right) -> bool:
-        return self.collection.allows(member, right) or (
-            member.is_active and self.pk in grants.granted_to(member, right, Entry)
-        )
+        return rights.allows(member, right, self.collection, self)
 
 
 class Content(Record):

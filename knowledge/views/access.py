@@ -49,7 +49,7 @@ def grants(request: HttpRequest, actor: Actor, slug: str = "", pk: UUID | None =
     page = page_of(request, held)
     rows = [(each, GrantForm(None, [each])) for each in page]
     context = {"form": form, "page": page, "rows": rows, "rights": list(Right)}
-    context["is_unattended"] = bool(slug) and not Member.objects.active().filter(target.holders_of(Right.REVIEW))
+    context["is_unattended"] = bool(slug) and not Member.objects.filter(target.holders_of(Right.REVIEW))
     return render(request, "knowledge/grants.html", _about(target) | context)
 
 

@@ -1,6 +1,6 @@
 """What a caller may search, and the rows behind what a search found.
 
-These run on every prompt, so they are prepared statements. Who may read a row is still decided by the models.
+These run on every prompt, so they are prepared statements. Who may read a row is decided by `knowledge.models.rights`.
 """
 
 from collections.abc import Callable, Container, Sequence
@@ -13,7 +13,7 @@ from governance import grants
 from governance.actors import Actor
 from governance.db.prepared import Columns, PreparedQuery
 from governance.models import Right
-from knowledge.models import IN_SERVICE, Collection, Entry, Version
+from knowledge.models import IN_SERVICE, Collection, Entry, Version, rights
 from memory.models import Memory, MemoryQuerySet, Status
 from recall.pack.items import Item
 from search.query import Searchable
@@ -21,7 +21,8 @@ from search.query import Searchable
 _SCOPE = PreparedQuery("""
     select
         array(select id from governance_agent where workspace_id = %(workspace)s and owner_id = %(member)s),
-        array(select id from knowledge_collection where workspace_id = %(workspace)s and not is_restricted),
+        array(select id from knowledge_collection where workspace_id = %(workspace)s),
+        array(select id from knowledge_collection where workspace_id = %(workspace)s and is_restricted),
         array(
             select id from memory_memory
             where workspace_id = %(workspace)s and owner_id = %(member)s and expires_at <= %(now)s
@@ -59,7 +60,7 @@ class ScopeFilter:
 
     memories: MemoryQuerySet | None = None
     collections: Sequence[Collection] | None = None
-    keep: Callable[[Item], bool] | None = None
+    keep: Callable[[Item], bool] = lambda item: True
 
 
 @dataclass(frozen=True)
@@ -69,22 +70,22 @@ class SearchScope:
 
 
 def search_scope(actor: Actor, scope_filter: ScopeFilter) -> SearchScope:
-    member = actor.member
-    [(agents, unrestricted, hidden, has_topics)] = _SCOPE.rows(
+    member, wanted = actor.member, scope_filter.collections
+    [(agents, collection_ids, restricted, hidden, has_topics)] = _SCOPE.rows(
         member=member.pk, now=timezone.now(), in_service=[status.value for status in IN_SERVICE]
     )
     audiences = [member.pk, *([actor.agent.pk] if actor.agent else agents)]
-    collections = {*(unrestricted if member.role in grants.roles_with(Right.VIEW) else ())}
-    collections.update(grants.granted_to(member, Right.VIEW, Collection))
+    grants_held = grants.held_by(member, Collection)
+    collections = {
+        pk for pk in collection_ids if rights.right_from(member, [grants_held.get(pk)], is_restricted=pk in restricted)
+    }
     singly: list[UUID] = []
-    if granted := grants.granted_to(member, Right.VIEW, Entry):
-        entries = Entry.objects.filter(pk__in=granted).exclude(collection__in=collections)
-        entries = (
-            entries if scope_filter.collections is None else entries.filter(collection__in=scope_filter.collections)
-        )
+    if granted := grants.held_by(member, Entry):
+        entries = Entry.objects.visible_to(actor).filter(pk__in=granted).exclude(collection__in=collections)
+        entries = entries if wanted is None else entries.filter(collection__in=wanted)
         singly = list(entries.values_list("current", flat=True))
-    if scope_filter.collections is not None:
-        collections &= {collection.pk for collection in scope_filter.collections}
+    if wanted is not None:
+        collections &= {collection.pk for collection in wanted}
 
     chosen = None if scope_filter.memories is None else list(scope_filter.memories.values_list("pk", flat=True))
     corpora = [*collections, *(() if chosen == [] else audiences)]

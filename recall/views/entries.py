@@ -125,7 +125,7 @@ def disable(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
 @edits_team_data
 def new_owner(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
     entry = _entry(actor, pk)
-    able = Member.objects.active().filter(entry.holders_of(Right.PROPOSE)).exclude(pk=entry.owner_id)
+    able = Member.objects.filter(entry.holders_of(Right.PROPOSE)).exclude(pk=entry.owner_id)
     form = forms.HandOverForm(posted(request), entry, able.order_by("name"))
     if form.is_valid():
         with show_refusals_on(form):

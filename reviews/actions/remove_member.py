@@ -53,7 +53,7 @@ def _in_restricted_collections() -> Iterator[tuple[Promotion, Collection | Entry
     for promotion in waiting.select_related("current__collection", "entry__collection"):
         for target in dict.fromkeys(target for _rule, target in promotion.binding_rules):
             if target not in reviewers:
-                holders = Member.objects.filter(target.holders_of(Right.REVIEW))
+                holders = Member.objects.filter(target.holders_of(Right.REVIEW, even_if_suspended=True))
                 reviewers[target] = dict(holders.values_list("pk", "is_active"))
             yield promotion, target, reviewers[target]
 

@@ -149,7 +149,7 @@ def _examine(promotion: Promotion) -> tuple[CheckResult, dict[Pair, Inference]]:
     revision, case = promotion.current, replace(input_for(promotion), cosine=cosine_between())
     citations = find_citations(case.statements, case.sources, claimed=case.citations, cosine=case.cosine)
     # Only collections that both the proposer and the reviewers can read: a doubt must reveal no other.
-    readable = Collection.objects.where(promotion.proposer, may=Right.VIEW)
+    readable = Collection.objects.where(promotion.proposer, may=Right.VIEW, even_if_suspended=True)
     collections = list(readable.filter(open_to_readers_of(revision.collection)))
     near = nearest_entries(revision, collections, besides=promotion.entry_id, thorough=True)
     neighbours = [*(each.as_neighbour() for each in near), *rivals_of(promotion, collections)]

@@ -173,7 +173,7 @@ def _back_to(actor: Actor, pk: UUID) -> HttpResponse:
 
 
 def _reviewers(promotion: Promotion) -> QuerySet[Member]:
-    return Member.objects.active().filter(promotion.target.holders_of(Right.REVIEW)).order_by("name")
+    return Member.objects.filter(promotion.target.holders_of(Right.REVIEW)).order_by("name")
 
 
 def _page(

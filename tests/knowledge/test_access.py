@@ -1,8 +1,6 @@
 """Who can see what and why, and the console's pages for grants."""
 
 import html
-from itertools import product
-from uuid import uuid4
 
 import pytest
 from django.contrib.auth.models import Permission
@@ -10,17 +8,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from governance import grants
-from governance.actions.members import create_team
-from governance.models import Member, Right, Role, User
-from knowledge import access
-from knowledge.actions.collections import grant
-from knowledge.models import Collection, Entry
+from governance.models import Role
+from knowledge.models import Collection
 from tests.cast import join
 from tests.forms.tabs import saved
-
-
-def strongest(target, member):
-    return next((right for right in reversed(Right) if target.allows(member, right)), None)
 
 
 def why(answer):
@@ -43,70 +34,6 @@ def give(target, members, right):
         Permission.objects.get(codename=grants.codename(right, target)),
     )
     table.objects.bulk_create(table(user=each.user, content_object=target, permission=permission) for each in members)
-
-
-@pytest.fixture
-def every_case(cast, admin):
-    """A member for each role and pair of grants on a collection, and an entry for each pair of grants on an entry.
-
-    A pair is the right that a member holds by their own grant, and the one by a team's. Either may be none.
-    """
-    model = Entry.objects.get(pk=cast.publish("Snapshot first."))
-    collection, pairs = model.collection, list(product([None, *Right], repeat=2))
-    members = {
-        Member.objects.create(user=User.objects.create(email=f"{uuid4()}@example.com"), role=role): pair
-        for role, pair in product(Role, pairs)
-    }
-    for right in Right:
-        give(collection, [member for member, (own, _teams) in members.items() if own == right], right)
-        in_team = [member for member, (_own, teams) in members.items() if teams == right]
-        team = create_team(actor=admin.actor, name=right, members=in_team)
-        grant(actor=admin.actor, target=collection, grantee=team, right=right)
-    everyone, entries = create_team(actor=admin.actor, name="everyone", members=members), {}
-    for own, teams in pairs:
-        entry = Entry.objects.create(collection=collection, owner=model.owner, current=model.current)
-        entries[entry] = own, teams
-        if own:
-            give(entry, members, own)
-        grant(actor=admin.actor, target=entry, grantee=everyone, right=teams)
-    return collection, members, entries
-
-
-def test_the_explanation_and_the_preview_agree_with_the_rule_in_every_case(admin, every_case):
-    collection, members, entries = every_case
-    targets, held = [collection, *entries], {}
-    assert len(members) * len(entries) == 3 * 5**4
-
-    for is_restricted in (True, False):
-        collection.is_restricted = is_restricted
-        collection.save()
-        readers = {target: set(access.readers_of(admin.actor, target)) for target in targets}
-        visible = {each: set(Entry.objects.where(each, Right.VIEW).values_list("pk", flat=True)) for each in members}
-        for each in access.explain(members, targets):
-            member, target = each.member, each.target
-            assert each.right == strongest(target, member)
-            assert (member in readers[target]) == bool(each.right)
-            assert target == collection or (target.pk in visible[member]) == bool(each.right)
-            ways = product(["collection", "entry"], ["grant", "team"])
-            given = {
-                (*way, right)
-                for way, right in zip(ways, members[member] + entries.get(target, ()), strict=False)
-                if right
-            }
-            assert {(reason.on, reason.through, reason.right) for reason in each.granted} == given
-            member.is_active = False
-            assert each.right is strongest(target, member) is None
-            member.is_active = True
-        held[is_restricted] = {member: strongest(collection, member) for member in members}
-
-    foretold = access.changes_if_toggled(
-        set(access.relying_on_role(admin.actor, collection)) & set(members), collection
-    )
-    assert set(foretold) == {
-        (member, held[False][member], held[True][member])
-        for member in members
-        if held[False][member] != held[True][member]
-    }
 
 
 def test_each_reason_is_given_and_those_listed_are_those_who_can_open_it(

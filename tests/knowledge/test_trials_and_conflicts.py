@@ -195,6 +195,7 @@ def test_a_rollback_to_a_trial_is_on_trial(cast, author):
     assert author.draft(entry=entry, base_version=2, rollback_to=1)["trial"]["applies_when"] == ["env=test"]
 
 
+@pytest.mark.guards("6.conflict")
 def test_the_page_of_a_conflict_leaves_a_receipt_for_both_sides(cast, admin, opposed, conflict):
     page = admin.browser().get(cast.page(f"conflicts/{conflict['id']}"))
 

@@ -153,6 +153,7 @@ def test_promoting_the_same_memory_again_does_nothing_until_it_changes_and_then_
         ("Seconded 里怎么签署", "提升记忆"),
     ],
 )
+@pytest.mark.guards("3.help-marked")
 def test_built_in_help_is_recalled_when_asked_about_and_is_marked(agent, question, title):
     pack = agent.recall(question)
 

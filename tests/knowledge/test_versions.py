@@ -46,6 +46,7 @@ def test_every_entry_has_an_owner_an_expiry_and_a_copy_of_its_signers(cast, admi
     assert [(signer["name"], signer["via"]) for signer in read["signers"]] == [("author", "api"), ("reviewer", "api")]
 
 
+@pytest.mark.guards("5.entry", "5.entries")
 def test_an_entry_stops_at_its_expiry_with_no_worker_and_the_sweep_opens_one_re_review(cast, reviewer, agent, later):
     entry = cast.publish("pool size 20", expires_at=(timezone.now() + timedelta(hours=1)).isoformat())
     later(minutes=59)
