@@ -39,6 +39,9 @@ class Memory(TypedDict):
     said: list[str]
     status: str
     flagged_for: str | None
+    merged_into: str | None
+    notice: str | None
+    source: str
     kind: str
     layer: str
     tags: list[str]
@@ -57,6 +60,7 @@ class Memory(TypedDict):
     speaker: str
     occurred_at: str
     expires_at: str | None
+    archived_at: str | None
     created_at: str
     updated_at: str
 

@@ -24,6 +24,7 @@ class OutcomeSerializer(serializers.ModelSerializer[Outcome]):
     agent = Named(allow_null=True)
     confirmed_by = Named(allow_null=True, help_text="An agent's report is no proof while this is null.")
     decided_by = Named(allow_null=True)
+    context = Context(required=True)  # type: ignore[assignment]
 
     class Meta:
         model = Outcome

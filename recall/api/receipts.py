@@ -42,6 +42,7 @@ class ReceiptHead(serializers.ModelSerializer[Receipt]):
 
 class ReceiptSerializer(ReceiptHead):
     items = DeliverySerializer(source="deliveries", many=True)
+    context = Context(required=True)  # type: ignore[assignment]
 
     class Meta(ReceiptHead.Meta):
         fields = [*ReceiptHead.Meta.fields, "query", "context", "items"]
