@@ -26,8 +26,10 @@ GROUPS = {
     "live": lambda item: "live" in item.fixturenames and item.nodeid.startswith("tests/seconded/"),
     "client": lambda item: "instance" in item.fixturenames and item.nodeid.startswith("tests/client/"),
     "browser": lambda item: item.nodeid.startswith("tests/browser/"),
-    "pages": lambda item: item.nodeid.startswith("tests/pages/"),
+    "pages": lambda item: item.nodeid.startswith("tests/pages/test_every_page.py"),
     "matrix": lambda item: item.nodeid.startswith("tests/promises/test_matrix.py"),
+    "records": lambda item: item.nodeid.startswith("tests/promises/test_records.py"),
+    "guards": lambda item: item.nodeid.endswith("test_removing_a_few_guards_fails_their_tests"),
     "forms": lambda item: item.nodeid.startswith("tests/forms/test_every_form.py"),
     "patches": lambda item: item.nodeid.startswith("tests/governance/test_if_match.py::TestEveryRoute"),
     "schema": lambda item: item.nodeid.startswith("tests/promises/test_schema.py"),
@@ -39,6 +41,7 @@ GROUPS = {
     "bucket": lambda item: item.nodeid.startswith("tests/governance/snapshots/test_bucket.py"),
     "disk": lambda item: item.nodeid.startswith("tests/seconded/test_full_disk.py"),
     "chunked": lambda item: item.nodeid.startswith("tests/seconded/test_chunked.py"),
+    "pools": lambda item: item.nodeid.startswith("tests/seconded/test_workers.py"),
     "worker": lambda item: item.nodeid.startswith("tests/reviews/test_live_worker.py"),
 }
 

@@ -106,6 +106,7 @@ def test_a_correction_that_an_agent_is_owed_comes_with_its_next_answer(cast, age
     assert [each["id"] for each in ask(agent, "Anything new?")["corrections"]] == [runbook]
 
 
+@pytest.mark.guards("9.answers")
 def test_erasing_a_memory_reaches_rewordings_traces_and_arguments(author, desk, model):
     memory = author.remember(NOTE)
     model.calls("open_ticket", title="Blame 李子 marker-pear-72")
@@ -153,7 +154,7 @@ def test_erasing_a_memory_reaches_a_run_that_only_quoted_it(author, logs, model)
 def test_an_answer_that_arrives_after_an_erasure_is_dropped(author, model, monkeypatch):
     memory = author.remember(NOTE)
     model.answers("It is marker-plum-71 [1].")
-    monkeypatch.setattr("assistant.loop.spend", lambda *tokens: author.delete(f"/memories/{memory['id']}"))
+    monkeypatch.setattr("assistant.loop.spend_tokens", lambda *tokens: author.delete(f"/memories/{memory['id']}"))
 
     assert ask(author)["shortfall"] == "erased"
     assert tables_holding("marker-plum-71") == []

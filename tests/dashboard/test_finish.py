@@ -104,5 +104,6 @@ def test_no_page_takes_more_queries_for_more_rows(cast, reviewer, submitted):
     assert queries_after_adding("kiln") == queries_after_adding("loom")
 
 
+@pytest.mark.guards("8.highlights")
 def test_highlighted_words_stay_text():
     assert marked_html("<i>skip <b>it</b>", ["<b>it"]) == "&lt;i&gt;skip <mark>&lt;b&gt;it</mark>&lt;/b&gt;"

@@ -1,3 +1,5 @@
+import pytest
+
 from gateways.mcp import tools as calls
 from memory.models import Memory
 from tests.cast import run_jobs
@@ -48,6 +50,7 @@ def test_a_one_off_is_read_only_where_and_while_it_holds(mcp, later):
     assert mcp.refusal("read", id=kept["id"], context={"env": "test"}) == "This memory is expired, so it is not served."
 
 
+@pytest.mark.guards("6.gateways")
 def test_reading_a_memory_makes_its_rewrite_an_echo(author, agent, mcp):
     memory = author.remember("Kiln listens on 7412.")
 

@@ -31,6 +31,7 @@ def test_nobody_else_gets_a_memory_by_any_gateway(cast, strangers, mem0, mcp):
     assert all("plum" in way(others[3].key).search("marker-plum-71") for way in (Mcp, Mem0))
 
 
+@pytest.mark.guards("5.gateways")
 def test_knowledge_keeps_to_its_workspace_its_conditions_and_its_term(cast, strangers, agent, later):
     entry = cast.publish("Drain kiln before a restart.", applies_when=["env=prod"])
     with workspace_scope(strangers.workspace.pk):

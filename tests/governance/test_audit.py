@@ -4,6 +4,7 @@ import pytest
 from django.db import DatabaseError, connection, transaction
 
 from governance import admission, audit
+from governance.audit import chain
 from governance.models import AuditHead, AuditRecord
 from governance.verbs import Verb
 from governance.views import audit as audit_views
@@ -41,13 +42,15 @@ def test_each_change_is_recorded_with_who_made_it_and_how(cast, agent, admin):
     assert admin.get("/audit/verify")["intact"] is True
 
 
+@pytest.mark.guards("10.no-text")
 def test_the_log_takes_no_free_text(cast, admin):
     with pytest.raises(TypeError):
         audit.record(admin.actor, Verb.MEMBER_CHANGED, admin.member, note=["private words"])
 
 
+@pytest.mark.guards("10.transaction")
 def test_a_change_that_cannot_be_recorded_does_not_happen(agent, monkeypatch):
-    monkeypatch.setattr(audit, "_digest", lambda *args, **kwargs: 1 / 0)
+    monkeypatch.setattr(chain, "_digest", lambda *args, **kwargs: 1 / 0)
 
     with pytest.raises(ZeroDivisionError):
         agent.remember("unrecorded")
@@ -56,6 +59,7 @@ def test_a_change_that_cannot_be_recorded_does_not_happen(agent, monkeypatch):
 
 
 @pytest.mark.parametrize("sql", ["update {} set verb = 'x'", "delete from {}", "truncate {}"])
+@pytest.mark.guards("10.append-only")
 def test_the_database_keeps_the_log_append_only(cast, sql):
     connection.check_constraints()
 
@@ -72,6 +76,7 @@ def test_the_database_keeps_the_log_append_only(cast, sql):
         ("delete from governance_auditrecord where sequence >= 9", 9),
     ],
 )
+@pytest.mark.guards("10.verifying")
 def test_verifying_finds_where_the_chain_was_tampered_with(admin, sql, broken_at):
     tamper(sql)
 
@@ -136,7 +141,7 @@ def test_revision_counters_move_with_their_own_kind_of_change(cast, agent):
 
 @pytest.fixture
 def long_log(monkeypatch):
-    monkeypatch.setattr(audit, "VERIFIED_AT_ONCE", 2)
+    monkeypatch.setattr(chain, "VERIFIED_AT_ONCE", 2)
     monkeypatch.setattr(audit_views, "VERIFIED_IN_A_PAGE", 2)
 
 

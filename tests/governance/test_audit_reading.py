@@ -140,6 +140,7 @@ def test_nothing_private_or_out_of_sight_is_named_not_even_the_readers_own(cast,
     assert "“Submitted”" in shown[0]
 
 
+@pytest.mark.guards("10.recorded")
 def test_the_page_the_api_and_the_export_filter_alike(cast, admin, author, agent, time_machine):
     time_machine.move_to(datetime(2040, 3, 1, 15, 59, tzinfo=UTC))  # A minute to midnight in Shanghai.
     memory = agent.remember("one")["id"]
@@ -227,6 +228,7 @@ def test_names_stay_text_on_the_page_and_in_a_spreadsheet(cast, admin):
     assert "<i>" not in admin.browser().get(cast.page("audit")).text
 
 
+@pytest.mark.guards("10.chain")
 def test_the_documented_recipe_verifies_an_export_and_catches_tampering(cast, admin, agent, tmp_path, monkeypatch):
     monkeypatch.setattr(export, "AT_ONCE", 7)
     [recipe] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/audit.md").read_text(), re.DOTALL)

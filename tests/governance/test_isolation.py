@@ -98,6 +98,7 @@ def test_sign_offs_retractions_and_revocations_wait_for_nobodys_bulk_work(commit
 
 
 @pytest.mark.parametrize("ending", ["suspended", "revoked", "closed"])
+@pytest.mark.guards("2.revoked")
 def test_a_write_that_was_under_way_does_not_commit_after_its_rights_ended(committed, threads, monkeypatch, ending):
     cast, is_under_way, may_go_on = committed, Event(), Event()
     monkeypatch.setattr("memory.actions.remember.note_origins", lambda *args: is_under_way.set() or may_go_on.wait(60))
@@ -117,6 +118,7 @@ def test_a_write_that_was_under_way_does_not_commit_after_its_rights_ended(commi
     assert "memory.remembered" not in [record["verb"] for record in cast.admin.all("/audit")]
 
 
+@pytest.mark.guards("6.echo-race")
 def test_an_echo_that_is_written_during_its_retraction_is_flagged(committed, during, threads):
     cast = committed
     entry = cast.publish(SOUND)
@@ -130,6 +132,7 @@ def test_an_echo_that_is_written_during_its_retraction_is_flagged(committed, dur
     assert [memory["status"] for memory in cast.author.all("/memories")] == ["flagged"]
 
 
+@pytest.mark.guards("6.edit-race")
 def test_an_edit_does_not_take_off_a_flag_that_came_while_it_was_under_way(committed, threads, monkeypatch):
     cast, is_under_way, may_go_on = committed, Event(), Event()
     entry = cast.publish(SOUND)

@@ -76,6 +76,7 @@ def test_a_query_with_no_workspace_raises(db, model):
             manager.count()
 
 
+@pytest.mark.guards("1.saving")
 def test_a_row_cannot_be_saved_with_no_workspace_or_into_another(db):
     ours, theirs = Cast.assemble(), Cast.assemble()
 
@@ -85,6 +86,7 @@ def test_a_row_cannot_be_saved_with_no_workspace_or_into_another(db):
         theirs.author.member.save()
 
 
+@pytest.mark.guards("1.orm")
 def test_the_orm_alone_seals_a_workspace(cast, strangers):
     strangers.agent.remember("theirs")
     cast.agent.remember("ours")
@@ -96,6 +98,7 @@ def test_the_orm_alone_seals_a_workspace(cast, strangers):
     assert [memory.text for memory in Memory.objects.all()] == ["ours"]
 
 
+@pytest.mark.guards("1.row-security")
 def test_postgres_alone_seals_a_workspace(cast, strangers, monkeypatch):
     strangers.publish("Their secret rota is on the wiki.")
     theirs = strangers.agent.remember("theirs")
@@ -114,12 +117,14 @@ def test_postgres_refuses_a_row_for_another_workspace(cast, strangers):
         rows("update governance_agent set workspace_id = %s returning id", strangers.workspace.pk)
 
 
+@pytest.mark.guards("1.foreign-keys")
 def test_postgres_refuses_a_key_into_another_workspace(cast, strangers):
     with pytest.raises(IntegrityError), transaction.atomic():  # noqa: PT012
         Agent.objects.create(owner_id=strangers.author.member.pk, name="spy")
         connection.check_constraints()
 
 
+@pytest.mark.guards("1.connection")
 def test_a_connection_forgets_its_workspace_when_the_block_ends(committed):
     committed.agent.remember("ours")
 

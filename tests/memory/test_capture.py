@@ -65,6 +65,7 @@ def test_a_tools_output_never_becomes_a_memory(agent):
     assert agent.all("/memories") == []
 
 
+@pytest.mark.guards("7.capture")
 def test_a_pack_fed_back_twenty_times_adds_no_memory_and_no_sighting(cast, agent):
     cast.publish("Remember to drain the node before a kernel upgrade. Never upgrade two nodes at once.", title="Nodes")
     agent.remember("Always use pnpm for the kernel dashboard.", kind="preference")
@@ -98,6 +99,7 @@ def test_a_fork_of_a_session_is_no_second_sighting(agent):
     assert [memory["sightings"]["total"] for memory in agent.all("/memories")] == [1]
 
 
+@pytest.mark.guards("9.events")
 def test_an_erased_memory_leaves_its_events_and_no_capture_brings_it_back(cast, author, agent, reviewer):
     said = transcript("Remember that the zanzibar desk keeps the vault rota.", "A: Noted: Zanzibar keeps the rota.")
     agent.say(*said)
@@ -129,6 +131,7 @@ def test_an_erased_memory_is_not_captured_again_after_its_events_have_gone(cast,
     assert author.all("/memories") == []
 
 
+@pytest.mark.guards("4.capture")
 def test_a_one_off_still_binds_after_its_words_are_erased(author, agent):
     agent.say("Go ahead, just this once.", "A: Skipping the snapshot.", context=TEST)
     author.delete(f"/memories/{author.all('/memories')[0]['id']}")

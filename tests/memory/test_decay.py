@@ -36,6 +36,7 @@ def due(owner):
     return sorted((each["title"], each["cause"]) for each in owner.all("/memories/due"))
 
 
+@pytest.mark.guards("9.by_hand")
 def test_what_a_person_wrote_edited_kept_brought_back_or_imported_outlives_every_sweep(cast, author, agent, night):
     author.remember("typed at the command line")
     author.browser().post(cast.page("memories/new"), {"text": "typed in the browser", "kind": "note"})
@@ -201,6 +202,7 @@ def test_a_cap_takes_only_those_that_were_announced_and_the_list_follows_the_pol
     assert (texts(author, "archived"), due(author)) == (["note 1"], [("note 0", "over_cap")])
 
 
+@pytest.mark.guards("9.told")
 def test_an_admins_own_sweep_archives_at_once_and_says_so_but_deletes_only_after_notice(cast, author, agent, later):
     agent.remember("kiln hiccup")
     later(days=100)

@@ -146,6 +146,7 @@ def test_keeping_one_side_of_a_conflict_lends_it_none_of_the_others_sightings(ca
     assert author.get(f"/memories/{wrong['id']}")["status"] == "archived"
 
 
+@pytest.mark.guards("9.undo")
 def test_identical_texts_whose_conditions_mean_the_same_merge_with_every_sighting(cast, author, agent):
     memories = [
         agent.remember(SAID, applies_when=[f"env={env}"], session=env) for env in ("prod", "production", "生产", "test")
@@ -194,6 +195,7 @@ def test_near_duplicate_entries_go_to_their_reviewers_and_stay_in_service(cast, 
     assert colleague.found("drain kiln node") == entries[:1]
 
 
+@pytest.mark.guards("2.dedup")
 def test_one_text_that_two_people_hold_is_never_merged(cast, agent, colleagues_agent):
     for caller in (agent, colleagues_agent):
         caller.remember(SAID)

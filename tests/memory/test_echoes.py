@@ -11,6 +11,7 @@ def counts(memory):
     return memory["sightings"]["total"], memory["sightings"]["independent"]
 
 
+@pytest.mark.guards("7.served")
 def test_writing_a_recalled_lesson_again_is_an_echo_and_moves_nothing(cast, agent):
     agent.remember(LESSON)
     cast.embed()
@@ -32,6 +33,7 @@ def test_writing_a_recalled_lesson_again_is_an_echo_and_moves_nothing(cast, agen
         "调大缓冲池解决了夜间报表很慢的问题。",
     ],
 )
+@pytest.mark.guards("7.any-wording")
 def test_served_knowledge_in_any_wording_is_an_echo(cast, colleague, colleagues_agent, again, embedded):
     cast.publish(LESSON)
     if embedded:
@@ -81,6 +83,7 @@ def test_an_expired_lesson_that_is_learned_afresh_lives_again(agent, later):
     assert agent.found("slow nightly report") == [memory["id"]]
 
 
+@pytest.mark.guards("7.no-life")
 def test_an_echo_neither_extends_nor_revives(agent, later):
     one_off = {"quote": "just this once", "context": {"env": "test"}}
     memory = agent.remember(LESSON, **one_off)
@@ -175,6 +178,7 @@ def test_a_recalled_one_off_that_is_reworded_keeps_its_limits_but_its_opposite_i
     assert agent.found("snapshot", context={"env": "prod"}) == [opposite["id"]]
 
 
+@pytest.mark.guards("5.memories")
 def test_listing_memories_serves_them_and_an_agent_is_not_shown_an_expired_one(agent, later):
     memory = agent.remember(LESSON, expires_at="2099-01-01")
     agent.all("/memories")
@@ -211,6 +215,7 @@ def test_an_agent_can_still_edit_the_conditions_off_a_recalled_memory_of_its_own
 
 
 @pytest.mark.parametrize("body", [LESSON, f"Look at the plan first. {LESSON} Then measure it again, on a replica."])
+@pytest.mark.guards("4.restating")
 def test_knowledge_that_an_agent_writes_down_bare_keeps_its_conditions_and_its_term(
     cast, colleagues_agent, later, body
 ):
@@ -226,6 +231,7 @@ def test_knowledge_that_an_agent_writes_down_bare_keeps_its_conditions_and_its_t
     assert colleagues_agent.found("slow nightly report") == []
 
 
+@pytest.mark.guards("5.copies")
 def test_a_recalled_memory_that_is_reworded_ends_when_it_would_have(author, agent):
     memory = author.remember(LESSON, expires_at="2099-01-01")
     agent.recall("slow nightly report")
@@ -248,6 +254,7 @@ def test_an_agent_that_opens_a_draft_has_read_its_sources(author, agent):
     assert counts(agent.remember(LESSON)) == (1, 0)
 
 
+@pytest.mark.guards("7.unsure")
 def test_with_too_many_vectors_outstanding_to_tell_a_sighting_is_an_echo(agent, monkeypatch):
     agent.remember(LESSON)
     agent.recall("slow nightly report")

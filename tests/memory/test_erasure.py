@@ -16,6 +16,7 @@ def erase(caller, memory):
     caller.delete(f"/memories/{memory['id']}", expect=204)
 
 
+@pytest.mark.guards("9.index", "9.receipts")
 def test_nothing_of_an_erased_memory_is_left_in_any_table(cast, agent):
     retry = {"Idempotency-Key": "one"}
     memory = agent.post("/memories", text=PRIVATE, quote="ask zanzibar", tags=["zanzibar"], headers=retry)
@@ -33,6 +34,7 @@ def test_nothing_of_an_erased_memory_is_left_in_any_table(cast, agent):
     agent.get(f"/memories/{memory['id']}", expect=404)
 
 
+@pytest.mark.guards("9.retry")
 def test_no_retry_or_recapture_brings_it_back_but_its_owner_can(author, agent):
     retry = {"Idempotency-Key": "one"}
     memory = author.post("/memories", text=PRIVATE, headers=retry)
@@ -52,6 +54,7 @@ def test_no_retry_or_recapture_brings_it_back_but_its_owner_can(author, agent):
 
 
 @pytest.mark.parametrize("stage", ["drafting", "draft", "in_review", "rejected"])
+@pytest.mark.guards("9.artifacts")
 def test_a_promotion_with_no_other_source_is_emptied(cast, author, reviewer, stage):
     memory = author.remember(PRIVATE, quote="only on test, says zanzibar", tags=["zanzibar"])
     promotion = author.post("/promotions", collection="general", memories=[memory["id"]])

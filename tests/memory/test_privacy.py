@@ -21,6 +21,7 @@ def outsider(request, cast):
     return request.getfixturevalue(request.param.replace(" ", "_"))
 
 
+@pytest.mark.guards("2.agent", "2.drafts")
 def test_no_route_gives_a_memory_to_anyone_outside_its_audience(cast, agent, outsider):
     memory = agent.remember(f"The rack label is {MARKER}", quote=MARKER, tags=[MARKER])
     draft = agent.draft([memory])
@@ -43,6 +44,7 @@ def test_no_route_gives_a_memory_to_anyone_outside_its_audience(cast, agent, out
 
 
 @pytest.mark.parametrize("who", ["colleague", "admin"])
+@pytest.mark.guards("2.owner")
 def test_no_page_shows_a_memory_to_anyone_but_its_owner(cast, author, agent, who):
     memory = agent.remember(f"Port 7412 is labelled {MARKER}")
     own, theirs = author.browser(), getattr(cast, who).browser()
@@ -56,6 +58,7 @@ def test_no_page_shows_a_memory_to_anyone_but_its_owner(cast, author, agent, who
     assert "Port 7412" not in theirs.post(cast.page("recall"), {"query": MARKER, "budget": 2000}).content.decode()
 
 
+@pytest.mark.guards("2.recall")
 def test_the_owner_can_open_a_memory_to_their_other_agents_and_close_it(author, agent, other_agent, colleagues_agent):
     memory = agent.remember(MARKER)
     path = f"/memories/{memory['id']}"
@@ -77,6 +80,7 @@ def test_what_the_owner_wrote_all_their_agents_read_and_none_changes(author, age
     agent.delete(f"/memories/{memory['id']}", expect=403)
 
 
+@pytest.mark.guards("2.statistics")
 def test_other_peoples_memories_do_not_move_a_score(agent, colleagues_agent, strangers, no_embedder):
     for text in ("kiln plum timeout", "kiln restart", "loom plum"):
         agent.remember(text)
@@ -93,6 +97,7 @@ def test_other_peoples_memories_do_not_move_a_score(agent, colleagues_agent, str
     assert scores() == before != []
 
 
+@pytest.mark.guards("2.excerpts")
 def test_reviewers_see_only_the_excerpt_that_the_owner_submitted(cast, author, reviewer):
     memory = author.remember(f"Restart the proxy first. My badge is {MARKER}.", quote=f"badge {MARKER}")
     draft = author.draft([memory])

@@ -153,6 +153,7 @@ def short_pages(monkeypatch):
     monkeypatch.setattr(quote_search, "PAGE", 3)
 
 
+@pytest.mark.guards("9.older-quotes")
 def test_quotes_in_older_rows_go_by_a_job_that_then_forgets_the_words(cast, author, agent, submitted, short_pages):
     memory = author.remember(PRIVATE)
     older = author.remember(SOUND, quote=PRIVATE, evidence=[PRIVATE])

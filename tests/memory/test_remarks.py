@@ -36,6 +36,7 @@ def test_a_captured_lesson_keeps_all_that_the_person_said_from_the_problem_to_th
     assert not hack["temporary"]
 
 
+@pytest.mark.guards("4.said")
 def test_a_pack_says_where_it_was_learned_and_elsewhere_prints_the_words(agent, hack):
     pack = agent.recall(QUESTION, context=PROD)
 
@@ -156,6 +157,7 @@ def test_erasing_the_memory_erases_the_words_everywhere(author, hack):
     assert tables_holding("scrapped") == []
 
 
+@pytest.mark.guards("9.said")
 def test_erasing_the_session_erases_the_words_but_not_the_doubt_that_they_raised(author, agent, reviewer, hack):
     promotion = author.checked(author.propose([hack]))
     [session] = author.all("/sessions")

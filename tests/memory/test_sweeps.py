@@ -62,6 +62,7 @@ def test_a_run_does_what_its_preview_listed_less_what_has_changed(cast, admin, a
     assert admin.post("/sweeps", preview=False, following=admin.all("/sweeps")[0]["id"], expect=409)
 
 
+@pytest.mark.guards("9.preview")
 def test_a_preview_counts_exactly_what_the_run_then_does(cast, admin, agent, later):
     admin.patch("/upkeep-policy", episodic_cap=2)
     agent.post("/memories/batch", memories=[{"text": f"old {name}"} for name in ("kiln", "loom")])

@@ -82,6 +82,7 @@ def test_the_demo_has_something_at_every_stage_and_all_of_it_opens(db, no_embedd
                 text_of(browser.get(f"/w/demo/{page}"))
 
 
+@pytest.mark.guards("8.markdown")
 def test_users_text_stays_text_on_every_page(cast, author, reviewer):
     memory = author.remember(HOSTILE, quote=f"just this once {HOSTILE}", tags=["<b>"], context={"items": "<i>"})
     promotion = author.propose([memory], title=HOSTILE, applies_when=[HOSTILE])

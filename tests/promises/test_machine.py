@@ -1,6 +1,8 @@
 """Random lives of two workspaces, checked at every step against a model of who may see and do what.
 
-SECONDED_TEST_LIVES=40 runs that many longer ones, and SECONDED_TEST_SEED others. A failure prints its requests.
+They go on until each of the states below has been reached, so any seed will do.
+SECONDED_TEST_LIVES=40 runs at least that many longer ones, and SECONDED_TEST_SEED others.
+A failure prints its requests.
 """
 
 import os
@@ -19,16 +21,34 @@ from tests.promises.moves import WEIGHTS, Moves
 from tests.promises.stage import READERS, Stage
 
 LIVES = int(os.environ.get("SECONDED_TEST_LIVES", 0))
-SEED = int(os.environ.get("SECONDED_TEST_SEED", 527))
-# If a change to the moves leaves one of these unreached, choose another seed.
+SEED = int(os.environ.get("SECONDED_TEST_SEED", 0))
+MOST_LIVES = LIVES + 12
+# Each with the moves that lead to it. Until it has been reached, they are made more often.
 DEEP_STATES = {
-    *("published", "withheld", "an expired entry", "retracted", "corrected", "in no table", "restored"),
-    *("kept from an outsider", 401, 403, 404, 409),
+    "published": ["propose", "submit_or_sign"],
+    "withheld": ["remember_a_one_off"],
+    "an expired entry": ["reach_the_next_expiry"],
+    "retracted": ["retract"],
+    "corrected": ["retract"],
+    "in no table": ["erase"],
+    "restored": ["erase", "snapshot", "restore"],
+    "kept from an outsider": ["restrict_or_change_the_rule"],
+    401: ["revoke_a_key", "let_someone_back"],
+    403: [],
+    404: [],
+    409: ["submit_or_sign"],
 }
 RARE_STATES = {
-    *("a new version", "sign-offs cleared", "an expired memory", "flagged", "an erased text refused"),
-    *("archived by a sweep", "stayed erased after a restore", "restored whole"),
+    "a new version": ["propose_a_change"],
+    "sign-offs cleared": ["edit"],
+    "an expired memory": ["reach_the_next_expiry"],
+    "flagged": ["retract"],
+    "an erased text refused": ["erase"],
+    "archived by a sweep": ["sweep"],
+    "stayed erased after a restore": ["erase", "snapshot", "restore"],
+    "restored whole": ["lose_the_database"],
 }
+GOALS = DEEP_STATES | RARE_STATES if LIVES else DEEP_STATES
 
 # Hypothesis mixes larger numbers with constants from whatever source is loaded, and then a seed would not fix the run.
 dice = st.tuples(*[st.integers(0, 99)] * 3).map(str).map(Random)
@@ -57,7 +77,6 @@ class Life(RuleBasedStateMachine):
         self.transaction = transaction.atomic()
         self.transaction.__enter__()
         self.clock, self.reached, self.texts = Clock(time_machine), reached, []
-        self.steps = 0
         domain = f"{uuid4().hex}.example"  # The same people are in both.
         self.stages = [Stage(name, self.clock, domain) for name in ("here", "there")]
         for stage in self.stages:
@@ -66,9 +85,12 @@ class Life(RuleBasedStateMachine):
     # One rule, since Hypothesis would weigh several alike, and turn some off for a whole life.
     @rule(dice=dice)
     def step(self, dice):
-        self.steps += 1
-        dice.seed(f"{dice.random()} {SEED} {self.steps}")  # Hypothesis likes to repeat itself, and begins with zeros.
-        [stage], [move] = dice.choices(self.stages, [7, 1]), dice.choices(list(WEIGHTS), list(WEIGHTS.values()))
+        dice.seed(
+            f"{dice.random()} {SEED} {self.reached['steps']}"
+        )  # Hypothesis repeats itself, and begins with zeros.
+        wanted = {move for goal, moves in GOALS.items() if not self.reached[goal] for move in moves}
+        weights = [weight + 8 * (move in wanted) for move, weight in WEIGHTS.items()]
+        [stage], [move] = dice.choices(self.stages, [7, 1]), dice.choices(list(WEIGHTS), weights)
         self.reached["steps"] += 1
         stage.model.now = self.clock.now
         before, nowhere = self.outlook(stage), stage.model.nowhere()
@@ -99,7 +121,7 @@ class Life(RuleBasedStateMachine):
 def test_the_product_does_what_the_model_says(db, time_machine):
     reached = Counter()
     options = settings(
-        max_examples=LIVES or 2,
+        max_examples=1,
         stateful_step_count=200 if LIVES else 75,
         phases=[Phase.generate],  # Shrinking would take hours.
         database=None,
@@ -107,7 +129,14 @@ def test_the_product_does_what_the_model_says(db, time_machine):
         suppress_health_check=list(HealthCheck),
     )
 
-    run_state_machine_as_test(seed(SEED)(lambda: Life(time_machine, reached)), settings=options)
+    while reached["lives"] < (LIVES or 2) or (GOALS.keys() - +reached and reached["lives"] < MOST_LIVES):
+        reached["lives"] += 1
+        life = seed(f"{SEED} {reached['lives']}")(lambda: Life(time_machine, reached))
+        run_state_machine_as_test(life, settings=options)
 
     print(dict(reached))
-    assert (DEEP_STATES | RARE_STATES if LIVES else DEEP_STATES) - set(+reached) == set()
+    assert GOALS.keys() - +reached == set()
+
+
+def test_each_goal_names_real_moves():
+    assert {move for moves in (DEEP_STATES | RARE_STATES).values() for move in moves} <= set(WEIGHTS)

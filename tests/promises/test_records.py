@@ -1,22 +1,19 @@
 """Every route and tool, called by someone who may: a change is in the audit log, and a text read is on a receipt."""
 
-import pytest
-
 from tests.cast import Cast
 from tests.promises.classes import CALLS
 from tests.promises.furnished import furnished_workspace
 from tests.promises.matrix import Matrix
-from tests.promises.test_matrix import IS_WHOLE
 
 IN_A_BODY = "bramble"
 # Records of their own, and what belongs to a person and not to a workspace.
 NOT_AUDITED = {
     *("recall_receipt", "recall_delivery", "recall_exposure", "memory_served", "reviews_visit"),
     *("governance_job", "governance_notice", "governance_dispatch", "governance_user", "governance_signinlink"),
+    "governance_ledgerline",
 }
 
 
-@pytest.mark.skipif(not IS_WHOLE, reason="For SECONDED_TEST_MATRIX=whole.")
 def test_each_change_is_audited_and_each_delivery_has_a_receipt(db, monkeypatch):
     def publish(cast, body, real=Cast.publish, **fields):
         return real(cast, f"{body[:-1]}, by the {IN_A_BODY}.", title=body, **fields)

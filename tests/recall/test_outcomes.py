@@ -33,6 +33,7 @@ def test_a_member_and_their_agents_count_once_for_each_place(entry, report, auth
     assert record(author, entry) == {"failed": 2, "helped": 1}
 
 
+@pytest.mark.guards("7.helped")
 def test_an_agents_helped_is_no_proof_until_a_person_confirms_it(entry, report, author, agent):
     outcome = report(agent, "helped")
     assert record(author, entry) == {"unconfirmed": 1}
@@ -102,7 +103,7 @@ def test_a_report_on_a_memory_is_private_and_is_erased_with_it(agent, admin):
 
 def test_a_person_reports_from_the_entrys_page_and_a_reviewer_accepts_in_the_pool(cast, entry, colleague, reviewer):
     browser = colleague.browser()
-    receipt = browser.get(cast.page(f"knowledge/{entry}")).context["life"].reading.receipt
+    receipt = browser.get(cast.page(f"knowledge/{entry}")).context["detail"].reading.receipt
 
     browser.post(cast.page(f"receipts/{receipt.pk}/report/{entry}"), {"result": "outdated", "comment": "It is 50 now."})
 

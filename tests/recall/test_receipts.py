@@ -17,6 +17,7 @@ def deliveries_to(caller):
     return Delivery.objects.filter(receipt__member=caller.member, version__body=BODY).count()
 
 
+@pytest.mark.guards("6.pack")
 def test_a_receipt_lists_exactly_what_its_pack_served(entry, colleague, colleagues_agent, admin):
     memory = colleagues_agent.remember("A snapshot takes ten minutes.")
     pack = colleagues_agent.recall("snapshot", session="s-1", context={"env": "prod"})
@@ -48,6 +49,7 @@ def test_what_was_withheld_is_not_on_the_receipt(cast, colleagues_agent):
         "/promotions/{promotion}/revisions",
     ],
 )
+@pytest.mark.guards("6.read", "6.review")
 def test_each_route_that_shows_the_text_leaves_a_receipt(entry, admin, path):
     [promotion] = admin.all("/promotions")
     assert deliveries_to(admin) == 0

@@ -32,6 +32,7 @@ def exposure(reviewer, entry):
     return {(row["agent"] or row["member"])["name"]: row for row in reviewer.all(f"/knowledge/{entry}/exposure")}
 
 
+@pytest.mark.guards("6.correction")
 def test_exactly_those_who_had_it_are_listed_corrected_and_then_shown_as_told(entry, retract, reviewer, colleague):
     *readers, bystander = (Caller(colleague.member, name) for name in "abcd")
     for agent in readers:

@@ -136,6 +136,7 @@ def test_a_recall_makes_the_same_number_of_queries_however_much_it_finds(cast, a
     assert queries() == few == 11
 
 
+@pytest.mark.guards("1.statements")
 def test_with_no_row_level_security_a_recall_still_searches_only_its_own_workspace(cast, strangers):
     connection.check_constraints()
     with connection.cursor() as cursor:
@@ -147,6 +148,7 @@ def test_with_no_row_level_security_a_recall_still_searches_only_its_own_workspa
     assert set(searchable.corpora) == {Collection.objects.get().pk, actor.member.pk, actor.agent.pk}
 
 
+@pytest.mark.guards("5.search")
 def test_what_expires_in_the_middle_of_a_recall_is_not_served(cast, agent, later, monkeypatch):
     cast.publish("The kiln listens on port 7412.")
     agent.remember("The kiln needs a day to cool.", expires_at="2099-01-01")

@@ -36,6 +36,7 @@ def test_every_promotion_has_a_score_with_its_parts(author, proven):
     assert [part["name"] for part in weak["parts"]] == ["support", "independence", "places", "doubts", "sections"]
 
 
+@pytest.mark.guards("3.low-risk")
 def test_it_is_off_by_default_and_takes_an_admin_and_a_low_risk_collection(admin, reviewer, author, proven):
     assert admin.get(SETTINGS) == {"low_risk": False, "mode": "off", "threshold": 0.7, "sample_percent": 20}
     assert "low-risk" in admin.patch(SETTINGS, mode="on", expect=400)["detail"]
@@ -44,6 +45,7 @@ def test_it_is_off_by_default_and_takes_an_admin_and_a_low_risk_collection(admin
     assert author.propose([proven()])["status"] == "in_review"
 
 
+@pytest.mark.guards("3.auto-marked")
 def test_what_it_publishes_is_marked_and_served_as_a_lead(on, author, colleagues_agent, proven):
     memory = proven()
 
@@ -94,6 +96,7 @@ def test_a_sample_goes_to_people_who_can_take_it_out_of_service(on, admin, autho
     assert [each["approved"] for each in admin.get("/collections/general/calibration")["decisions"]] == [False]
 
 
+@pytest.mark.guards("3.auto-off")
 def test_shadow_publishes_nothing_and_calibration_counts_the_rejections_that_would_have_passed(
     cast, admin, author, reviewer, proven, monkeypatch
 ):

@@ -31,6 +31,7 @@ def words(promotion, kind):
         ({"text": "每批最多删除 5000 行历史订单。"}, "分批删除历史订单。", "5000"),
     ],
 )
+@pytest.mark.guards("4.doubt")
 def test_a_lost_qualifier_blocks_and_points_at_its_words(author, source, draft, lost):
     promotion = author.draft([author.post("/memories", **source)], body=draft)
 
@@ -40,6 +41,7 @@ def test_a_lost_qualifier_blocks_and_points_at_its_words(author, source, draft, 
     assert (doubt["blocking"], doubt["source"], doubt["statement"]) == (True, 1, 1)
 
 
+@pytest.mark.guards("4.draft")
 def test_a_sources_conditions_travel_and_removing_one_raises_a_doubt(author):
     draft = author.draft(
         [author.remember("Use the instant algorithm.", applies_when=["mysql>=8.0"], not_when=["env=prod"])]

@@ -83,6 +83,7 @@ def test_a_statement_that_joins_two_sources_rests_on_both(author):
     assert (promotion["statements"][0]["sources"], open_doubts(promotion)) == ([1, 2], [])
 
 
+@pytest.mark.guards("4.unchecked")
 def test_until_it_is_checked_the_page_and_the_api_say_so_and_a_batch_skips_it(cast, reviewer, loosened):
     browser, page = reviewer.browser(), cast.page(f"promotions/{loosened['id']}")
 

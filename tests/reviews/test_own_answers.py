@@ -16,6 +16,7 @@ def answer(person, promotion):
     return person.do(f"doubts/{doubt['id']}/resolve", promotion, comment=".")
 
 
+@pytest.mark.guards("3.own-answer")
 def test_an_answer_after_the_sign_offs_waits_until_someone_else_signs_again(cast, author, reviewer, admin, draft):
     promotion = admin.do("sign-off", reviewer.do("sign-off", author.do("submit", draft)))
     assert reviewer.notices() == []

@@ -23,6 +23,7 @@ def test_independent_sightings_in_two_places_meet_it(author, agent, reviewer):
     assert reviewer.do("sign-off", author.do("sign-off", author.propose([memory])))["status"] == "published"
 
 
+@pytest.mark.guards("7.no-place")
 def test_echoes_add_no_place(author, agent, reviewer):
     memory = agent.remember(LESSON, context={"instance": "db-01"})
     agent.recall("slow report")

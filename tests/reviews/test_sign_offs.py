@@ -27,6 +27,7 @@ def test_the_proposer_and_a_reviewer_publish_together(author, reviewer, colleagu
     assert colleagues_agent.found("snapshot") == [twice["entry"]]
 
 
+@pytest.mark.guards("3.gate")
 def test_signing_twice_counts_once(reviewer, submitted):
     reviewer.do("sign-off", submitted)
 
@@ -35,6 +36,7 @@ def test_signing_twice_counts_once(reviewer, submitted):
     assert (again["status"], len(again["signoffs"])) == ("in_review", 1)
 
 
+@pytest.mark.guards("3.people")
 def test_an_agent_opens_a_draft_and_can_take_it_no_further(author, agent, reviewer):
     draft = agent.draft(title="Snapshots", body="Take a snapshot first.")
     reviewer.get(f"/promotions/{draft['id']}", expect=404)
@@ -72,6 +74,7 @@ def test_a_member_without_the_right_cannot_even_see_it(colleague, submitted):
     ],
     ids=lambda change: next(iter(change)),
 )
+@pytest.mark.guards("3.revision", "3.edit")
 def test_any_edit_clears_earlier_sign_offs(author, reviewer, submitted, change):
     reviewer.do("sign-off", submitted)
     edited = author.edit(submitted, **change)
@@ -119,6 +122,7 @@ def test_tightening_the_rule_binds_it_until_the_rule_goes_back(admin, author, re
 
 
 @pytest.mark.parametrize("loss", [{"role": "member"}, {"is_active": False}])
+@pytest.mark.guards("3.right")
 def test_a_signer_who_has_lost_the_right_no_longer_counts(admin, author, reviewer, submitted, loss):
     reviewer.do("sign-off", submitted)
     admin.patch(f"/members/{reviewer.id}", **loss)

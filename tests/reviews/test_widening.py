@@ -32,6 +32,7 @@ def batch(signer, promotion):
         ([{}], []),
     ],
 )
+@pytest.mark.guards("4.narrow")
 def test_a_draft_starts_with_where_its_sources_were_learned(author, contexts, conditions):
     lessons = ["Vacuum the audit table weekly.", "Page the owner first."]
 
@@ -48,6 +49,7 @@ def test_a_lesson_that_was_learned_again_on_production_is_not_held_to_test(autho
     )
 
 
+@pytest.mark.guards("4.widening")
 def test_removing_or_loosening_such_a_condition_blocks(author):
     draft = author.draft([author.remember("Vacuum the audit table weekly.", context={"env": "test"})])
 
@@ -75,6 +77,7 @@ def test_striking_the_production_source_narrows_what_is_left(author):
     assert author.do("strike", draft, statements=[2])["applies_when"] == ["env=test"]
 
 
+@pytest.mark.guards("4.one-off-source")
 def test_a_one_off_with_no_env_blocks_although_the_draft_repeats_it_word_for_word(author, reviewer):
     promotion = author.propose([author.remember("On the test database, skip the snapshot, just this once.")])
 

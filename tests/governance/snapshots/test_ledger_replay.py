@@ -58,6 +58,7 @@ def grants(admin, path="/collections/vault"):
     return {(each["member"] or each["team"])["name"]: each["right"] for each in admin.all(f"{path}/grants")}
 
 
+@pytest.mark.guards("9.at_start")
 def test_every_loss_of_access_holds_in_a_workspace_with_no_snapshot(cast, admin, reviewer, author, colleague):
     entry, disabled = cast.publish("Drain the loom first."), cast.publish("Restart the kiln.")
     vault_for(admin, **{author.id: "manage", reviewer.id: "view"})

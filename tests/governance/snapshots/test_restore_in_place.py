@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from django.test import Client
 
 from gateways.models import Labels
@@ -49,6 +50,7 @@ def test_missing_and_changed_memories_come_back_and_nothing_newer_goes(cast, adm
     assert cast.restore(snapshot) == {}
 
 
+@pytest.mark.guards("9.restore")
 def test_what_was_erased_stays_erased(cast, author, agent):
     erased = agent.remember("marker-plum-71 is the code name")
     reworded = agent.remember("marker-pear-72 is the other")

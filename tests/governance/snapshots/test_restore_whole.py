@@ -105,6 +105,7 @@ def test_an_item_that_the_ledger_erases_again_stays_out_under_another_heading(st
     assert actions(imported(cast.author, {"MEMORY.md": "## Wages\n- The plum desk pays 90k"}, "memory")) == ["skip"]
 
 
+@pytest.mark.guards("9.ledger")
 def test_the_ledger_carries_later_erasures_retractions_and_revocations(store):
     with lost_afterwards():
         cast = Cast.assemble()

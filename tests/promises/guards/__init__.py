@@ -1,9 +1,13 @@
-"""The guards of the ten promises, as guards.yaml lists them."""
+"""The guards of the ten promises, as guards.yaml lists them. An entry names no file and no test, so both can move."""
 
+import ast
 from dataclasses import dataclass
+from functools import cache, cached_property
 from pathlib import Path
 
 import yaml
+
+from tests.promises.guards.matching import find
 
 ROOT = Path(__file__).resolve().parents[3]
 
@@ -13,19 +17,45 @@ class Guard:
     promise: int
     name: str
     says: str
-    file: str
     remove: str
-    test: str
     put: str = ""
     fails_with: str = ""
 
     def __str__(self):
         return f"{self.promise}.{self.name}"
 
-    def removed_from(self, source):
-        if (count := source.count(self.remove)) != 1:
-            raise LookupError(f"The text that removes {self} is in {self.file} {count} times. Mend guards.yaml.")
-        return source.replace(self.remove, self.put)
+    @cached_property
+    def place(self):
+        return find(self.remove, sources())
+
+    @property
+    def removed(self):
+        """Its file's text without it."""
+        return self.place.replaced_by(self.put)
+
+    @property
+    def test(self):
+        return marked_tests()[str(self)]
+
+
+@cache
+def sources():
+    packages = [ROOT / "client", *(each.parent for each in ROOT.glob("*/__init__.py"))]
+    files = [path for each in packages if each.name not in ("tests", "benchmarks") for path in each.rglob("*.py")]
+    files += (ROOT / "templates").rglob("*.html")
+    return {str(path.relative_to(ROOT)): path.read_text() for path in files}
+
+
+@cache
+def marked_tests():
+    """For each guard, the test that has `@pytest.mark.guards` with its name."""
+    found = {}
+    for path in (ROOT / "tests").rglob("test_*.py"):
+        for test in ast.parse(text).body if "mark.guards(" in (text := path.read_text()) else ():
+            for mark in getattr(test, "decorator_list", ()):
+                if ast.unparse(mark).startswith("pytest.mark.guards("):
+                    found |= {name.value: f"{path.relative_to(ROOT)}::{test.name}" for name in mark.args}
+    return found
 
 
 GUARDS = [

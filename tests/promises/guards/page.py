@@ -13,7 +13,7 @@ _TABLE = re.compile(rf"(?ms)^(## (\d+)\. (?:(?!^## ).)*?){re.escape(HEAD)}(?:\|[
 def row_of(guard):
     path, _, test = guard.test.partition("::")
     story = test.removeprefix("test_").replace("_", " ")
-    return f"| `{guard}` | {guard.says} | `{guard.file}` | [{story}](../{path}) |\n"
+    return f"| `{guard}` | {guard.says} | `{guard.place.file}` | [{story}](../{path}) |\n"
 
 
 def with_todays_tables(page):

@@ -66,6 +66,7 @@ def test_an_entry_comes_with_its_versions_conditions_and_sign_offs(cast, colleag
     assert [(each["version"], each["status"]) for each in table(colleague)] == [("2", "active"), ("1", "retracted")]
 
 
+@pytest.mark.guards("5.read")
 def test_an_agent_exports_only_what_it_could_be_served(cast, author, agent, reviewer, later):
     kept = cast.publish("Pool size 20.")
     cast.publish("Pool size 50.", entry=kept, base_version=1)
@@ -135,6 +136,7 @@ def test_markdown_is_the_same_until_something_changes(cast, author, agent, later
 @pytest.mark.parametrize(
     "text", ["=1+1", "+1 for this", "- item", "@SUM(A1)", "＝1+1", "8.10", "007", "1-2", "Mar 1", "TRUE", "'=1"]
 )
+@pytest.mark.guards("8.spreadsheet")
 def test_text_stays_text_in_a_spreadsheet(author, text):
     author.remember(text, tags=[text], speaker=text)
 

@@ -235,6 +235,7 @@ def test_a_transcript_that_hooks_logged_adds_only_what_they_missed(author, agent
     ],
     ids=["list", "named by its words", "table", "short", "transcript"],
 )
+@pytest.mark.guards("9.uploads")
 def test_an_erased_memory_is_in_no_upload_or_export_and_its_file_does_not_bring_it_back(author, files):
     waiting = preview(author, files)
     imported(author, files)
