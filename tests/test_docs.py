@@ -6,10 +6,9 @@ from pathlib import Path
 
 import click
 import pytest
-from django.apps import apps
 from markdown_it import MarkdownIt
 
-from seconded import env
+from seconded import env, logs
 from seconded.cli import main
 from seconded.sign_in_settings import _OIDC_NAMES
 
@@ -54,6 +53,14 @@ def test_every_link_leads_somewhere(page):
     assert [link for link in links(page) if not leads_somewhere(page, link)] == []
 
 
+@each_page
+def test_every_file_that_it_names_exists(page):
+    quoted = [token.content for token in tokens(page) if token.type == "code_inline"]
+    paths = [each for each in quoted if re.fullmatch(r"\w+/[\w/-]*(\.py|\.html|\.yaml|/)", each)]
+
+    assert [path for path in paths if (ROOT / path.partition("/")[0]).is_dir() and not (ROOT / path).exists()] == []
+
+
 def test_the_readme_lists_every_page():
     assert {f"docs/{page.name}" for page in ROOT.glob("docs/*.md")} - set(links(ROOT / "README.md")) == set()
 
@@ -83,8 +90,10 @@ def settings_read_in(*folders):
 
 
 def test_the_documented_settings_are_those_that_are_read():
-    own_apps = {Path(app.path) for app in apps.get_app_configs() if Path(app.path).parent == ROOT}
-    read = settings_read_in(*own_apps, ROOT / "seconded", ROOT / "client/seconded_client") | settings_put_together()
+    read = (
+        settings_read_in(*(ROOT / package for package in logs.OURS), ROOT / "client/seconded_client")
+        | settings_put_together()
+    )
     read |= {*SETTING.findall((ROOT / "deploy/create-database.sql").read_text("utf-8"))}
     read |= settings_spelled_out((ROOT / "run").read_text("utf-8"))
     read |= {name for name in settings_read_in(ROOT / "tests") if name.startswith("SECONDED_TEST_")}
