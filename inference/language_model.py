@@ -81,8 +81,8 @@ class LanguageModel:
             options=_read_options(environ.get("SECONDED_LLM_OPTIONS", "").strip() or "{}"),
         )
 
-    def ask_json(self, *, system: str, user: str, schema: Mapping[str, Any], max_tokens: int = 2000) -> dict[str, Any]:
-        return self.ask(system=system, user=user, schema=schema, max_tokens=max_tokens).content
+    def ask_json(self, *, system: str, user: str, schema: Mapping[str, Any]) -> dict[str, Any]:
+        return self.ask(system=system, user=user, schema=schema).content
 
     def ask(
         self,

@@ -78,7 +78,7 @@ _ONLY_ABOUT_THE_TASK = phrases(
     r"for now,? (?:just |let's |please )*(?:show|look|list|read|explain|tell|focus)",
     r"^(?:just |let's |please )*(?:show|look|list|read|explain|tell|focus) [^,]{0,60} for now",
 )
-STANDING = phrases(r"from now on|going forward|always|every time|whenever|以后都|今后|往后|每次|一律")
+FROM_NOW_ON = phrases(r"from now on|going forward|always|every time|whenever|以后都|今后|往后|每次|一律")
 _SETS_A_CASE = phrases(r"\A\W{0,3}(?:when|if|before|during|to|for each)|(?<!临)(?<!暂)(?<!小)(?<!超)时,|如果|之?前,")
 _FORBIDS = phrases(PROHIBITION, r"refuse\w*|reject\w*|no excuse|isn't a reason|not a reason|拒绝|不是理由")
 _SUPPOSES = phrases(r"even|if|when(?:ever)?|any(?:one|body)|excuse|reason|哪怕|即使|即便|就算|不管|无论|如果|理由|借口")
@@ -127,4 +127,4 @@ def _is_mentioned(text: Text, match: re.Match[str]) -> bool:
 
 
 def _is_a_step(sentence: str) -> bool:
-    return bool(STANDING.search(sentence) or _SETS_A_CASE.search(sentence))
+    return bool(FROM_NOW_ON.search(sentence) or _SETS_A_CASE.search(sentence))

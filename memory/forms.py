@@ -1,10 +1,10 @@
 from typing import Any
-from uuid import UUID
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from governance.forms import ConsoleForm, ContextField, EditForm, LastDayField, LinesField, TextField, WordsField
+from governance.forms.fields import IdsField
 from memory.models import Kind, Layer, Memory, Status
 
 
@@ -38,16 +38,9 @@ class MemoryFilterForm(ConsoleForm):
     status = forms.ChoiceField(label=_("Status"), required=False, choices=[("", _("any")), *Status.choices])
 
 
-class _Ids(forms.Field):
-    widget = forms.MultipleHiddenInput
-
-    def to_python(self, value: Any) -> list[UUID]:
-        return [forms.UUIDField().clean(each) for each in value or ()]
-
-
 class ForgetForm(MemoryFilterForm):
-    memory = _Ids(required=False)
+    memory = IdsField(required=False)
 
 
 class KeepForm(ConsoleForm):
-    memory = _Ids()
+    memory = IdsField()

@@ -17,6 +17,7 @@ from governance.forms import (
     WordsField,
 )
 from governance.forms.edits import Values
+from governance.forms.fields import IdsField, TicksField
 from governance.models import Member, Team
 from knowledge.models import Collection, Content, Kind, Version
 from memory.models import Memory
@@ -153,15 +154,6 @@ class CommentForm(ConsoleForm):
 
 class DecisionForm(RevisionForm, CommentForm):
     pass
-
-
-class TicksField(forms.Field):
-    widget = forms.MultipleHiddenInput
-
-
-class IdsField(TicksField):
-    def to_python(self, value: Any) -> list[Any]:
-        return [forms.UUIDField().clean(each) for each in value or ()]
 
 
 class SignOffForm(DecisionForm):

@@ -4,13 +4,8 @@ A few thousand are compared exactly. Above that, one bit a dimension is read fro
 nearest by those bits are compared exactly.
 """
 
-from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import Sum
-
-from governance.db.prepared import PreparedQuery
-from search.models import Corpus
 from search.questions import QueryVector
 from search.vectors import as_literal
 
@@ -45,10 +40,3 @@ def scan_for(meaning: QueryVector, passages: int, depth: int, *, exact: bool = F
         return _EXACT, values
     shortlist = max(LEAST_SHORTLIST, int(passages * SHORTLIST_SHARE), 2 * depth)
     return _BY_SIGNS, values | {"signs": meaning.embedder.signs(meaning.vector), "shortlist": shortlist}
-
-
-def nearest_passages(corpora: Sequence[int], meaning: QueryVector, depth: int, *, exact: bool = False) -> list[int]:
-    """The scan by itself, so that it can be checked against the exact one."""
-    passages = Corpus.objects.filter(pk__in=corpora).aggregate(total=Sum("passages", default=0))["total"]
-    sql, values = scan_for(meaning, passages, depth, exact=exact)
-    return [pk for (pk,) in PreparedQuery(sql.format(allowed="")).rows(corpora=list(corpora), **values)]

@@ -20,20 +20,8 @@ from seconded import env
 from seconded_client.masking import mask
 
 OURS = (
-    "seconded",
-    "dashboard",
-    "transfer",
-    "gateways",
-    "accounts",
-    "assistant",
-    "reviews",
-    "recall",
-    "knowledge",
-    "memory",
-    "search",
-    "inference",
-    "governance",
-    "language",
+    *("seconded", "dashboard", "transfer", "gateways", "accounts", "assistant", "reviews", "recall", "knowledge"),
+    *("memory", "search", "inference", "governance", "language"),
 )
 # These speak of connections and processes, and never see what a request or a task carries.
 HARMLESS_LOGGERS = ("psycopg.pool", "celery.worker.consumer.consumer", "celery.beat", "kombu.connection")

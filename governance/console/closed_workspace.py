@@ -1,7 +1,7 @@
 """The pages of a closed workspace, on which a form that could only be refused is shown but cannot be sent.
 
 It is done to the finished page, so that a new form is disabled without anyone thinking of it. It is a courtesy: the
-guard is `atomic_action`.
+guard is `team_action`.
 """
 
 from urllib.parse import urljoin, urlsplit

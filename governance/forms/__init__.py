@@ -13,19 +13,3 @@ from governance.forms.fields import (
     choice_label,
 )
 from governance.forms.pickers import MemberField, MembersField
-
-__all__ = [
-    "ConsoleForm",
-    "ContextField",
-    "EditForm",
-    "LastDayField",
-    "LinesField",
-    "MemberField",
-    "MembersField",
-    "RowField",
-    "SecretField",
-    "TextField",
-    "WordsField",
-    "choice_label",
-    "show_refusals_on",
-]

@@ -108,3 +108,12 @@ class LastDayField(forms.DateField):
 
 def choice_label(word: object, meaning: object) -> str:
     return format_html("{} <small>{}</small>", word, meaning)
+
+
+class TicksField(forms.Field):
+    widget = forms.MultipleHiddenInput
+
+
+class IdsField(TicksField):
+    def to_python(self, value: Any) -> list[Any]:
+        return [forms.UUIDField().clean(each) for each in value or ()]

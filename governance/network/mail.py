@@ -77,7 +77,7 @@ def job_result(job: Job, outcomes: Mapping[UUID, Outcome]) -> dict[str, Any]:
 
 
 def is_deferred(kind: str, field: str) -> Exists:
-    """For a query: whether a job of this kind has kept the row's email for later. `field` is as `conclude` got it."""
+    """For a query: whether a job of this kind has kept the row's email for later. `field` is as `job_result` got it."""
     return Exists(pending_jobs(kind).filter(arguments__deferred__contains=JSONArray(OuterRef(field))))
 
 

@@ -2,5 +2,3 @@
 
 from inference.entailment.entailer import Entailer, Inference, Pair
 from inference.entailment.lifetime import Availability, availability, infer_if_ready, is_loadable, is_off
-
-__all__ = ["Availability", "Entailer", "Inference", "Pair", "availability", "infer_if_ready", "is_loadable", "is_off"]

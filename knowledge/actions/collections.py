@@ -6,13 +6,12 @@ from typing import Any, TypedDict, Unpack
 
 from django.utils.translation import gettext as _
 
-from governance import audit
+from governance import audit, grants
 from governance.actions.grants import replace_grant
 from governance.actions.workspaces import require_slug
 from governance.actors import Actor, AnyActor, require_admin, team_action
 from governance.errors import Conflict, Forbidden, Invalid, NotFound
 from governance.events import RightsChanged, announce
-from governance.grants import grantees_of
 from governance.inputs.text import clean_line, clean_lines
 from governance.models import Member, Right, Role, Scope, Team
 from governance.snapshots import ledger
@@ -99,13 +98,8 @@ def grant(*, actor: AnyActor, target: Collection | Entry, grantee: Member | Team
 @team_action
 def restrict(*, actor: Actor, collection: Collection, keep_own_access: bool = False) -> Collection:
     """Leave a collection to its grants alone. An admin, too, then needs one to see what is in it."""
-    if (
-        keep_own_access
-        and not Collection.objects.find(
-            collection.pk
-        ).is_restricted  # Or they would not be keeping it, but regaining it.
-        and not Member.objects.filter(grantees_of(collection, Right.MANAGE), pk=actor.member.pk).exists()
-    ):
+    was_open = not Collection.objects.find(collection.pk).is_restricted  # Or they would be regaining their access.
+    if keep_own_access and was_open and grants.held_by(actor.member, Collection).get(collection.pk) != Right.MANAGE:
         grant(actor=actor, target=collection, grantee=actor.member, right=Right.MANAGE)
     return change_collection(actor=actor, collection=collection, is_restricted=True)
 

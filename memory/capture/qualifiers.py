@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from governance import conditions
 from governance.conditions import Aliases, Condition
 from language.environments import NOT_PRODUCTION, PRODUCTION, find_environments, is_ruled_out
-from language.one_offs import STANDING, is_one_off
+from language.one_offs import FROM_NOW_ON, is_one_off
 from language.phrases import Text, phrases
 from language.sentences import is_question, joined
 from memory.capture.shortcuts import shortcuts
@@ -112,7 +112,7 @@ def _governs(qualifier: Qualifier, find: FoundLesson) -> bool:
     if find.last.sequence < qualifier.turn.sequence:
         return True
     # The person has since made a rule of it. An agent cannot.
-    if qualifier.is_one_off and find.last.by_person and find.in_own_words and text.first(STANDING):
+    if qualifier.is_one_off and find.last.by_person and find.in_own_words and text.first(FROM_NOW_ON):
         return False
     is_near = find.last.sequence <= qualifier.reaches_to
     is_related = bool(qualifier.subject & subject_terms(find.text))

@@ -18,33 +18,3 @@ from memory.models.memories import (
 from memory.models.pairs import Pair, PairStatus
 from memory.models.sessions import ENDINGS, Derivation, Event, EventType, Pause, Session, Speaker, SpentEvent, State
 from memory.models.warnings import Cause, SweepWarning
-
-__all__ = [
-    "ENDINGS",
-    "Cause",
-    "Derivation",
-    "EarlierWording",
-    "Erasure",
-    "Event",
-    "EventType",
-    "Kind",
-    "Layer",
-    "Memory",
-    "MemoryQuerySet",
-    "Origin",
-    "Pair",
-    "PairStatus",
-    "Pause",
-    "Provenance",
-    "RemarkLink",
-    "Served",
-    "Session",
-    "Sighting",
-    "Speaker",
-    "SpentEvent",
-    "State",
-    "Status",
-    "SweepWarning",
-    "Tombstone",
-    "audiences_of",
-]

@@ -53,7 +53,7 @@ def recall(
     deep: bool = False,
     among: MemoryQuerySet | None = None,
     collections: Sequence[Collection] | None = None,
-    keep: Callable[[Item], bool] | None = None,
+    keep: Callable[[Item], bool] = ScopeFilter.keep,
 ) -> Pack:
     """The least evidence that is enough, with a receipt.
 
@@ -75,13 +75,13 @@ def recall(
         question = Question.read(query, current_embedder(), today=today, synonyms=workspace.synonyms)
         corrections = corrections_for(actor, receipt.session)
         stopwatch.lap("question")
-        told, reranker = topic_called(topic) if topic else None, current_reranker() if deep else None
+        named_topic, reranker = topic_called(topic) if topic else None, current_reranker() if deep else None
         found = CandidateSearch(
             caller=Caller(actor, context),
             question=question,
             limit=limit,
-            scope_filter=replace(_reach(actor, where, among, collections), keep=keep),
-            topic=told,
+            scope_filter=replace(_scope_filter(actor, where, among, collections), keep=keep),
+            topic=named_topic,
             reranker=reranker,
             stopwatch=stopwatch,
         ).run()
@@ -89,7 +89,7 @@ def recall(
         notices = []
         if question.meaning() is None:
             notices.append(_("Searched by keyword only: the embedding model is off, not downloaded or not answering."))
-        if topic and not told:
+        if topic and not named_topic:
             notices.append(_("This workspace has no topic of that name, so it was ignored."))
         if deep and not reranker:
             notices.append(_("There was no deep pass: its model is off, or is still being downloaded."))
@@ -117,15 +117,14 @@ def briefing(
         return _serve(receipt, corrections_for(actor, receipt.session), items, budget)
 
 
-def _reach(
+def _scope_filter(
     actor: Actor, where: Mapping[str, str], among: MemoryQuerySet | None, collections: Sequence[Collection] | None
 ) -> ScopeFilter:
     if among is not None or collections is not None:
         among, collections = Memory.objects.none() if among is None else among, collections or ()
     if where:
-        among = (Memory.objects.visible_to(actor) if among is None else among).learned_in(
-            where, actor.workspace.aliases
-        )
+        among = Memory.objects.visible_to(actor) if among is None else among
+        among = among.learned_in(where, actor.workspace.aliases)
     return ScopeFilter(among, collections)
 
 

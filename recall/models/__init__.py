@@ -2,5 +2,3 @@
 
 from recall.models.outcomes import Outcome, OutcomeStatus, Result
 from recall.models.receipts import Channel, Delivery, Exposure, Receipt
-
-__all__ = ["Channel", "Delivery", "Exposure", "Outcome", "OutcomeStatus", "Receipt", "Result"]

@@ -17,7 +17,7 @@ from recall.pack.conditions import Caller, unsearched_match, with_other_sides
 from recall.pack.items import BriefingReason, Item
 
 LATELY = timedelta(days=14)
-MOST_STANDING, MOST_MEMORIES, MOST_ENTRIES = 20, 3, 2
+MOST_ALWAYS_TOLD, MOST_MEMORIES, MOST_ENTRIES = 20, 3, 2
 # Conditions may withhold some, so more are read than are wanted.
 LOOK_AHEAD = 100
 # In characters. What is only recent is sent unasked, so it has to be short.
@@ -28,8 +28,8 @@ def briefing_items(actor: Actor, context: Context) -> list[Item]:
     """Pinned memories and preferences, then what was lately learned in this project, and lately published."""
     caller, since = Caller(actor, context), timezone.now() - LATELY
     memories = Memory.objects.visible_to(actor).live().filter(partition="").order_by("-pinned", "-occurred_at")
-    is_standing = Q(pinned=True) | Q(kind=Kind.PREFERENCE)
-    recent = memories.exclude(is_standing).filter(temporary=False, occurred_at__gte=since).alias(size=Length("text"))
+    is_always_told = Q(pinned=True) | Q(kind=Kind.PREFERENCE)
+    recent = memories.exclude(is_always_told).filter(temporary=False, occurred_at__gte=since).alias(size=Length("text"))
     if project := conditions.value_of("project", context, {}):
         recent = recent.learned_in({"project": project}, actor.workspace.aliases)
     entries = Entry.objects.visible_to(actor).live().select_related("current", "collection")
@@ -37,7 +37,7 @@ def briefing_items(actor: Actor, context: Context) -> list[Item]:
 
     published = published.order_by("-current__created_at")
     items = [
-        *_applying(caller, memories.filter(is_standing)[:LOOK_AHEAD])[:MOST_STANDING],
+        *_applying(caller, memories.filter(is_always_told)[:LOOK_AHEAD])[:MOST_ALWAYS_TOLD],
         *_applying(caller, recent.filter(size__lte=LONGEST_RECENT)[:LOOK_AHEAD])[:MOST_MEMORIES],
         *_applying(caller, published.filter(size__lte=LONGEST_RECENT)[:LOOK_AHEAD])[:MOST_ENTRIES],
     ]

@@ -86,7 +86,7 @@ class CandidateSearch:
         """Enough of the best to fill the pack, and the best of each kind, so that no role is crowded out."""
         found, tags = Candidates(), {tag.casefold() for tag in topic.tags} if topic else set()
         own = {topic.profile_id, topic.procedure_id} if topic else set()
-        originals = SelectedItems()
+        selected = SelectedItems()
         wanted = self.limit * (3 if tags else 1)
         for match, row in self._rows(matches, readable, wanted, found):
             content = row if isinstance(row, Memory) else row.current
@@ -96,9 +96,9 @@ class CandidateSearch:
             judged = self.caller.judge(row, match)
             if isinstance(judged, Withheld):
                 found.withheld.append(judged)
-            elif self.scope_filter.keep and not self.scope_filter.keep(judged):
+            elif not self.scope_filter.keep(judged):
                 continue
-            elif not originals.take(judged):
+            elif not selected.take(judged):
                 found.withheld.append(
                     Withheld(judged.id, judged.type, WithheldCause.COPY, "says the same as a better item")
                 )
@@ -131,8 +131,4 @@ class CandidateSearch:
             self.caller.judge(entry, unsearched_match(entry.current_id, entry.current.body, 0).adjusted("topic", score))
             for entry in (self.caller.live_entries(pk__in=missing, **narrowed) if missing else ())
         )
-        return [
-            each
-            for each in judged
-            if isinstance(each, Item) and (not self.scope_filter.keep or self.scope_filter.keep(each))
-        ]
+        return [each for each in judged if isinstance(each, Item) and self.scope_filter.keep(each)]

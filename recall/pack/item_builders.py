@@ -123,10 +123,10 @@ def joined(passages: Iterable[Candidate | PassageText]) -> str:
 
 def _pinned(judgement: Judgement, learned: Context, context: Context, aliases: conditions.Aliases) -> Judgement:
     """A one-off holds only in the env where it was learned. Unlike a condition, an unknown env does not pass."""
-    there, caller = (conditions.value_of("env", where, aliases) for where in (learned, context))
-    if there != caller:
-        there, caller = (f"env={env}" if env else "env is not set" for env in (there, caller))
-        return replace(judgement, withheld=f"a one-off, learned where {there}; here {caller}")
+    there, here = (conditions.value_of("env", where, aliases) for where in (learned, context))
+    if there != here:
+        there, here = (f"env={env}" if env else "env is not set" for env in (there, here))
+        return replace(judgement, withheld=f"a one-off, learned where {there}; here {here}")
     pin = Checked(f"env={there}", Verdict.HOLDS)
     if there is None or pin in judgement.applies_when:
         return judgement

@@ -10,9 +10,9 @@ SAID_TOKENS = 500
 
 
 class LearnedWhere:
-    def __init__(self, learned: Context, caller: Context, aliases: Aliases) -> None:
+    def __init__(self, learned: Context, here: Context, aliases: Aliases) -> None:
         self._there = conditions.facts(learned, aliases)
-        self._here = conditions.facts(caller, aliases)
+        self._here = conditions.facts(here, aliases)
 
     @property
     def learned_in(self) -> str:

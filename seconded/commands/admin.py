@@ -8,15 +8,15 @@ from importlib import import_module
 
 import click
 
+from governance.errors import Refusal
 from seconded.commands import model, setup_django
 
 
 def _run(function: str, **arguments: object) -> None:
     setup_django()
-    operating = import_module("seconded.commands.admin_actions")
     try:
-        click.echo(getattr(operating, function)(**arguments))
-    except operating.Refusal as refusal:
+        click.echo(getattr(import_module("seconded.commands.admin_actions"), function)(**arguments))
+    except Refusal as refusal:
         raise click.ClickException(refusal.detail) from None
 
 

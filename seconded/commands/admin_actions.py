@@ -13,26 +13,12 @@ from governance.actions.members import add_member, change_member
 from governance.actions.sign_in import issue_link
 from governance.actions.workspaces import create_workspace
 from governance.actors import SystemActor
-from governance.errors import NotFound, Refusal
+from governance.errors import NotFound
 from governance.models import Language, Member, Role, User, Workspace
 from governance.snapshots import store
 from governance.snapshots.restore_whole import load
 from governance.snapshots.store import Folder
 from governance.tenancy import workspace_scope
-
-__all__ = [
-    "Refusal",
-    "clear_two_factor",
-    "make_admin",
-    "member_link",
-    "new_key",
-    "new_member",
-    "new_workspace",
-    "one_time_link",
-    "restore_whole",
-    "stored_snapshots",
-    "workspace_slugs",
-]
 
 
 def new_workspace(*, slug: str, name: str, time_zone: str, language: str) -> str:

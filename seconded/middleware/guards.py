@@ -24,11 +24,7 @@ View = Callable[[HttpRequest], HttpResponse]
 
 
 def admit_request(get_response: View) -> View:
-    def respond(request: HttpRequest) -> HttpResponse:
-        with admission.request_turn():
-            return get_response(request)
-
-    return respond
+    return admission.request_turn()(get_response)
 
 
 def strict_headers(get_response: View) -> View:

@@ -7,8 +7,9 @@ from datetime import datetime, timedelta
 import pytest
 from django.conf import global_settings
 from django.core.management import call_command
+from django.utils.crypto import salted_hmac
 
-from governance.models import Workspace
+from governance.models import Reply, Workspace
 from seconded.commands.admin_actions import restore_whole
 from seconded.env import snapshot_storage
 from tests.accounts.steps import code_for, signed_in
@@ -135,3 +136,11 @@ def test_a_lost_or_changed_row_would_be_noticed():
     assert readings.lost(then, {"/memories": [row | {"agent": {"name": "coder", "id": "7"}}]}) == []
     for now in ([], [row | {"tags": []}], [row | {"agent": None}]):
         assert readings.lost(then, {"/memories": now}) == [("/memories", row)]
+
+
+def test_an_idempotency_key_is_still_known_by_the_digest_that_format_1_stored(agent):
+    agent.post("/memories", text="The wheel needs oil.", headers={"Idempotency-Key": "once"})
+
+    assert (
+        Reply.objects.get().key_digest == salted_hmac("governance.idempotency", "once", algorithm="sha256").hexdigest()
+    )

@@ -27,6 +27,13 @@ from inference.model_files.catalogue import (
 from inference.model_files.prepare import prepare
 from seconded.instance import Instance
 
+IMPORTS = """
+import os, sys
+from pathlib import Path
+from inference.embedders.local import load
+from inference.model_files.catalogue import ModelUnavailable, is_prepared
+from inference.model_files.prepare import prepare
+"""
 REFERENCE = json.loads(Path(__file__).with_name("reference-vectors.json").read_bytes())
 TEXTS = [item["text"] for item in REFERENCE]
 FILES = {GRAPH, WEIGHTS, TOKENIZER}
@@ -71,7 +78,7 @@ def write_files(folder, progress=print, model=None):
 def run_python(code, **environment):
     """Run in a new process, since the libraries read the environment as they are imported."""
     result = subprocess.run(
-        [sys.executable, "-c", f"import os, sys; from pathlib import Path; from search.embedding import *\n{code}"],
+        [sys.executable, "-c", f"{IMPORTS}\n{code}"],
         env=os.environ | {"HF_HUB_OFFLINE": "", "no_proxy": "127.0.0.1"} | environment,
         cwd=Path(__file__).parents[2],
         capture_output=True,
@@ -210,7 +217,7 @@ def test_a_build_that_fails_leaves_nothing_behind(tmp_path, monkeypatch):
 
 def test_a_killed_build_is_started_afresh(tmp_path, monkeypatch):
     run_python(f"""
-from search.embedding import preparation
+from inference.model_files import prepare as preparation
 preparation._build = lambda folder, progress, model: ((folder / "half").touch(), os._exit(1))
 prepare(Path({str(tmp_path)!r}), print)
 """)

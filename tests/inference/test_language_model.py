@@ -36,7 +36,7 @@ def model(fake):
 
 
 def ask(model):
-    return model.ask_json(system="Draft a lesson.", user=PROMPT, schema=SCHEMA, max_tokens=300)
+    return model.ask(system="Draft a lesson.", user=PROMPT, schema=SCHEMA, max_tokens=300).content
 
 
 def error_of(model):

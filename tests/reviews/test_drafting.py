@@ -205,14 +205,14 @@ def test_retrying_its_job_drafts_it_unless_it_was_withdrawn(cast, author, monkey
 
 def test_a_source_that_is_erased_while_the_model_writes_is_not_in_the_draft(author, monkeypatch):
     private = author.remember("The rota is at the zanzibar desk.")
-    compose = pipeline.plain.compose
+    compose = pipeline.rule_based.compose
 
     def erase_meanwhile(sources, *rest):
         if len(sources) == 2:
             author.delete(f"/memories/{private['id']}")
         return compose(sources, *rest)
 
-    monkeypatch.setattr(pipeline.plain, "compose", erase_meanwhile)
+    monkeypatch.setattr(pipeline.rule_based, "compose", erase_meanwhile)
 
     assert author.draft([private, author.remember(CHAIN)])["body"] == f"- {CHAIN}"
     assert tables_holding("zanzibar") == []

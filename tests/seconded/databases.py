@@ -44,7 +44,7 @@ class Template:
 
 
 def _fingerprint() -> str:
-    migrations = [*ROOT.glob("*/migrations/0*.py"), *ROOT.glob("seconded/*/migrations/0*.py")]
+    migrations = [*ROOT.glob("*/migrations/0*.py"), *ROOT.glob("transfer/*/migrations/0*.py")]
     others = ["requirements.txt", "governance/constraints.py", "seconded/embedded/postgres.py"]
     files = [*sorted(migrations), *(ROOT / name for name in others), programs.LOCK]
     return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:12]

@@ -24,7 +24,7 @@ CLIENTS = {
 PROCESS = """
 import sys
 from django.core.cache import cache
-from governance import redis_server
+from governance.network import redis_server
 from seconded.celery import app
 from seconded.commands import checks
 from seconded.instance import Instance

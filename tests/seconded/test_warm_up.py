@@ -8,14 +8,14 @@ import os, signal, time
 import django
 
 django.setup()
-from search import embedders
+from search import embedder_status
 
 def preload():
     os.kill(os.getppid(), signal.SIGTERM)
     time.sleep(2)
     print("loaded", flush=True)
 
-embedders.preload = preload
+embedder_status.preload = preload
 from seconded.wsgi import application
 """
 

@@ -1,1 +1,1 @@
-"""Bringing files in: `formats` reads them, `planning` says what each thing would become, and `applying` does it."""
+"""Bringing files in: `formats` reads them, `plans` says what each thing would become, and `actions.apply` does it."""

@@ -1,11 +1,13 @@
 import hashlib
 import time
+from collections.abc import Sequence
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from django.db import connection
+from django.db.models import Sum
 from django.test import Client
 from django.utils import timezone
 
@@ -14,11 +16,12 @@ from benchmarks.recall.metrics import DEPTH
 from benchmarks.recall.synthetic import Blender
 from governance import keys
 from governance.actors import Actor
+from governance.db.prepared import PreparedQuery
 from governance.tenancy import workspace_scope
 from memory.models import Session
 from search.embedder_status import current_embedder
 from search.models import Corpus
-from search.nearest import nearest_passages
+from search.nearest import scan_for
 from search.questions import QueryVector
 from seconded.commands import admin_actions
 
@@ -84,3 +87,10 @@ def silence_sessions(key: str) -> None:
 def _holder(key: str) -> Actor:
     with workspace_scope(keys.workspace_of(key)):
         return keys.holder_of(key)
+
+
+def nearest_passages(corpora: Sequence[int], meaning: QueryVector, depth: int, *, exact: bool = False) -> list[int]:
+    """The scan by itself, so that it can be checked against the exact one."""
+    passages = Corpus.objects.filter(pk__in=corpora).aggregate(total=Sum("passages", default=0))["total"]
+    sql, values = scan_for(meaning, passages, depth, exact=exact)
+    return [pk for (pk,) in PreparedQuery(sql.format(allowed="")).rows(corpora=list(corpora), **values)]

@@ -7,26 +7,14 @@ Each rule starts from a cue and reads a bounded stretch around it, which keeps t
 only when a text needs it, because hooks run on every prompt.
 """
 
-from seconded_client.masking import (
-    calls,
-    commands,
-    files,
-    logins,
-    names,
-    pairs,
-    prose,
-    tables,
-    tokens,
-    unnamed_values,
-    web,
-)
+from seconded_client.masking import calls, commands, files, logins, names, pairs, prose, tables, tokens, unnamed, web
 from seconded_client.masking.text import MASK, Span, Text
 from seconded_client.masking.values import value_of, whole_end
 
 __all__ = ["MASK", "Span", "is_secret", "mask", "mask_value", "secrets_in"]
 
 _MAX_PASSES = 5
-_RULES = (calls.find, commands.find, files.find, logins.find, unnamed_values.find, tokens.find, web.find)
+_RULES = (calls.find, commands.find, files.find, logins.find, unnamed.find, tokens.find, web.find)
 _RULES_FOR_NAMES = (pairs.find, prose.find, tables.find)
 
 

@@ -26,7 +26,7 @@ class Converter(ExitStack):
         self._seconds_left = float(limits.SECONDS_FOR_ALL_DOCUMENTS)
 
     def convert(self, kind: str, content: bytes, *, patience: float = math.inf) -> dict[str, Any]:
-        """What `conversions.py` makes of it, in at most `patience` seconds."""
+        """What `converter_process.py` makes of it, in at most `patience` seconds."""
         if self._seconds_left <= 0:
             raise Unreadable(
                 _("The documents before it took all of the time that an import has. Import it separately.")

@@ -1,4 +1,4 @@
-"""The hook, for help and completion. A real run is taken past click by `hooks.shortcut`."""
+"""The hook, for help and completion. A real run is taken past click by `hooks.fast_start`."""
 
 import click
 
