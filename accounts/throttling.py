@@ -16,6 +16,7 @@ from governance.errors import Refusal, TooMany, Unavailable
 from governance.files import disk
 from governance.network.client_address import rate_limit_key
 from governance.views.base import refusal_page
+from time import time
 
 logger = logging.getLogger(__name__)
 
@@ -54,7 +55,7 @@ def count_attempt(request: HttpRequest, action: str, key: str | None = None) -> 
 @contextmanager
 def trying_a_link(request: HttpRequest) -> Iterator[None]:
     """Only a link that fails is counted. Nobody can guess one, so they go on working without Redis."""
-    failures = f"bad-links:{rate_limit_key(request)}"
+    failures = f"bad-links:{rate_limit_key(request)}:{time() // RETRY_SECONDS:.0f}"
     with suppress(RedisError):
         if cache.get(failures, 0) >= BAD_LINKS:
             raise TooMany(TOO_MANY, retry_after=RETRY_SECONDS)

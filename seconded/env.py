@@ -11,9 +11,9 @@ from urllib.parse import unquote, urlsplit
 from seconded.instance import StartupError
 
 # Most of them only ever wait for a turn.
+WEB_THREADS = 200
 # docs/production.md says which jobs take each.
 QUEUES = ("interactive", "bulk", "routine", "outbound", "models")
-WEB_THREADS = 200
 
 _MAIL_PORTS = {"smtp": 25, "smtp+starttls": 587, "smtps": 465}
 

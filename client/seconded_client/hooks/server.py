@@ -9,7 +9,8 @@ from functools import cache
 from http.client import HTTPException
 from typing import Any
 from urllib import request
-from urllib.parse import quote, urlsplit
+from urllib.parse import SplitResult, quote, unquote, urlsplit
+from base64 import b64encode
 
 from seconded_client.errors import ApiError, UnreachableError
 from seconded_client.hooks.deadline import Deadline
@@ -27,8 +28,8 @@ class Server:
         self._address = urlsplit(login.url)
 
     def post(self, path: str, body: dict[str, Any]) -> dict[str, Any]:
-        url, proxy = self.login.url, self._proxy()
-        if "://" in proxy and not proxy.startswith("http://"):  # `urllib` speaks only plain HTTP to a proxy.
+        url, proxy = self.login.url, _proxy_for(self._address)
+        if proxy and proxy.scheme != "http":  # `urllib` speaks only plain HTTP to a proxy.
             return self._post_by_library(path, body)
         try:
             status, content = self._exchange(path, body, proxy)
@@ -52,21 +53,19 @@ class Server:
             raise ApiError(status, code, "")
         raise UnreachableError(f"{url} answered {status}, and not as Seconded does.")
 
-    def _proxy(self) -> str:
-        if self._address.scheme == "http" and is_loopback(self.login.url):
-            return ""
-        proxies = {} if request.proxy_bypass(self._address.netloc) else request.getproxies()
-        return proxies.get(self._address.scheme) or proxies.get("all", "")
-
-    def _exchange(self, path: str, body: dict[str, Any], proxy: str) -> tuple[int, bytes]:
+    def _exchange(self, path: str, body: dict[str, Any], proxy: SplitResult | None) -> tuple[int, bytes]:
         # With only these handlers, it follows no redirect and raises for no status.
         scheme, opener = self._address.scheme, request.OpenerDirector()
-        opener.add_handler(request.ProxyHandler({scheme: proxy} if proxy else {}))
         opener.add_handler(request.HTTPSHandler(context=_tls()) if scheme == "https" else request.HTTPHandler())
         host = self._address.netloc.encode("idna").decode()
         url = f"{scheme}://{host}{quote(self._address.path, safe='/%')}{API_ROOT}{path}"
         headers = {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": "seconded-hook"}
         post = request.Request(url, json.dumps(body).encode(), headers | {"Authorization": f"Bearer {self.login.key}"})
+        if proxy:
+            post.set_proxy(f"{proxy.netloc.rpartition('@')[2]}{'' if proxy.port else ':80'}", "http")
+        if proxy and proxy.username:
+            pair = unquote(f"{proxy.username}:{proxy.password or ''}")
+            post.add_header("Proxy-Authorization", f"Basic {b64encode(pair.encode()).decode()}")
         with opener.open(post, timeout=self.deadline.left() or 0.001) as answer:
             return answer.status, answer.read(MAX_ANSWER)
 
@@ -80,6 +79,19 @@ class Server:
             transport.close()
         self.has_answered = True
         return document
+
+
+def _proxy_for(address: SplitResult) -> SplitResult | None:
+    proxies = request.getproxies()
+    proxy = proxies.get(address.scheme) or proxies.get("all")
+    if not proxy or (address.scheme == "http" and is_loopback(address.geturl())):
+        return None
+    # People also write `*.example.com`, and spaces for commas, which `urllib` does not read.
+    for exception in proxies.get("no", "").lower().replace(",", " ").split():
+        suffix = "." + exception.lstrip("*.")
+        if exception == "*" or any(f".{name}".endswith(suffix) for name in (address.hostname, address.netloc)):
+            return None
+    return urlsplit(proxy if "://" in proxy else f"http://{proxy}")
 
 
 @cache

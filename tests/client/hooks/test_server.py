@@ -14,6 +14,7 @@ from seconded_client.hooks import server
 from seconded_client.hooks.deadline import Deadline
 from seconded_client.settings import Login
 from tests.client.hooks.stub import Handler, Stub
+from urllib.parse import urlsplit
 
 
 @pytest.fixture(autouse=True)
@@ -103,3 +104,22 @@ def test_plain_http_uses_a_proxy_but_not_for_this_machine(stub, monkeypatch):
     post("http://seconded.invalid/under")
 
     assert [path for path, _body in stub.requests] == ["/recall", "http://seconded.invalid/under/api/v1/recall"]
+
+
+@pytest.mark.parametrize("exceptions", ["*.corp.invalid", "localhost corp.invalid", "localhost,*", ".CORP.invalid"])
+def test_each_way_of_writing_an_exception_to_the_proxy_is_read(monkeypatch, exceptions):
+    monkeypatch.setenv("HTTPS_PROXY", "proxy.invalid")
+    address = urlsplit("https://seconded.corp.invalid")
+    assert server._proxy_for(address).hostname == "proxy.invalid"
+
+    monkeypatch.setenv("NO_PROXY", exceptions)
+
+    assert server._proxy_for(address) is None
+
+
+def test_a_proxy_gets_a_token_that_has_no_password(stub, monkeypatch):
+    monkeypatch.setenv("http_proxy", stub.url.replace("//", "//token@"))
+
+    post("http://seconded.invalid")
+
+    assert stub.headers[-1]["Proxy-Authorization"] == "Basic dG9rZW46"
