@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import wraps
+from time import time
 from typing import Any
 
 from allauth.core import ratelimit
@@ -16,7 +17,6 @@ from governance.errors import Refusal, TooMany, Unavailable
 from governance.files import disk
 from governance.network.client_address import rate_limit_key
 from governance.views.base import refusal_page
-from time import time
 
 logger = logging.getLogger(__name__)
 
@@ -53,7 +53,7 @@ def count_attempt(request: HttpRequest, action: str, key: str | None = None) -> 
 
 
 @contextmanager
-def trying_a_link(request: HttpRequest) -> Iterator[None]:
+def throttle_bad_links(request: HttpRequest) -> Iterator[None]:
     """Only a link that fails is counted. Nobody can guess one, so they go on working without Redis."""
     failures = f"bad-links:{rate_limit_key(request)}:{time() // RETRY_SECONDS:.0f}"
     with suppress(RedisError):

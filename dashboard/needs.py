@@ -20,7 +20,7 @@ from governance.console.links import page_path
 from governance.models import Right, Scope
 from knowledge.models import Conflict, Entry
 from memory.models import Memory
-from recall.delivery.corrections import corrections_for
+from recall.delivery.corrections import pending_corrections
 from recall.models import Outcome, OutcomeStatus, Result
 from recall.pack.items import Correction
 from reviews.models import Comment, CommentKind, Promotion, Status
@@ -87,7 +87,7 @@ def _corrections(actor: Actor) -> Needs:
             return need(_("An entry that you can no longer read"), _("Do not rely on it."), None)
         return need(f"{each.title} (v{each.version})", each.reason or "", page_path(actor, "entry", each.id))
 
-    items = [*map(describe, corrections_for(actor))]
+    items = [*map(describe, pending_corrections(actor))]
     return Needs(Kind.CORRECTIONS, len(items), items, None)
 
 

@@ -17,7 +17,7 @@ from memory.models import Memory, MemoryQuerySet, Status
 from recall.delivery.receipts import ReceiptLine, new_receipt, save_receipt
 from recall.models import Channel
 from recall.pack import render
-from recall.pack.conditions import Caller, with_other_sides
+from recall.pack.conditions import Caller, with_conflicting
 from recall.pack.item_builders import article_item
 from recall.pack.items import Correction, Item, Withheld
 from search.ranking import Candidate, Match
@@ -86,7 +86,7 @@ def _entry_as_served(actor: Actor, entry: Entry, context: Context) -> Item:
     caller = Caller(actor, context)
     item = _unless_withheld(caller.judge(entry, _whole(entry.current_id, entry.current.body)))
     # It names the entries that it is in conflict with. Their texts are not served.
-    return with_other_sides(caller, [item])[0]
+    return with_conflicting(caller, [item])[0]
 
 
 def _unless_withheld(judged: Item | Withheld) -> Item:

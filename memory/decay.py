@@ -15,7 +15,7 @@ from governance.models import UpkeepPolicy
 from governance.sweeps.rules import days_ago
 from language.chatter import is_chatter
 from language.phrases import Text, phrases
-from memory import by_hand
+from memory import person_written
 from memory.models import Layer, Memory, MemoryQuerySet, Served, Sighting
 
 HALF_LIFE = timedelta(days=60)
@@ -46,7 +46,7 @@ def mergeable() -> MemoryQuerySet:
 
 def archivable() -> MemoryQuerySet:
     """Those of them that are no person's own work. The others still count towards a cap."""
-    return mergeable().filter(_OWNER_CAN_ANSWER).exclude(by_hand.own_work())
+    return mergeable().filter(_OWNER_CAN_ANSWER).exclude(person_written.own_work())
 
 
 def stale() -> MemoryQuerySet:
@@ -97,7 +97,7 @@ def is_lasting(text: str) -> bool:
 def long_archived(*, ahead: int = 0) -> MemoryQuerySet:
     """Those due to be deleted within so many days. One that a promotion cites stays, as does one that has a twin."""
     cutoff = days_ago(UpkeepPolicy.objects.get().archive_days - ahead)
-    old = Memory.objects.filter(_OWNER_CAN_ANSWER, by_hand.may_be_deleted(), archived_at__lt=cutoff)
+    old = Memory.objects.filter(_OWNER_CAN_ANSWER, person_written.may_be_deleted(), archived_at__lt=cutoff)
     return _without(old.exclude(Exists(Memory.objects.filter(merged_into=OuterRef("pk")))), cited)
 
 

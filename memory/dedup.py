@@ -16,8 +16,8 @@ from governance.tenancy import workspace_scope
 from inference.entailment import Availability, availability
 from memory.models import Memory, MemoryQuerySet, Pair, PairStatus
 from memory.verbs import Verb
-from search.similarity.likeness import Likeness
-from search.similarity.lookalikes import find_lookalikes, judge_lookalikes
+from search.similarity.duplicates import find_lookalikes, judge_lookalikes
+from search.similarity.same_or_opposite import Likeness
 
 BATCH = 250
 

@@ -17,7 +17,7 @@ from reviews.checks.findings import Question
 from reviews.checks.inputs import CheckInput
 from reviews.checks.neighbours import nearest_entries, open_to_readers_of
 from reviews.models import ConflictScan
-from search.similarity.likeness import Likeness
+from search.similarity.same_or_opposite import Likeness
 
 
 def not_yet_compared() -> QuerySet[Entry]:

@@ -262,7 +262,7 @@ class PromotionDetail:
             raise NotFound(_("There is no such %(thing)s.") % {"thing": Revision._meta.verbose_name})
         return compare(earlier, self.revision, more=_placement)
 
-    def look(self) -> int | None:
+    def mark_seen(self) -> int | None:
         """Note that the reader has seen this revision. Returns the one that they saw last time, if it was another."""
         if not self.actor.is_person:
             return None

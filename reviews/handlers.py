@@ -17,7 +17,7 @@ from reviews.actions.edit import add_later_words
 from reviews.actions.publish import publish_if_ready
 from reviews.actions.re_review import close_re_review, open_re_review, re_review_of, reassign_re_review
 from reviews.actions.remove_member import erase_their_drafts, hand_over_their_reviews, stranded_reviews
-from reviews.checks.rivals import keep_indexed
+from reviews.checks.drafts_in_review import keep_indexed
 from reviews.checks.run import check, check_sections
 from reviews.drafts import pipeline
 from reviews.erasure.copies import erase_from_promotions, erase_remarks_from_sources

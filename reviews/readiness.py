@@ -186,7 +186,7 @@ class Readiness:
         )
         return f"{cause} {way_out}"
 
-    def bar_to_signing(self, actor: Actor) -> Refusal | None:
+    def why_cannot_sign(self, actor: Actor) -> Refusal | None:
         if self.policy.browser_only and actor.via != Via.CONSOLE:
             return Forbidden(_("This workspace takes sign-offs only from the browser."), code="browser_required")
         if not any(actor.member.pk in tally.eligible for tally in self.tallies):

@@ -7,7 +7,7 @@ from governance.snapshots.restore_whole import rebuilds
 from reviews import models
 from reviews.actions.propose import start_drafting
 from reviews.actions.restore import restore_knowledge
-from reviews.checks.rivals import keep_indexed
+from reviews.checks.drafts_in_review import keep_indexed
 from reviews.models import Promotion, Status
 
 tables.keep(Promotion, models.Revision, models.Source, models.Artifact)

@@ -17,7 +17,7 @@ from accounts.actions import invitations as actions
 from accounts.actions.ownership import account_for
 from accounts.forms import AcceptanceForm, InvitationForm, NewAccountForm
 from accounts.models import Invitation, Status
-from accounts.throttling import trying_a_link
+from accounts.throttling import throttle_bad_links
 from governance.actors import Actor
 from governance.forms import show_refusals_on
 from governance.models import Scope, Team, User, memberships_of
@@ -68,7 +68,7 @@ def revoke(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
 def invitation_page(request: HttpRequest, token: str) -> HttpResponse:
     """Only a POST accepts, so a mail scanner or a chat's preview does not."""
     user = request.user if request.user.is_authenticated else None
-    with trying_a_link(request):
+    with throttle_bad_links(request):
         invitation = actions.find_invitation(token)
         if user and _has_come_in(user, invitation):
             return _inside(invitation)

@@ -18,7 +18,7 @@ from django.utils.translation import gettext as _
 from accounts import vouched_sign_in
 from accounts.actions.ownership import take_over
 from accounts.forms import CodeForm, SetUpForm, SignInForm
-from accounts.throttling import trying_a_link
+from accounts.throttling import throttle_bad_links
 from governance.actions.sign_in import find_link, proves_address, redeem_link, set_up
 from governance.errors import TooMany
 from governance.forms import show_refusals_on
@@ -55,7 +55,7 @@ class SecondFactor(_Throttled, AuthenticateView):  # type: ignore[misc]
 
 def sign_in_link(request: HttpRequest, token: str) -> HttpResponse:
     """Only a POST spends the link, so a chat program that fetches it for a preview does not."""
-    with trying_a_link(request):
+    with throttle_bad_links(request):
         link = redeem_link(token) if request.method == "POST" else find_link(token)
     assert link.user
     destination = get_next_redirect_url(request) or ""
@@ -68,7 +68,7 @@ def sign_in_link(request: HttpRequest, token: str) -> HttpResponse:
 
 
 def set_up_link(request: HttpRequest, token: str) -> HttpResponse:
-    with trying_a_link(request):
+    with throttle_bad_links(request):
         find_link(token, for_setup=True)
     form = SetUpForm(posted(request), initial={"language": get_language()})
     if form.is_valid():

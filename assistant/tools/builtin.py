@@ -19,7 +19,7 @@ from recall.actions.recall import recall
 from recall.delivery.receipts import ReceiptLine, new_receipt, save_receipt
 from recall.models import Channel
 from recall.pack import render
-from recall.pack.conditions import Caller, unsearched_match, with_other_sides
+from recall.pack.conditions import Caller, unsearched_match, with_conflicting
 from recall.pack.items import Extract, Item, Pack
 from reviews.actions.propose import propose
 
@@ -51,7 +51,7 @@ def _read_entry(actor: Actor, run: Run, entry: str) -> CallResult:
         item = here.judge(found, unsearched_match(found.current_id, found.current.body, score=1))
         if not isinstance(item, Item):
             return CallResult(CallStatus.FAILED, "That entry's conditions do not hold here.")
-        items = [replace(each, extracts=(_fullest(each),)) for each in with_other_sides(here, [item])]
+        items = [replace(each, extracts=(_fullest(each),)) for each in with_conflicting(here, [item])]
         save_receipt(new_receipt(actor, Channel.READ, session=run.session), map(ReceiptLine.of, items))
         return CallResult(CallStatus.SUCCEEDED, "It is too long to read whole." if items[0].is_excerpt else "", items)
     return CallResult(CallStatus.FAILED, "No entry with that id is in service.")

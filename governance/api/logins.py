@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from governance import limits
-from governance.actions.logins import LOGIN_LIFETIME, collect_login, start_login
+from governance.actions.cli_login import LOGIN_LIFETIME, collect_login, start_login
 from governance.api.base import ApiViewSet
 from governance.api.fields import Input, Text
 from governance.models import LoginAnswer, Scope

@@ -57,7 +57,7 @@ def _lock(name: str) -> None:
 
 
 @contextmanager
-def try_one_of(name: str, count: int = 1) -> Iterator[bool]:
+def try_lock(name: str, count: int = 1) -> Iterator[bool]:
     """Hold one of so many locks, if any is free. It outlasts transactions, and ends when this process does."""
     with connection.cursor() as cursor:
         for number in (lock_number(f"{name}/{each}") for each in range(count)):

@@ -10,7 +10,7 @@ from uuid import UUID
 
 from celery import current_task
 
-from governance.db.locks import try_one_of
+from governance.db.locks import try_lock
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Slots:
         here = f"{current_task.request.hostname if current_task else ''}/{self.name}"
         limits = {f"{workspace_id}/{lane}": int(bool(lane)), f"{here}/{workspace_id}": self.share, here: self.size}
         with ExitStack() as held:
-            yield all(held.enter_context(try_one_of(name, count)) for name, count in limits.items() if count)
+            yield all(held.enter_context(try_lock(name, count)) for name, count in limits.items() if count)
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ from django_stubs_ext import StrOrPromise
 
 from governance import log_context
 from governance.actors import Actor, AnyActor, SystemActor
-from governance.db.locks import try_one_of
+from governance.db.locks import try_lock
 from governance.errors import Busy, Refusal, Unavailable
 from governance.events import JobFailed, announce
 from governance.files import disk
@@ -110,7 +110,7 @@ def report_progress(job: Job, done: float, total: float) -> None:
 
 def run(workspace_id: UUID, job_id: UUID) -> None:
     """Do the job, unless it is finished, another worker has it, or it has to wait."""
-    with try_one_of(job_id.hex) as claimed:
+    with try_lock(job_id.hex) as claimed:
         with workspace_scope(workspace_id):
             jobs = Job.objects.ready().select_related("workspace", "member__workspace", "agent")
             job = jobs.filter(pk=job_id).first() if claimed else None

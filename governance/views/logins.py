@@ -4,7 +4,7 @@ from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from governance.actions.logins import approve_login, find_login, refuse_login
+from governance.actions.cli_login import approve_login, find_login, refuse_login
 from governance.actors import AGENT_SCOPES, Actor
 from governance.errors import NotFound, Refusal
 from governance.forms import show_refusals_on

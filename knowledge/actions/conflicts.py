@@ -12,7 +12,7 @@ from governance.models import Scope
 from knowledge.actions.entries import disable_entry, entry_to_review
 from knowledge.models import Conflict, ConflictStatus, Entry, Settlement
 from knowledge.verbs import Verb
-from search.similarity.likeness import Likeness
+from search.similarity.same_or_opposite import Likeness
 
 MAX_NOTE = 2000
 

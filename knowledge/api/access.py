@@ -11,7 +11,7 @@ from governance.api.base import ApiViewSet
 from governance.api.fields import Named
 from governance.api.members import MemberSerializer
 from governance.models import Right
-from knowledge import access
+from knowledge import explain_access
 from knowledge.models import Collection
 
 
@@ -20,10 +20,10 @@ class RightField(serializers.ChoiceField):
         super().__init__(Right.values, allow_null=True, **kwargs)
 
 
-class AccessReason(serializers.Serializer[access.Reason]):
+class AccessReason(serializers.Serializer[explain_access.Reason]):
     right = serializers.ChoiceField(Right.values)
-    through = serializers.ChoiceField([each.value for each in access.GrantedThrough])
-    on = serializers.ChoiceField([each.value for each in access.GrantedOn])
+    through = serializers.ChoiceField([each.value for each in explain_access.GrantedThrough])
+    on = serializers.ChoiceField([each.value for each in explain_access.GrantedOn])
     team = Named(allow_null=True)
 
 
@@ -69,13 +69,13 @@ class MemberAccessViewSet(ApiViewSet[Any]):
     @extend_schema(responses=CollectionAccess(many=True))
     def collections(self, request: Request, **path: str) -> Response:
         """A member's right on each collection that the caller knows of, and why. For admins, or about oneself."""
-        member = access.member_in_question(self.actor, path["id"])
+        member = explain_access.member_in_question(self.actor, path["id"])
         page = self.paginate_queryset(self.get_queryset()) or []
-        return self.get_paginated_response(CollectionAccess(access.explain([member], page), many=True).data)
+        return self.get_paginated_response(CollectionAccess(explain_access.explain([member], page), many=True).data)
 
     @extend_schema(responses=EntryAccess(many=True))
     def entries(self, request: Request, **path: str) -> Response:
         """The single entries that are granted to a member or their teams. For admins, or about oneself."""
-        member = access.member_in_question(self.actor, path["id"])
-        page = self.paginate_queryset(access.entries_granted_to(self.actor, member)) or []
-        return self.get_paginated_response(EntryAccess(access.explain([member], page), many=True).data)
+        member = explain_access.member_in_question(self.actor, path["id"])
+        page = self.paginate_queryset(explain_access.entries_granted_to(self.actor, member)) or []
+        return self.get_paginated_response(EntryAccess(explain_access.explain([member], page), many=True).data)

@@ -15,7 +15,7 @@ from governance.api.base import ApiViewSet, RetrieveMixin
 from governance.api.fields import Input, Lines, Named, Text
 from governance.grants import Grant, grants_on
 from governance.models import Member, Right, Team
-from knowledge import access
+from knowledge import explain_access
 from knowledge.actions.collections import (
     MAX_TERM_DAYS,
     change_collection,
@@ -137,8 +137,8 @@ class GrantRoutes(ApiViewSet[Any]):
     def access(self, request: Request, **path: str) -> Response:
         """Who can see this, and why. For those who manage it."""
         target = self.get_object()
-        members = self.paginate_queryset(access.readers_of(self.actor, target)) or []
-        return self.get_paginated_response(MemberAccess(access.explain(members, [target]), many=True).data)
+        members = self.paginate_queryset(explain_access.readers_of(self.actor, target)) or []
+        return self.get_paginated_response(MemberAccess(explain_access.explain(members, [target]), many=True).data)
 
 
 class CollectionViewSet(ListModelMixin, RetrieveMixin, GrantRoutes):
@@ -167,14 +167,14 @@ class CollectionViewSet(ListModelMixin, RetrieveMixin, GrantRoutes):
     def restriction_preview(self, request: Request, **path: str) -> Response:
         """Whose right would change if it were restricted, or if its restriction were lifted. For its managers."""
         collection = self.get_object()
-        members = self.paginate_queryset(access.relying_on_role(self.actor, collection)) or []
+        members = self.paginate_queryset(explain_access.relying_on_role(self.actor, collection)) or []
         return self.get_paginated_response(
-            ShiftSerializer(access.changes_if_toggled(members, collection), many=True).data
+            ShiftSerializer(explain_access.changes_if_toggled(members, collection), many=True).data
         )
 
     @extend_schema(responses=GrantedEntry(many=True))
     @action(detail=True, url_path="granted-entries")
     def granted_entries(self, request: Request, **path: str) -> Response:
         """Its entries that have grants of their own. For those who manage it."""
-        entries = self.paginate_queryset(access.granted_entries_in(self.actor, self.get_object())) or []
+        entries = self.paginate_queryset(explain_access.granted_entries_in(self.actor, self.get_object())) or []
         return self.get_paginated_response(GrantedEntry(entries, many=True).data)

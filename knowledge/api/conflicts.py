@@ -12,7 +12,7 @@ from governance.api.fields import Input, Named, Text
 from governance.models import Scope
 from knowledge.actions.conflicts import mark_conflict, settle_conflict
 from knowledge.models import Conflict, ConflictStatus, Entry, Settlement
-from search.similarity.likeness import Likeness
+from search.similarity.same_or_opposite import Likeness
 
 
 class SideSerializer(serializers.Serializer[Entry]):

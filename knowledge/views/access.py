@@ -16,7 +16,7 @@ from governance.forms.members import MemberFilterForm
 from governance.grants import grantees_of, grants_on
 from governance.models import Member, Right, Team
 from governance.views.base import console_view, edits_team_data, go_to, page_of, posted
-from knowledge import access
+from knowledge import explain_access
 from knowledge.actions.collections import (
     change_collection,
     collection_called,
@@ -57,10 +57,10 @@ def grants(request: HttpRequest, actor: Actor, slug: str = "", pk: UUID | None =
 def readers(request: HttpRequest, actor: Actor, slug: str = "", pk: UUID | None = None) -> HttpResponse:
     target, form = _managed(actor, slug, pk), MemberFilterForm(request.GET)
     wanted = {name: form.cleaned_data[name] for name in ("q", "role")} if form.is_valid() else {}
-    members = access.readers_of(actor, target).filter(pk__in=Member.objects.matching(**wanted))
+    members = explain_access.readers_of(actor, target).filter(pk__in=Member.objects.matching(**wanted))
     page = page_of(request, members.order_by("name", "pk"))
-    agents = access.agents_of(actor, list(page))
-    rows = [(each, agents[each.member.pk]) for each in access.explain(list(page), [target])]
+    agents = explain_access.agents_of(actor, list(page))
+    rows = [(each, agents[each.member.pk]) for each in explain_access.explain(list(page), [target])]
     context = {"form": form, "is_filtered": any(wanted.values()), "page": page, "rows": rows}
     return render(request, "knowledge/readers.html", _about(target) | context)
 
@@ -68,7 +68,7 @@ def readers(request: HttpRequest, actor: Actor, slug: str = "", pk: UUID | None 
 @console_view
 def granted_entries(request: HttpRequest, actor: Actor, slug: str) -> HttpResponse:
     collection = collection_called(actor, slug)
-    page = page_of(request, access.granted_entries_in(actor, collection).order_by("-created_at", "pk"))
+    page = page_of(request, explain_access.granted_entries_in(actor, collection).order_by("-created_at", "pk"))
     return render(request, "knowledge/granted_entries.html", {"collection": collection, "page": page})
 
 
@@ -80,7 +80,7 @@ def restriction(request: HttpRequest, actor: Actor, slug: str) -> HttpResponse:
     collection = collection_called(actor, slug)
     is_lifting = "lift" in request.POST if request.method == "POST" else collection.is_restricted
     form = GivingBackForm(posted(request), collection, Verb.RESTRICTED) if is_lifting else RestrictForm(posted(request))
-    affected = access.relying_on_role(actor, collection)
+    affected = explain_access.relying_on_role(actor, collection)
     if form.is_valid():
         with show_refusals_on(form):
             if is_lifting:
@@ -95,7 +95,7 @@ def restriction(request: HttpRequest, actor: Actor, slug: str) -> HttpResponse:
         "collection": collection,
         "form": form,
         "page": page,
-        "shifts": access.changes_if_toggled(list(page), collection),
+        "shifts": explain_access.changes_if_toggled(list(page), collection),
         "is_affected": affected.filter(pk=actor.member.pk).exists(),
         "has_reviewers": Member.objects.active().filter(grantees_of(collection, Right.REVIEW)).exists(),
     }
@@ -104,35 +104,35 @@ def restriction(request: HttpRequest, actor: Actor, slug: str) -> HttpResponse:
 
 @console_view
 def member_access(request: HttpRequest, actor: Actor, pk: UUID, single_entries: bool = False) -> HttpResponse:
-    member = access.member_in_question(actor, pk)
-    entries = access.entries_granted_to(actor, member).order_by("-created_at", "pk")
+    member = explain_access.member_in_question(actor, pk)
+    entries = explain_access.entries_granted_to(actor, member).order_by("-created_at", "pk")
     page = page_of(request, entries if single_entries else Collection.objects.visible_to(actor).order_by("name", "pk"))
     context = {
         "frame": "governance/admin.html" if actor.is_admin else "knowledge/base.html",
         "member": member,
-        "agents": access.agents_of(actor, [member])[member.pk],
+        "agents": explain_access.agents_of(actor, [member])[member.pk],
         "single_entries": single_entries,
         "entry_count": entries.count(),
         "page": page,
-        "rows": access.explain([member], list(page)),
+        "rows": explain_access.explain([member], list(page)),
     }
     return render(request, "knowledge/member_access.html", context)
 
 
-def _managed(actor: Actor, slug: str, pk: UUID | None) -> access.Target:
+def _managed(actor: Actor, slug: str, pk: UUID | None) -> explain_access.Target:
     entries = Entry.objects.visible_to(actor).select_related("current", "collection")
     target = entries.find(pk) if pk else collection_called(actor, slug)
     require_manager(actor, target)
     return target
 
 
-def _still_manages(actor: Actor, target: access.Target) -> bool:
+def _still_manages(actor: Actor, target: explain_access.Target) -> bool:
     """They may have just given up their own grant."""
     actor.member.known_grants.clear()
     return type(target).objects.visible_to(actor).filter(pk=target.pk).exists() and is_manager(actor, target)
 
 
-def _about(target: access.Target) -> dict[str, Any]:
+def _about(target: explain_access.Target) -> dict[str, Any]:
     if isinstance(target, Entry):
         return {"frame": "recall/base.html", "entry": target, "collection": target.collection}
     return {"frame": "knowledge/base.html", "collection": target}

@@ -77,7 +77,7 @@ def _erase(actor: Actor, ids: Sequence[UUID]) -> Job | None:
     if len(ids) <= FEW:
         return erase_unchecked(actor, list(Memory.objects.filter(pk__in=ids)))
     job = jobs.start(actor, JOB_KIND, HEAD_START, memories=list(map(str, ids)))
-    current_transaction().afterwards.append(partial(_get_ahead_of, job, actor))
+    current_transaction().afterwards.append(partial(_erase_before_the_job, job, actor))
     return job
 
 
@@ -148,7 +148,7 @@ def finish_erasing(job: Job) -> dict[str, Any]:
 scheduler.start_when_needed(JOB_KIND, Erasure.objects.exists)
 
 
-def _get_ahead_of(job: Job, actor: Actor) -> None:
+def _erase_before_the_job(job: Job, actor: Actor) -> None:
     """It is too late to refuse, so this waits for its locks. If it loses a deadlock, the job does the rest."""
     with lock_timeout(0), suppress(Busy):
         erasures = _remove_in_steps(job, actor)

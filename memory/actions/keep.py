@@ -8,8 +8,8 @@ from governance.actors import Actor, private_action
 from governance.models import Scope
 from governance.tenancy import workspace_scope
 from memory import notice_period
-from memory.by_hand import is_by_hand
 from memory.models import Memory, SweepWarning
+from memory.person_written import is_by_hand
 from memory.verbs import Verb
 
 MAX_AT_ONCE = 500

@@ -16,7 +16,7 @@ from memory.remarks import added_to, copied
 from memory.sightings import same_occasion
 from memory.verbs import Verb
 from search import index
-from search.similarity.likeness import Likeness
+from search.similarity.same_or_opposite import Likeness
 
 
 def merge(actor: AnyActor, twin: Memory, *, into: Memory) -> None:

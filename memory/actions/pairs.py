@@ -12,7 +12,7 @@ from memory.actions.merge import merge
 from memory.dedup import have_same_terms
 from memory.models import Memory, Pair, PairStatus
 from memory.verbs import Verb
-from search.similarity.likeness import Likeness
+from search.similarity.same_or_opposite import Likeness
 
 
 @private_action

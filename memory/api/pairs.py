@@ -13,7 +13,7 @@ from governance.console.word_diff import only_in
 from governance.models import Scope
 from memory.actions.pairs import dismiss_pair, keep_one
 from memory.models import Memory, Pair, PairStatus
-from search.similarity.likeness import Likeness
+from search.similarity.same_or_opposite import Likeness
 
 
 class PairSide(serializers.Serializer[Any]):

@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from governance.actors import Actor
 from governance.models import Member, Record, TenantManager, TenantQuerySet
 from memory.models.memories import Memory
-from search.similarity.likeness import Likeness
+from search.similarity.same_or_opposite import Likeness
 
 
 class PairStatus(models.TextChoices):

@@ -16,7 +16,7 @@ from inference.reranker import current_reranker
 from knowledge.models import Collection
 from knowledge.topics import topic_called
 from memory.models import Memory, MemoryQuerySet
-from recall.delivery.corrections import corrections_for, count_corrections_sent
+from recall.delivery.corrections import count_corrections_sent, pending_corrections
 from recall.delivery.receipts import ReceiptLine, new_receipt, save_receipt
 from recall.models import Channel, Receipt
 from recall.pack.briefing import briefing_items
@@ -73,7 +73,7 @@ def recall(
     with ensure_scope(workspace.pk):
         today = timezone.localdate(timezone=workspace.zone)
         question = Question.read(query, current_embedder(), today=today, synonyms=workspace.synonyms)
-        corrections = corrections_for(actor, receipt.session)
+        corrections = pending_corrections(actor, receipt.session)
         stopwatch.lap("question")
         named_topic, reranker = topic_called(topic) if topic else None, current_reranker() if deep else None
         found = CandidateSearch(
@@ -114,7 +114,7 @@ def briefing(
     receipt = new_receipt(actor, Channel.PACK, context=clean_context(context or {}), session=clean_session(session))
     with ensure_scope(actor.workspace.pk):
         items = without_seen(actor, briefing_items(actor, receipt.context), seen)
-        return _serve(receipt, corrections_for(actor, receipt.session), items, budget)
+        return _serve(receipt, pending_corrections(actor, receipt.session), items, budget)
 
 
 def _scope_filter(

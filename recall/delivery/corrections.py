@@ -33,7 +33,7 @@ _OWED = PreparedQuery("""
 """)
 
 
-def corrections_for(actor: Actor, session: str = "") -> list[Correction]:
+def pending_corrections(actor: Actor, session: str = "") -> list[Correction]:
     """Those that the caller, or this session of theirs, is still owed."""
     return corrections_of(actor, [version for (version,) in _OWED.rows(reader=actor.caller_id, session=session)])
 

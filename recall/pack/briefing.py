@@ -13,7 +13,7 @@ from governance.actors import Actor
 from governance.conditions import Context
 from knowledge.models import Entry
 from memory.models import Kind, Memory
-from recall.pack.conditions import Caller, unsearched_match, with_other_sides
+from recall.pack.conditions import Caller, unsearched_match, with_conflicting
 from recall.pack.items import BriefingReason, Item
 
 LATELY = timedelta(days=14)
@@ -41,7 +41,7 @@ def briefing_items(actor: Actor, context: Context) -> list[Item]:
         *_applying(caller, recent.filter(size__lte=LONGEST_RECENT)[:LOOK_AHEAD])[:MOST_MEMORIES],
         *_applying(caller, published.filter(size__lte=LONGEST_RECENT)[:LOOK_AHEAD])[:MOST_ENTRIES],
     ]
-    return with_other_sides(caller, items)
+    return with_conflicting(caller, items)
 
 
 def _applying(caller: Caller, rows: Iterable[Memory | Entry]) -> list[Item]:

@@ -8,7 +8,7 @@ from knowledge import help as builtin
 from knowledge.models import Entry, Topic
 from knowledge.topics import guess_topic
 from memory.models import Memory
-from recall.pack.conditions import Caller, unsearched_match, with_other_sides
+from recall.pack.conditions import Caller, unsearched_match, with_conflicting
 from recall.pack.item_builders import article_item
 from recall.pack.items import Item, PackTopic, Withheld, WithheldCause
 from recall.pack.scope import ScopeFilter, SearchScope, search_scope, servable_rows
@@ -72,7 +72,7 @@ class CandidateSearch:
         if self.scope_filter.collections is None:
             articles = builtin.articles_for(self.question.text)
             found.items += [article_item(self.caller.actor, article, score) for article, score in articles]
-        found.items = with_other_sides(self.caller, select_items(found.items, self.limit))
+        found.items = with_conflicting(self.caller, select_items(found.items, self.limit))
         del found.withheld[self.limit :]
         self.stopwatch.lap("conditions")
         return found

@@ -59,7 +59,7 @@ def unsearched_match(document: UUID, text: str, score: float) -> Match:
     return Match(document, score, (Candidate(document, 0, opening.heading, opening.text),))
 
 
-def with_other_sides(caller: Caller, items: list[Item]) -> list[Item]:
+def with_conflicting(caller: Caller, items: list[Item]) -> list[Item]:
     """Add each entry that one of these is in open conflict with, if it applies here too, even beyond the limit."""
     served = {item.id: item for item in items}
     pairs: set[tuple[UUID, UUID]] = set()

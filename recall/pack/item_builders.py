@@ -79,7 +79,7 @@ def memory_item(actor: Actor, memory: Memory, match: Match, context: Context) ->
         role=Role.PREFERENCE if memory.kind == MemoryKind.PREFERENCE else Role.LEAD,
         title=memory.title,
         score=match.score,
-        judgement=_pinned(judgement, memory.context, context, aliases) if memory.temporary else judgement,
+        judgement=_held_to_its_env(judgement, memory.context, context, aliases) if memory.temporary else judgement,
         extracts=_extracts(memory.text, match, ItemType.MEMORY),
         dated=memory.occurred_at.astimezone(actor.workspace.zone),
         expires_at=memory.expires_at,
@@ -121,7 +121,9 @@ def joined(passages: Iterable[Candidate | PassageText]) -> str:
     return "\n\n".join(f"## {each.heading}\n\n{each.text}" if each.heading else each.text for each in passages)
 
 
-def _pinned(judgement: Judgement, learned: Context, context: Context, aliases: conditions.Aliases) -> Judgement:
+def _held_to_its_env(
+    judgement: Judgement, learned: Context, context: Context, aliases: conditions.Aliases
+) -> Judgement:
     """A one-off holds only in the env where it was learned. Unlike a condition, an unknown env does not pass."""
     there, here = (conditions.value_of("env", where, aliases) for where in (learned, context))
     if there != here:

@@ -17,7 +17,7 @@ from knowledge.models import Conflict, Settlement
 from recall.delivery.reads import read_versions
 from recall.forms import SettlementForm
 from recall.library.track_record import outcomes_of, track_record
-from search.similarity.likeness import claim_of, could_be_alike
+from search.similarity.same_or_opposite import claim_of, could_be_alike
 
 
 @console_view

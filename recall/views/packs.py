@@ -16,7 +16,7 @@ from governance.views.base import console_view, go_to, page_of, posted
 from knowledge.models import Entry, Topic, Version
 from memory.models import Memory
 from recall.actions.recall import recall
-from recall.delivery.corrections import corrections_for, note_told
+from recall.delivery.corrections import note_told, pending_corrections
 from recall.delivery.receipt_detail import receipt_detail
 from recall.forms import PlaygroundForm
 from recall.models import Channel, Receipt
@@ -82,7 +82,7 @@ def receipt_page(request: HttpRequest, actor: Actor, pk: UUID) -> HttpResponse:
 def acknowledge_receipt(request: HttpRequest, actor: Actor) -> HttpResponse:
     """A person who read an entry's page may never ask for a pack, so the console tells them."""
     shown = request.POST.getlist("version")
-    note_told(actor, [each.version_id for each in corrections_for(actor) if str(each.version_id) in shown])
+    note_told(actor, [each.version_id for each in pending_corrections(actor) if str(each.version_id) in shown])
     return go_to(actor, "overview")
 
 

@@ -71,7 +71,7 @@ def sign_off(
     promotion.require_status(Status.IN_REVIEW)
     current = promotion.require_revision(revision)
     readiness = Readiness(promotion)
-    if bar := readiness.bar_to_signing(actor):
+    if bar := readiness.why_cannot_sign(actor):
         raise bar
 
     read = {doubt.pk for doubt in readiness.doubts if doubt.is_own_answer and (answers is None or doubt.pk in answers)}

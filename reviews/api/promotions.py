@@ -215,7 +215,7 @@ class PromotionViewSet(PromotionRendering):
     def diff(self, request: Request, **path: str) -> Response:
         """What has changed. Asking notes that you have now seen this revision."""
         detail = PromotionDetail(self.actor, self.get_object())
-        since = self.query(requests.DiffQuery).get("since", detail.look())
+        since = self.query(requests.DiffQuery).get("since", detail.mark_seen())
         diff = detail.diff(since)
         return Response({"since": since, "revision": detail.revision.number, "diff": diff.unified if diff else ""})
 

@@ -22,11 +22,11 @@ from knowledge.models import Collection, Retraction
 from memory.models import Kind as MemoryKind
 from reviews.checks import conflicts, content, meaning, retracted, sources, widening
 from reviews.checks.citations import find_citations
+from reviews.checks.drafts_in_review import keep_indexed, rivals_of
 from reviews.checks.findings import DoubtKind, Finding, Question
 from reviews.checks.inputs import CheckInput, Retracted, SourceText
 from reviews.checks.model_answers import known_answers
 from reviews.checks.neighbours import nearest_entries, open_to_readers_of
-from reviews.checks.rivals import keep_indexed, rivals_of
 from reviews.checks.store_doubts import reconcile
 from reviews.drafts import artifacts
 from reviews.events import Rechecked

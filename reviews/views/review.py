@@ -186,12 +186,12 @@ def _page(
 ) -> HttpResponse:
     """`pressed_on` is the revision of the page whose button was refused, which may not be the current one."""
     detail = PromotionDetail(actor, promotion)
-    readiness, unseen_since = detail.readiness, detail.look()
+    readiness, unseen_since = detail.readiness, detail.mark_seen()
     earlier = detail.revisions.filter(number__lt=promotion.current.number)
     is_overtaken = pressed_on is not None and earlier.filter(number=pressed_on).exists()
     asked = request.GET.get("since", "")
     since = pressed_on if is_overtaken else int(asked) if asked.isdecimal() and len(asked) < 9 else unseen_since
-    bar: Refusal | None = readiness.bar_to_signing(actor) if promotion.status == Status.IN_REVIEW else None
+    bar: Refusal | None = readiness.why_cannot_sign(actor) if promotion.status == Status.IN_REVIEW else None
     is_editable = promotion.status in (Status.DRAFT, Status.IN_REVIEW)
     context = {
         "detail": detail,

@@ -12,7 +12,7 @@ from governance.actions.members import create_team
 from governance.actors import Actor
 from governance.models import Member, Right, Role, User, Via
 from governance.tenancy import workspace_scope
-from knowledge import access
+from knowledge import explain_access
 from knowledge.actions.collections import grant
 from knowledge.models import Collection, Entry
 from recall.pack.scope import ScopeFilter, search_scope
@@ -86,7 +86,7 @@ def test_every_form_of_the_rule_gives_the_same_answer(admin, every_case, is_rest
         }
         searchable = search_scope(Actor.of(member, via=Via.CONSOLE), ScopeFilter()).searchable
         readable = []
-        for explained in access.explain([member], list(targets)):
+        for explained in explain_access.explain([member], list(targets)):
             target = explained.target
             answers = {
                 explained.right,
@@ -117,9 +117,11 @@ def test_the_preview_of_restricting_a_collection_names_all_whose_right_it_change
         (each, expected(each, False, granted), expected(each, True, granted)) for each, granted in members.items()
     }
 
-    affected = set(access.relying_on_role(admin.actor, collection)) & set(members)
+    affected = set(explain_access.relying_on_role(admin.actor, collection)) & set(members)
 
-    assert set(access.changes_if_toggled(affected, collection)) == {each for each in changes if each[1] != each[2]}
+    assert set(explain_access.changes_if_toggled(affected, collection)) == {
+        each for each in changes if each[1] != each[2]
+    }
 
 
 def test_has_perm_goes_by_the_workspace_of_the_object(cast, strangers, admin):

@@ -230,7 +230,7 @@ def test_many_are_gone_when_the_request_is_answered_and_their_job_shows_progress
 
 def test_the_job_erases_the_rest_if_the_requests_process_dies(cast, author, monkeypatch, later):
     monkeypatch.setattr(erasing, "IN_A_TRANSACTION", 2)
-    monkeypatch.setattr(erasing, "_get_ahead_of", lambda job, actor: None)
+    monkeypatch.setattr(erasing, "_erase_before_the_job", lambda job, actor: None)
     author.post("/memories/batch", memories=[{"text": f"zanzibar note {n}", "tags": ["x"]} for n in range(5)])
     author.post("/memories/forget", tag="x", preview=False)
 

@@ -12,7 +12,7 @@ from seconded_client import settings
 from seconded_client.errors import SettingsError
 from seconded_client.hooks import spool, storage
 from seconded_client.hooks.agents import AGENTS
-from seconded_client.hooks.server import Server
+from seconded_client.hooks.api_client import ApiClient
 from seconded_client.settings import Login
 
 KEYS_AT_ONCE = 100
@@ -45,7 +45,7 @@ def candidates(agent: str, login: Login, destinations: set[str]) -> dict[str, st
     }
 
 
-def take_over(agent: str, server: Server) -> None:
+def take_over(agent: str, server: ApiClient) -> None:
     ours, batches = spool.destination_of(server.login), spool.waiting(agent)
     if not (others := {batch.destination for batch in batches} - {ours}):
         return

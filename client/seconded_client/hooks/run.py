@@ -7,13 +7,13 @@ from urllib.parse import quote
 from seconded_client import settings
 from seconded_client.context import SOURCES, merged
 from seconded_client.errors import ApiError
-from seconded_client.hooks import events, key_change, sender, session_notes, spool
+from seconded_client.hooks import events, key_change, session_notes, spool, spool_sender
 from seconded_client.hooks.agents import Call, Moment
+from seconded_client.hooks.api_client import ApiClient
 from seconded_client.hooks.claude_recorder import ClaudeRecorder
 from seconded_client.hooks.deadline import Deadline
 from seconded_client.hooks.errors import ErrorList, HookError
 from seconded_client.hooks.recorder import Recorder
-from seconded_client.hooks.server import Server
 from seconded_client.masking import mask_value
 from seconded_client.privacy import without_private
 
@@ -27,7 +27,7 @@ class Run:
         self.call = call
         self.deadline = deadline
         self.errors = errors
-        self.server = Server(settings.resolve(None, None, call.agent), deadline)
+        self.server = ApiClient(settings.resolve(None, None, call.agent), deadline)
         self.context = self._context(flags)
         self.seen: list[str] = []
         self.query = events.masked_and_cut(call.text("prompt"), MAX_QUERY) if call.moment is Moment.PROMPT else ""
@@ -53,7 +53,7 @@ class Run:
         # Within a turn nothing is captured, and the agent should not wait on the network after every tool.
         if call.moment not in (Moment.TOOL, Moment.REPLY):
             patience = Deadline(0) if call.moment in (Moment.START, Moment.PROMPT) else self.deadline.share(0.7)
-            sender.send(call.agent, self.server, patience, self.errors)
+            spool_sender.send(call.agent, self.server, patience, self.errors)
 
     def _context(self, flags: dict[str, str]) -> dict[str, str]:
         layers = []

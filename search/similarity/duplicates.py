@@ -13,7 +13,7 @@ from inference.entailment import Pair, infer_if_ready
 from search.embedder_status import current_embedder
 from search.models import Vector
 from search.similarity.conflicts import Claim, question_about
-from search.similarity.likeness import Likeness, claim_of, could_conflict, likeness
+from search.similarity.same_or_opposite import Likeness, claim_of, could_conflict, likeness
 from search.vectors import packed, unpacked
 
 RAREST_TERMS = 10

@@ -6,22 +6,22 @@ import ssl
 import subprocess
 import threading
 from contextlib import suppress
+from urllib.parse import urlsplit
 
 import pytest
 
 from seconded_client import UnreachableError
-from seconded_client.hooks import server
+from seconded_client.hooks import api_client
 from seconded_client.hooks.deadline import Deadline
 from seconded_client.settings import Login
 from tests.client.hooks.stub import Handler, Stub
-from urllib.parse import urlsplit
 
 
 @pytest.fixture(autouse=True)
 def plain_environment(monkeypatch):
     for name in [name for name in os.environ if name.lower().endswith("_proxy") or name.startswith("SSL_CERT_")]:
         monkeypatch.delenv(name)
-    server._tls.cache_clear()
+    api_client._tls.cache_clear()
 
 
 @pytest.fixture
@@ -41,7 +41,7 @@ def secure(tmp_path):
 
 
 def post(url):
-    return server.Server(Login(url, "any-key"), Deadline(10)).post("/recall", {})
+    return api_client.ApiClient(Login(url, "any-key"), Deadline(10)).post("/recall", {})
 
 
 def test_a_chunked_answer_is_read(stub):
@@ -110,11 +110,11 @@ def test_plain_http_uses_a_proxy_but_not_for_this_machine(stub, monkeypatch):
 def test_each_way_of_writing_an_exception_to_the_proxy_is_read(monkeypatch, exceptions):
     monkeypatch.setenv("HTTPS_PROXY", "proxy.invalid")
     address = urlsplit("https://seconded.corp.invalid")
-    assert server._proxy_for(address).hostname == "proxy.invalid"
+    assert api_client._proxy_for(address).hostname == "proxy.invalid"
 
     monkeypatch.setenv("NO_PROXY", exceptions)
 
-    assert server._proxy_for(address) is None
+    assert api_client._proxy_for(address) is None
 
 
 def test_a_proxy_gets_a_token_that_has_no_password(stub, monkeypatch):

@@ -4,9 +4,9 @@ from itertools import groupby
 
 from seconded_client.errors import ApiError
 from seconded_client.hooks import key_change, spool, storage
+from seconded_client.hooks.api_client import ApiClient
 from seconded_client.hooks.deadline import Deadline
 from seconded_client.hooks.errors import ErrorList, HookError
-from seconded_client.hooks.server import Server
 from seconded_client.hooks.spool import Batch
 
 _NEVER_ACCEPTED = (400, 409, 410, 413, 422)
@@ -17,7 +17,7 @@ _CANNOT_MATCH_KEYS = (*_NEVER_ACCEPTED, *_NOT_THIS_SESSION, 405)
 _LEAST_SECONDS = 0.15
 
 
-def send(agent: str, server: Server, patience: Deadline, errors: ErrorList) -> None:
+def send(agent: str, server: ApiClient, patience: Deadline, errors: ErrorList) -> None:
     """`patience` is how long to wait for another hook that is sending."""
     with storage.locked(storage.folder_of(agent) / "sending.lock", patience) as held:
         if held:
@@ -41,7 +41,7 @@ def send(agent: str, server: Server, patience: Deadline, errors: ErrorList) -> N
                     stuck.add(session)
 
 
-def _take_over(agent: str, server: Server, errors: ErrorList) -> None:
+def _take_over(agent: str, server: ApiClient, errors: ErrorList) -> None:
     """If the server cannot be asked just now, newer events wait too, so that each session stays in order."""
     try:
         key_change.take_over(agent, server)
@@ -53,7 +53,7 @@ def _take_over(agent: str, server: Server, errors: ErrorList) -> None:
         errors.append(error)
 
 
-def _send_session(batches: list[Batch], server: Server, errors: ErrorList) -> bool:
+def _send_session(batches: list[Batch], server: ApiClient, errors: ErrorList) -> bool:
     """Whether there was time for them all. A refusal is narrowed down to the one event that caused it."""
     groups = _grouped(batches)
     while groups and server.deadline.left() > _LEAST_SECONDS:
@@ -87,7 +87,7 @@ def _grouped(batches: list[Batch]) -> list[list[Batch]]:
     return groups
 
 
-def _post(group: list[Batch], server: Server, errors: ErrorList) -> None:
+def _post(group: list[Batch], server: ApiClient, errors: ErrorList) -> None:
     documents = [document for batch in group if "events" in (document := storage.read(batch.path))]
     if len(documents) < len(group):
         errors.append(HookError("dropped", "A batch in the spool was damaged, and dropped."))

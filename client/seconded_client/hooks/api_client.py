@@ -5,12 +5,12 @@ import os
 import re
 import ssl
 import sys
+from base64 import b64encode
 from functools import cache
 from http.client import HTTPException
 from typing import Any
 from urllib import request
 from urllib.parse import SplitResult, quote, unquote, urlsplit
-from base64 import b64encode
 
 from seconded_client.errors import ApiError, UnreachableError
 from seconded_client.hooks.deadline import Deadline
@@ -20,7 +20,7 @@ from seconded_client.settings import API_ROOT, Login, is_loopback
 MAX_ANSWER = 2_000_000
 
 
-class Server:
+class ApiClient:
     def __init__(self, login: Login, deadline: Deadline) -> None:
         self.login = login
         self.deadline = deadline
