@@ -28,7 +28,7 @@ def resume_jobs(older_than_seconds: int = 20) -> None:
     since = timezone.now() - timedelta(seconds=older_than_seconds)
     for workspace in Workspace.objects.all():
         with workspace_scope(workspace.pk):
-            for job in Job.objects.ready().filter(created_at__lt=since).order_by("created_at"):
+            for job in Job.objects.ready().filter(created_at__lt=since, kind__in=runner.kinds).order_by("created_at"):
                 runner.send(job)
 
 

@@ -150,6 +150,8 @@ def test_work_asked_for_while_redis_is_down_is_sent_again_later(committed, monke
     job = committed.admin.post("/sweeps", preview=False, expect=202)
     committed.agent.post("/memories", text="still stored", expect=201)
     broker.flush()
+    with workspace_scope(committed.workspace.pk):
+        Job.objects.filter(pk=committed.admin.post("/snapshots", expect=202)["id"]).update(kind="of_another_release")
 
     sent = []
     monkeypatch.setattr(current_app, "send_task", lambda name, arguments, **options: sent.append(arguments[1]))

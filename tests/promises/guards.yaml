@@ -319,7 +319,7 @@
     put: Memory.objects.filter(pk__in=ids)
   by_hand:
     says: No sweep archives what a person wrote, edited, kept or imported.
-    remove: .exclude(by_hand.own_work())
+    remove: .exclude(person_written.own_work())
   told:
     says: A sweep deletes only what its owner was told of a week before.
     remove: .filter(notice_period.notice_has_ended(Cause.LONG_ARCHIVED))

@@ -31,6 +31,7 @@ class Template:
                 self._migrate()
                 self._done.touch()
         home.mkdir(mode=0o700, exist_ok=True)
+        assert not (home / "postgres").exists(), f"{home} has a database already."
         # Unlike shutil, it keeps the owner.
         subprocess.run(["cp", "-a", self._instance.home / "postgres", home], check=True)
         if not durable:
