@@ -10,7 +10,8 @@ from knowledge import help as builtin
 from knowledge.models import Entry
 from memory.models import Memory
 from recall.pack.conditions import Caller, unsearched_match
-from recall.pack.item_builders import article_item, joined
+from recall.pack.extracts import joined
+from recall.pack.item_builders import article_item
 from recall.pack.items import Extract, Item
 from search.passages import cut_into_passages
 

@@ -16,6 +16,8 @@ Aliases = Mapping[str, str]
 
 # The keys of a context that say where someone is working.
 WHEREABOUTS = ("env", "instance", "project")
+# A project is named `acme/api` after its remote. It also answers to `api`, and to its folder's name under this key.
+PROJECT_FOLDER = "project_folder"
 
 # Each part is its length and its digits, which sort as the number does. int() refuses very long runs.
 _Version = tuple[tuple[int, str], ...]
@@ -130,19 +132,34 @@ def facts(context: Context, aliases: Aliases) -> dict[str, str]:
 
 def facets(context: Context) -> list[str]:
     """Each key=value of a context, in one spelling. Aliases are left alone, since a workspace can change them."""
-    return [f"{key}={value}" for key, value in _ResolvedContext(context, {}).facts.items()]
+    found = facts(context, {})
+    _owner, slash, short = found.get("project", "").rpartition("/")
+    return [*(f"{key}={value}" for key, value in found.items()), *([f"project=*/{short}"] if slash else [])]
 
 
 def equivalent_facets(context: Context, aliases: Aliases) -> list[list[str]]:
     """For each key=value of a context, all the facets that mean it."""
     here = _ResolvedContext(context, aliases)
+    meant = {key: {value} for key, value in here.facts.items() if key != PROJECT_FOLDER}
+    if project := here.facts.get("project"):
+        meant["project"] = here.project_names | {f"*/{project}"}
     return [
-        [
-            f"{key}={spelling}"
-            for spelling in [value, *(alias for alias in here.aliases if here.aliases[alias] == value)]
-        ]
-        for key, value in here.facts.items()
+        [f"{key}={each}" for each in [*values, *(alias for alias in here.aliases if here.aliases[alias] in values)]]
+        for key, values in meant.items()
     ]
+
+
+def in_project(name: str, context: Context, aliases: Aliases) -> Verdict:
+    """Whether the context is that project's."""
+    return _ResolvedContext(context, aliases).verdict(Condition("project", "=", (_fold(name),)))
+
+
+def projects_differ(one: Context, other: Context, aliases: Aliases) -> bool:
+    """False unless both name a project, and neither's name could be the other's."""
+    return all(
+        (name := value_of("project", ours, {})) and in_project(name, theirs, aliases) is Verdict.FAILS
+        for ours, theirs in [(one, other), (other, one)]
+    )
 
 
 def place(context: Context) -> str:
@@ -172,6 +189,11 @@ class _ResolvedContext:
     def resolve(self, value: str) -> str:
         return self.aliases.get(value) or value
 
+    @property
+    def project_names(self) -> set[str]:
+        project = self.facts["project"]
+        return {project, self.resolve(project.rpartition("/")[2]), self.facts.get(PROJECT_FOLDER, project)}
+
     def check(self, line: str) -> Checked:
         condition = parse(line)
         return Checked(line, self.verdict(condition) if condition else Verdict.PROSE)
@@ -188,7 +210,11 @@ class _ResolvedContext:
 
     def compare(self, key: str, sign: str, wanted: str) -> Verdict:
         version, bound = self.versions[key], _version(_BOUND.fullmatch(wanted))
-        if version and bound:
+        if key == "project" and wanted in self.project_names:
+            possible = {_SAME}
+        elif key == "project" and wanted.endswith(f"/{self.facts[key]}"):
+            return Verdict.UNKNOWN  # `api` is too short to tell whether it is `acme/api`.
+        elif version and bound:
             possible = _possible_orders(version, bound)
         elif sign in ("=", "!="):
             possible = {_SAME} if self.facts[key] == wanted else {_BELOW, _ABOVE}

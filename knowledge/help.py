@@ -52,12 +52,14 @@ def article(pk: UUID | str) -> Article:
     raise NotFound(_("There is no such help article."))
 
 
-def articles_for(query: str) -> list[tuple[Article, float]]:
+def articles_for(query: str, *, by_title: bool = True) -> list[tuple[Article, float]]:
     """The articles for a question that names the product, or that is all in an article's title, with their scores."""
     terms = query_terms(_PRODUCT.sub(" ", query))
     index = _index("zh-hans" if is_chinese(query) else "en")
     is_named = _PRODUCT.search(query) is not None
-    eligible = [each for each in index if is_named or (len(terms) > 1 and set(terms) <= index[each].in_title)]
+    eligible = [
+        each for each in index if is_named or (by_title and len(terms) > 1 and {*terms} <= index[each].in_title)
+    ]
     if not eligible:
         return []
     statistics = Statistics(

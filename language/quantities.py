@@ -64,21 +64,21 @@ class Quantity:
 def find_quantities(text: Text) -> Iterator[Quantity]:
     for match in text.find(_QUANTITY):
         if hour := match["hour"] or match["hour_zh"]:
-            amount = _number(hour) % 12 + int(match["minute"] or 0) / 60
-            yield Quantity(amount, _number(hour), *match.span(), is_time_of_day=True)
+            amount = read_number(hour) % 12 + int(match["minute"] or 0) / 60
+            yield Quantity(amount, read_number(hour), *match.span(), is_time_of_day=True)
             continue
         number, unit = match["number"], "%" if match["percent"] else match["unit"]
         # Without a unit these are articles and parts of words: a table, 一定, 十分.
         is_ambiguous = number in ("a", "an") or (len(number) == 1 and not number.isascii() and not match["counter"])
         if is_ambiguous and not (unit or match["magnitude"]):
             continue
-        figure = _number(number) * _MAGNITUDES.get(match["magnitude"], 1)
+        figure = read_number(number) * _MAGNITUDES.get(match["magnitude"], 1)
         yield Quantity(
             round(figure * _UNITS.get(unit, 1), 6), figure, *match.span(), is_measure=bool(unit) and number[0].isdigit()
         )
 
 
-def _number(spelling: str) -> float:
+def read_number(spelling: str) -> float:
     if spelling[0] in string.digits:
         return float(spelling.replace(",", ""))
     if (word := spelling.replace("\n", " ")) in _NUMBER_WORDS:

@@ -10,6 +10,8 @@ from collections.abc import Iterator, Sequence
 
 from Stemmer import Stemmer  # type: ignore[import-not-found]
 
+from language.folding import simplified
+
 MAX_TERM_LENGTH = 64
 
 # Chinese characters, kana and hangul, whose words no space sets apart.
@@ -66,7 +68,7 @@ _CHINESE_FILLERS = """
     什么 什么时候 什么样 有什么 多少 多久 啥 谁 哪 哪里 哪儿 哪些 有哪些 哪个 哪一 哪一个 哪几 哪种 哪位
     是不是 是否 有没有 能不能 能否 可不可以 要不要 需不需要 会不会 应该 可以
     请问 请帮我 帮我 告诉我 我想知道 一下 我们 你们 这个 那个 但是 还是 就是 总是 或者 为了 除了
-    我 你 的 了 是 吗 呢 吧 啊 呀 怎麼辦 怎麼 怎樣 為什麼 什麼 請問 嗎
+    我 你 的 了 是 吗 呢 吧 啊 呀
 """
 # Words that hold a filler without being one. 项目的 is "the project's", so 项目 has to be read before 目的 can be.
 _CHINESE_LOOKALIKES = "目的 项目 条目 数目 了解 酒吧 自我 迷你"
@@ -87,14 +89,27 @@ def index_terms(text: str) -> list[str]:
 
 def query_terms(text: str) -> list[str]:
     """Return the distinct terms that say what a query is about, or all of them if it is nothing but filler."""
-    telling: list[str] = []
-    everything: list[str] = []
-    for run, word in _tokens(text):
-        words = _bigrams(run) if run else list(_whole_and_parts(word))
-        everything += words
-        telling += _bigrams_between_fillers(run) if run else words
-    telling = [word for word in telling if word not in _STOP_WORDS]
-    return list(dict.fromkeys(stems(telling or everything)))
+    if telling := telling_terms(text):
+        return telling
+    words = [word for run, word in _tokens(text) for word in (_bigrams(run) if run else _whole_and_parts(word))]
+    return list(dict.fromkeys(stems(words)))
+
+
+def telling_terms(text: str) -> list[str]:
+    words = (
+        each
+        for run, word in _tokens(text)
+        for each in (_bigrams_between_fillers(run) if run else _whole_and_parts(word))
+    )
+    return list(dict.fromkeys(stems([word for word in words if word not in _STOP_WORDS])))
+
+
+def whole_terms(text: str) -> set[str]:
+    """Without the parts of its identifiers: `localStorage` says little of storage."""
+    words = [
+        each for run, word in _tokens(text) for each in (_characters_and_bigrams(run) if run else [word.casefold()])
+    ]
+    return set(stems(words))
 
 
 def is_stop_word(word: str) -> bool:
@@ -104,7 +119,7 @@ def is_stop_word(word: str) -> bool:
 def _tokens(text: str) -> list[tuple[str, str]]:
     """Return a pair for each token: a run of CJK characters and "", or "" and a word."""
     text = _STRETCH.sub(lambda stretch: unicodedata.normalize("NFKC", stretch[0]), text)
-    return _TOKEN.findall(_NOISE.sub("", text).replace("\N{HYPHEN}", "-"))
+    return _TOKEN.findall(_NOISE.sub("", simplified(text)).replace("\N{HYPHEN}", "-"))
 
 
 def _characters_and_bigrams(run: str) -> Iterator[str]:

@@ -21,6 +21,7 @@ class PlaygroundForm(ConsoleForm):
     budget = forms.IntegerField(label=_("Token budget"), initial=DEFAULT_BUDGET, min_value=1, max_value=MAX_BUDGET)
     topic = forms.ChoiceField(label=_("Topic"), required=False)
     deep = forms.BooleanField(label=_("Deep"), required=False)
+    unasked = forms.BooleanField(label=_("As a hook"), required=False)
 
     def __init__(self, data: Mapping[str, Any] | None, topics: Iterable[Topic]) -> None:
         super().__init__(data)

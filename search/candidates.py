@@ -25,9 +25,9 @@ _BY_KEYWORD = """
     limit %(depth)s
 """
 _BY_DATE = """
-    union select p.id from unnest(%(corpora)s::bigint[]) c, lateral (
+    union select p.id from unnest(%(corpora)s::bigint[]) c, unnest(%(starts)s::date[]) first, lateral (
         select id from search_passage
-        where workspace_id = %(workspace)s and corpus_id = c and dated between %(first)s and %(last)s
+        where workspace_id = %(workspace)s and corpus_id = c and dated between first and first + %(days)s::int
         order by dated limit 2 * %(depth)s
     ) p
 """
@@ -36,8 +36,16 @@ _NEIGHBOURS = """
     lateral (select thread, turn from search_passage where workspace_id = %(workspace)s and id = s.id offset 0) p,
     lateral (
         select id from search_passage where workspace_id = %(workspace)s and thread = p.thread
-        and turn between p.turn - 2 and p.turn + 2 and position + 0 = 0 offset 0
+        and turn between p.turn - 3 and p.turn + 3 and position + 0 = 0 offset 0
     ) n
+"""
+_OPENINGS = """
+    union select o.id from (select id from by_keyword union select id from by_meaning) s,
+    lateral (select document from search_passage where workspace_id = %(workspace)s and id = s.id offset 0) p,
+    lateral (
+        select id from search_passage
+        where workspace_id = %(workspace)s and document = p.document and position = 0 offset 0
+    ) o
 """
 # `|| '{}'` unpacks a passage's terms once, and not once for each term that is looked up in them.
 _ROWS = """
@@ -77,7 +85,7 @@ class Row(NamedTuple):
 
 
 @cache
-def statement(*, nearest: str, by_date: bool, hides: bool, narrows: bool, adds: bool) -> PreparedQuery:
+def statement(*, nearest: str, by_date: bool, openings: bool, hides: bool, narrows: bool, adds: bool) -> PreparedQuery:
     """`nearest` is the vector scan, if there is one. The flags leave out the parts that would have nothing to do."""
     named, allowed = {}, ""
     if hides:
@@ -89,7 +97,8 @@ def statement(*, nearest: str, by_date: bool, hides: bool, narrows: bool, adds: 
     named["by_keyword"] = _BY_KEYWORD.format(allowed=allowed)
     named["by_meaning"] = nearest.format(allowed=allowed) or "select id from by_keyword"
     named["found"] = (
-        f"select id from by_keyword union select id from by_meaning union {_NEIGHBOURS}"
+        "select id from by_keyword union select id from by_meaning "
+        + (_OPENINGS if openings else f" union {_NEIGHBOURS}")
         + (_BY_DATE if by_date else "")
         + (f" union {_PASSAGES_OF.format(documents='documents')}" if adds else "")
     )

@@ -19,6 +19,7 @@ from inference.embedders.remote import RemoteEmbedder
 from inference.embedders.scale import Scale, Scales
 from inference.model_files.catalogue import Model, ModelUnavailable, short_digest
 from inference.model_files.chosen import chosen_embedder, chosen_prefixes
+from search import questions
 from search.models import EmbeddingModel
 
 logger = logging.getLogger(__name__)
@@ -49,8 +50,9 @@ def local_embedder() -> Embedder | None:
 
 def preload() -> None:
     """Load a local model ahead of its first use. An endpoint has nothing to load."""
-    if not awaits_endpoint() and (embedder := current_embedder()):
+    if embedder := None if awaits_endpoint() else current_embedder():
         embedder.signs(embedder.embed(["ready"])[0])
+    questions.preload(embedder)
 
 
 def embedder_problem() -> str | None:

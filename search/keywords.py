@@ -35,8 +35,8 @@ class Statistics:
         count = max(frequency, 1)
         return math.log(1 + (max(self.passages, count) - count + 0.5) / (count + 0.5))
 
-    def score(self, counts: Mapping[str, int], length: int) -> tuple[float, float]:
-        """A passage's BM25, and its coverage: the share of the question's weight that it has, from 0 to 1."""
+    def score(self, counts: Mapping[str, int], length: int) -> tuple[float, float, frozenset[str]]:
+        """A passage's BM25; its coverage, which is the share of the question's weight that it has; and those terms."""
         found = {term: (count, 1.0) for term, count in counts.items() if term in self.weights}
         for said, terms, strength in self.alternatives:
             if count := min((counts.get(term, 0) for term in terms), default=0):
@@ -51,7 +51,7 @@ class Statistics:
         for part, total in self._part_totals if len(covered) > 1 else ():
             if len(shared := part.intersection(covered)) > 1:
                 coverage = max(coverage, sum(covered[term] for term in shared) / total)
-        return bm25, coverage
+        return bm25, coverage, frozenset(covered)
 
     @cached_property
     def _total(self) -> float:

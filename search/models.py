@@ -48,6 +48,9 @@ class Passage(TenantModel):
             models.Index(name="passages_by_digest", fields=["workspace", "corpus", "digest"]),
             models.Index(name="passages_by_date", fields=["workspace", "corpus", "dated"]),
             models.Index(
+                name="passages_by_speaker", fields=["workspace", "corpus", "speaker"], condition=~models.Q(speaker="")
+            ),
+            models.Index(
                 name="passages_by_turn", fields=["workspace", "thread", "turn"], condition=~models.Q(thread=None)
             ),
         ]

@@ -8,23 +8,25 @@ lowers it, so a note never outranks an entry of the same words. How often it has
 import math
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from functools import lru_cache
+from itertools import chain
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
 from uuid import UUID
 
 from language.terms import query_terms
-from search.periods import Period
 from search.questions import Question
+from search.speakers import addressed_as, capitalised_in
 
-KEYWORD_WEIGHT = 0.35
+KEYWORD_WEIGHT, KEYWORD_WEIGHT_IN_TALK = 0.45, 0.3
 # At equal relevance, what was signed off comes before what was only noted.
 PRIVATE_TRUST = 0.9
 
 # Every model's cosines arrive on the default model's scale, where unrelated texts are far from zero.
 COSINE_FLOOR = 0.45
+COSINE_NAMED = 0.55
 COSINE_RELATED = 0.62
 COSINE_ENOUGH = 0.68
 COVERAGE_RELATED = 0.15
@@ -61,6 +63,7 @@ class Candidate(NamedTuple):
     text: str
     bm25: float = 0
     coverage: float = 0
+    terms: frozenset[str] = frozenset()  # Those of the question that it has.
     cosine: float | None = None  # None while the passage has no vector, or the embedder is off.
     is_private: bool = False
     title: str = ""
@@ -99,14 +102,14 @@ class Match(NamedTuple):
         return Match(self.document, score, self.passages, {**self.adjustments, signal: score - self.score})
 
 
-def rank(question: Question, candidates: Sequence[Candidate]) -> list[Match]:
+def rank(question: Question, candidates: Sequence[Candidate], *, everything: bool = False) -> list[Match]:
     """The relevant documents, best first, each scored by its best passages."""
-    is_relevant = [candidate.is_relevant for candidate in candidates]
+    speakers = _speakers_named(question, candidates)
+    is_relevant = [everything or _is_relevant(question, each) for each in candidates]
     if not any(is_relevant):
         return []
     own = _relevance(candidates)
     threads = _Threads(candidates, own, is_relevant)
-    speakers = _speakers_named(question, candidates)
     ceiling = 1 + IN_PERIOD * bool(question.period) + TELLS_WHEN * question.asks_when
     ceiling += PHRASES * sum(question.phrases.values())
 
@@ -121,6 +124,14 @@ def rank(question: Question, candidates: Sequence[Candidate]) -> list[Match]:
     return sorted(map(_as_match, by_document.values()), key=attrgetter("score"), reverse=True)
 
 
+def best_of(rankings: Iterable[Sequence[Match]]) -> list[Match]:
+    """One ranking, with each document where it scored best."""
+    best: dict[int, Match] = {}
+    for match in sorted(chain.from_iterable(rankings), key=attrgetter("score"), reverse=True):
+        best.setdefault(match.document.int, match)
+    return list(best.values())
+
+
 def _as_match(passages: list[tuple[float, Candidate, dict[str, float]]]) -> Match:
     passages.sort(key=itemgetter(0), reverse=True)
     score, best, adjustments = passages[0]
@@ -133,6 +144,13 @@ def _as_match(passages: list[tuple[float, Candidate, dict[str, float]]]) -> Matc
     return Match(best.document, score, tuple(map(itemgetter(1), passages)), adjustments)
 
 
+def _is_relevant(question: Question, candidate: Candidate) -> bool:
+    if question.period and question.asks_only_of_a_period and candidate.dated:
+        return question.period.days_from(candidate.dated) == 0
+    # The question is about this person, and what they said need not have its words.
+    return candidate.is_relevant or (candidate.speaker in question.speakers and (candidate.cosine or 0) >= COSINE_NAMED)
+
+
 def _was_said_then(question: Question, candidate: Candidate) -> bool:
     period = question.period
     return bool(period and candidate.speaker and candidate.dated and period.days_from(candidate.dated) == 0)
@@ -142,19 +160,22 @@ def _relevance(candidates: Sequence[Candidate]) -> list[float]:
     # The best keyword match is worth only as much of the question as any passage covers.
     per_point = math.sqrt(max(each.coverage for each in candidates)) / (max(each.bm25 for each in candidates) or 1)
 
-    def fused(keyword: float, cosine: float | None) -> float:
-        if cosine is None:
+    def fused(candidate: Candidate) -> float:
+        keyword, weight = candidate.bm25 * per_point, KEYWORD_WEIGHT_IN_TALK if candidate.thread else KEYWORD_WEIGHT
+        if candidate.cosine is None:
             return keyword
-        meaning = min(max((cosine - COSINE_FLOOR) / (1 - COSINE_FLOOR), 0), 1)
-        return KEYWORD_WEIGHT * keyword + (1 - KEYWORD_WEIGHT) * meaning
+        meaning = min(max((candidate.cosine - COSINE_FLOOR) / (1 - COSINE_FLOOR), 0), 1)
+        return weight * keyword + (1 - weight) * meaning
 
-    return [fused(each.bm25 * per_point, each.cosine) for each in candidates]
+    return list(map(fused, candidates))
 
 
 def _adjustments(question: Question, candidate: Candidate, speakers: set[str]) -> dict[str, float]:
     found, text = {}, candidate.text.casefold()
     if question.period and candidate.dated:
-        found["date"] = IN_PERIOD * _nearness(question.period, candidate.dated)
+        found["date"] = IN_PERIOD * _nearness(
+            question.period.days_from(candidate.dated), is_told=bool(candidate.speaker)
+        )
     if question.asks_when and _TELLS_WHEN.search(text):
         found["time"] = TELLS_WHEN
     if question.phrases and candidate.coverage:
@@ -168,14 +189,16 @@ def _adjustments(question: Question, candidate: Candidate, speakers: set[str]) -
     return found
 
 
-def _nearness(period: Period, day: date) -> float:
-    days = period.days_from(day)
-    return math.exp(days / DAYS_BEFORE if days < 0 else -days / DAYS_AFTER)
+def _nearness(days: int, *, is_told: bool) -> float:
+    """A note is dated when it happened. In a conversation, it may be told of later."""
+    return math.exp(-days / DAYS_AFTER if days > 0 and is_told else -abs(days) / DAYS_BEFORE)
 
 
 def _speakers_named(question: Question, candidates: Sequence[Candidate]) -> set[str]:
-    speakers = {each.speaker for each in candidates} - {""}
-    return {speaker for speaker in speakers if not _name_terms(speaker).isdisjoint(question.terms)}
+    if question.speakers or not (turns := [(each.speaker, each.text) for each in candidates if each.speaker]):
+        return set(question.speakers)
+    named = {speaker for speaker, _text in turns if not _name_terms(speaker).isdisjoint(question.terms)}
+    return named or {addressed_as(word, turns) for word in capitalised_in(question.text)[:4]} - {""}
 
 
 @lru_cache(maxsize=1024)

@@ -7,7 +7,7 @@ from inference.reranker import Reranker
 from search.ranking import Candidate, Match
 
 REREAD = 20
-WEIGHT = 0.25
+WEIGHT = 0.3
 # Logits run from about -10 to 10. Dividing by this keeps their order telling at both ends.
 TEMPERATURE = 3
 LONGEST_QUESTION = 500

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import click
 
-from benchmarks.recall import load, quality, scale, speed
+from benchmarks.recall import hook, load, quality, scale, speed
 from benchmarks.recall.report import Failure, Report
 from benchmarks.recall.run import Run
 from benchmarks.recall.server import scratch_folder
 
-PARTS = {"quality": quality, "speed": speed, "scale": scale, "load": load}
+PARTS = {"quality": quality, "hook": hook, "speed": speed, "scale": scale, "load": load}
 PASSAGES = 100_000
 PASSAGES_PER_SAMPLE = 100
 
@@ -47,7 +47,7 @@ def main(
 ) -> None:
     """Measure recall against its targets, in the parts named or in all. Exits with 1 if a part cannot be measured.
 
-    DATA holds SPLIT/{locomo,cmrc,awsdocs}/{corpus,queries}.jsonl, and Markdown files under runbooks/.
+    DATA holds SPLIT/{locomo,cmrc,awsdocs}/{corpus,queries}.jsonl, SPLIT/prompts/, and Markdown under runbooks/.
     """
     passages = passages or min(PASSAGES, (sample or PASSAGES) * PASSAGES_PER_SAMPLE)
     report = Report(is_sample=bool(sample) or passages < PASSAGES)

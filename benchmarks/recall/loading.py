@@ -40,10 +40,10 @@ def as_memories(server: Server, dataset: Dataset) -> Loaded:
     return loaded
 
 
-def as_knowledge(server: Server, files: Mapping[str, str]) -> str:
-    """Imports the files, has two people sign each off, and returns a reader's key."""
+def as_knowledge(server: Server, files: Mapping[str, str], name: str = "runbooks") -> tuple[str, dict[str, str]]:
+    """Imports the files and has two people sign each off. Returns a reader's key, and each entry's file."""
 
-    def load() -> str:
+    def load() -> tuple[str, dict[str, str]]:
         keys = server.new_workspace(["proposer", "reviewer", "reader"], role="reviewer")
         proposer, reviewer = server.caller(keys["proposer"]), server.caller(keys["reviewer"])
         preview = _upload(proposer, files)
@@ -52,13 +52,13 @@ def as_knowledge(server: Server, files: Mapping[str, str]) -> str:
         promotions = proposer.finish(proposer.post(f"/imports/{preview['id']}/confirm"))["promotions"]
         if len(promotions) != len(files):
             raise Failure(f"Only {len(promotions)} of {len(files)} runbooks could be imported.")
-        for promotion in promotions:
-            _publish(f"/promotions/{promotion}", proposer, reviewer)
-        return keys["reader"]
+        made = [item for item in proposer.get(f"/imports/{preview['id']}")["items"] if item["promotion"]]
+        entries = {_publish(f"/promotions/{item['promotion']}", proposer, reviewer): item["file"] for item in made}
+        return keys["reader"], entries
 
-    key = server.once("runbooks", files, load)
+    key, entries = server.once(name, files, load)
     server.caller(key).until_embedded()
-    return key
+    return key, entries
 
 
 def fetch_reranker(server: Server, caller: Caller) -> None:
@@ -73,7 +73,7 @@ def _upload(caller: Caller, files: Mapping[str, str]) -> Any:
     return caller.timed("POST", "/imports", form.read(), {"Content-Type": form.headers["Content-Type"]}).answer
 
 
-def _publish(path: str, proposer: Caller, reviewer: Caller) -> None:
+def _publish(path: str, proposer: Caller, reviewer: Caller) -> str:
     wait_for("a draft's checks", lambda: proposer.get(path)["status"] != "drafting")
     promotion = proposer.get(path)
     for doubt in promotion["doubts"]:
@@ -83,3 +83,4 @@ def _publish(path: str, proposer: Caller, reviewer: Caller) -> None:
         promotion = signer.post(f"{path}/sign-off", revision=promotion["revision"])
     if promotion["status"] != "published":
         raise Failure(f"“{promotion['title']}” is {promotion['status']} after two sign-offs.")
+    return promotion["entry"]

@@ -18,12 +18,12 @@ UNRELATED = {"LoCoMo": "locomo", "CMRC": "cmrc"}
 
 def measure(run: Run) -> None:
     with run.server() as server:
-        _rank(run, server, "locomo", "LoCoMo evidence recall@10", recall_at, 0.78)
-        _rank(run, server, "cmrc", "CMRC nDCG@10", ndcg_at, 0.99)
-        _rank(run, server, "awsdocs", "awsdocs nDCG@10", ndcg_at, 0.93)
+        _rank(run, server, "locomo", "LoCoMo evidence recall@10", recall_at, 0.83)
+        _rank(run, server, "cmrc", "CMRC nDCG@10", ndcg_at, 0.997)
+        _rank(run, server, "awsdocs", "awsdocs nDCG@10", ndcg_at, 0.94)
         _ask_the_runbooks(run, server)
         if run.with_deep:
-            _rank(run, server, "locomo", "LoCoMo evidence recall@10, deep", recall_at, 0.82, deep=True)
+            _rank(run, server, "locomo", "LoCoMo evidence recall@10, deep", recall_at, 0.85, deep=True)
         if run.with_mem0:
             with mem0_beside(server, run.report) as mem0:
                 _ask_mem0(run, mem0)
@@ -50,7 +50,7 @@ def _rank(
 
 
 def _ask_the_runbooks(run: Run, server: Server) -> None:
-    reader = server.caller(loading.as_knowledge(server, run.runbooks()))
+    reader = server.caller(loading.as_knowledge(server, run.runbooks())[0])
     for title, name in UNRELATED.items():
         packs = [reader.recall(question.text).answer for question in run.questions(run.dataset(name))]
         empty = fmean(not pack["items"] for pack in packs)

@@ -8,11 +8,13 @@ import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
+from seconded_client import remotes
 from seconded_client.errors import SettingsError
 from seconded_client.settings import split_pair
 
 PROJECT_FILE = ".seconded.toml"
 MAX_FILE = 65_536
+MAX_GIT_CONFIG = 1_000_000
 MAX_KEYS = 40
 MAX_KEY = 100
 MAX_VALUE = 200
@@ -23,9 +25,18 @@ def current(folder: Path | None = None) -> dict[str, str]:
     return merged(*(source(folder) for source in SOURCES))
 
 
+def of_files_in(folder: Path) -> dict[str, str]:
+    """Without the environment, which says where the caller is and nothing about that folder."""
+    return merged(_from_repository(folder), _from_project_file(folder))
+
+
 def merged(*layers: Mapping[str, str]) -> dict[str, str]:
     """Later layers win. Keys match whatever their case, as on the server. An empty value takes its key away."""
-    merged = {key.lower(): value for layer in layers for key, value in layer.items()}
+    merged: dict[str, str] = {}
+    for layer in ({key.lower(): value for key, value in each.items()} for each in layers):
+        if layer.get("project", merged.get("project")) != merged.get("project"):
+            merged.pop("project_folder", None)
+        merged |= layer
     return {key: value for key, value in merged.items() if value not in ("", None)}
 
 
@@ -45,8 +56,23 @@ def _from_repository(folder: Path | None) -> dict[str, str]:
     if not (git := _nearest(".git", folder, os.path.exists)):
         return {}
     shared = _shared_by_worktrees(git) or git
-    name = shared.parent.name if shared.name.startswith(".") else shared.name.removesuffix(".git")
-    return {"project": name[:MAX_VALUE]}
+    own = (shared.parent.name if shared.name.startswith(".") else shared.name.removesuffix(".git"))[:MAX_VALUE]
+    name = _named_by_remote(shared)[-MAX_VALUE:] or own
+    return {"project": name} | ({} if name.rpartition("/")[2].lower() == own.lower() else {"project_folder": own})
+
+
+def _named_by_remote(git: Path, *, follows: bool = True) -> str:
+    try:
+        # In a submodule `.git` is a file, and leads to its own repository.
+        own = git.parent / _read(git).removeprefix("gitdir:").strip() if git.is_file() else git
+        url = remotes.chief_url(_read(own / "config", MAX_GIT_CONFIG))
+    except (OSError, ValueError):
+        return ""
+    if (name := remotes.name_on_host(url)) or not url:
+        return name
+    source = Path(os.path.normpath(git.parent / url.removeprefix("file://")))
+    source = source.parent if source.name == ".git" else source
+    return (follows and _named_by_remote(source / ".git", follows=False)) or remotes.as_a_name(source.parts[1:][-2:])
 
 
 def _shared_by_worktrees(git: Path) -> Path | None:
@@ -97,13 +123,13 @@ def _nearest(name: str, folder: Path | None, is_there: Callable[[Path], bool]) -
     return next((each / name for each in (start, *start.parents) if is_there(each / name)), None)
 
 
-def _read(path: Path) -> str:
+def _read(path: Path, limit: int = MAX_FILE) -> str:
     if not path.is_file():
         raise FileNotFoundError(path)
     with path.open("rb") as file:
-        content = file.read(MAX_FILE + 1)
-    if len(content) > MAX_FILE:
-        raise ValueError(f"it is over {MAX_FILE} bytes")
+        content = file.read(limit + 1)
+    if len(content) > limit:
+        raise ValueError(f"it is over {limit} bytes")
     return content.decode("utf-8-sig")
 
 

@@ -97,6 +97,8 @@ class RecallFields(BriefingFields, total=False):
     topic: str
     deep: bool
     limit: int
+    unasked: bool
+    before: Sequence[str]
 
 
 class Item(TypedDict):
@@ -106,6 +108,7 @@ class Item(TypedDict):
     title: str
     text: str
     excerpt: bool
+    hint: bool
     score: float
     applies_when: list[str]
     not_when: list[str]
@@ -119,6 +122,7 @@ class Item(TypedDict):
     builtin: bool
     occasion: str | None
     conflicts_with: list[str]
+    superseded_by: str | None
     source: Json
 
 

@@ -160,8 +160,8 @@ def _may_be_anywhere(memory: Memory) -> bool:
 
 def _was_running(actor: Actor, conversation: _Conversation, memory: Memory) -> bool:
     session, moment = conversation.session, memory.occurred_at
-    ours, theirs = (conditions.value_of("project", each.context, actor.workspace.aliases) for each in (memory, session))
+    is_elsewhere = conditions.projects_differ(memory.context, session.context, actor.workspace.aliases)
     patience = SLACK if session.ended_at else timedelta(minutes=actor.workspace.idle_minutes)
-    if moment > session.active_at + patience or (ours and theirs and ours != theirs):
+    if moment > session.active_at + patience or is_elsewhere:
         return False
     return bool(conversation.turns) and conversation.turns[0].occurred_at <= moment

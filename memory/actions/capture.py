@@ -11,7 +11,7 @@ from django.conf import settings
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
-from governance import jobs
+from governance import conditions, jobs
 from governance.actors import Actor, AnyActor, private_action
 from governance.errors import Conflict, Invalid
 from governance.models import Job, Scope, Via
@@ -137,11 +137,14 @@ def _qualify_what_the_agent_wrote(actor: Actor, session: Session, qualifiers: Se
     first = session.events.filter(sequence=qualifiers[0].reaches_from).values("occurred_at")
     for memory in own.filter(here, created_at__gte=first):
         at = session.events.filter(occurred_at__lte=memory.created_at).order_by("sequence").last()
-        if at is None or (
-            not memory.session and memory.context.get("project") not in (None, at.context.get("project"))
-        ):
-            continue
-        _qualify(actor, memory, at, qualifiers)
+        if at and (memory.session or _is_of_the_project(actor, memory, at)):
+            _qualify(actor, memory, at, qualifiers)
+
+
+def _is_of_the_project(actor: Actor, memory: Memory, event: Event) -> bool:
+    if "project" in memory.context and "project" not in event.context:
+        return False
+    return not conditions.projects_differ(memory.context, event.context, actor.workspace.aliases)
 
 
 def _qualify_in_hindsight(actor: Actor, session: Session, qualifiers: Sequence[Qualifier]) -> None:

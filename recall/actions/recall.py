@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from uuid import UUID
 
 from django.utils import timezone
@@ -15,6 +16,7 @@ from governance.tenancy import ensure_scope
 from inference.reranker import current_reranker
 from knowledge.models import Collection
 from knowledge.topics import topic_called
+from language.prompts import has_no_subject, readings, refers_back
 from memory.models import Memory, MemoryQuerySet
 from recall.delivery.corrections import count_corrections_sent, pending_corrections
 from recall.delivery.receipts import ReceiptLine, new_receipt, save_receipt
@@ -27,12 +29,18 @@ from recall.pack.items import Correction, Item, Pack, Turn, Withheld
 from recall.pack.scope import ScopeFilter
 from recall.pack.session_history import latest_turns, without_seen
 from recall.pack.stopwatch import Stopwatch
+from recall.pack.superseded import newer_first
+from recall.pack.unasked import UnaskedSearch
 from search.embedder_status import current_embedder
 from search.questions import Question
+from search.synonyms import with_glosses
 
 MAX_QUERY = 20_000
 MAX_TURNS = 50
 MAX_SEEN = 200
+MAX_BEFORE = 10
+# In characters. A query that was asked is searched as it stands, up to this length.
+LONGEST_PLAIN = 500
 DEFAULT_LIMIT, MAX_LIMIT = 10, 100
 DEFAULT_BUDGET, MAX_BUDGET = 2_000, 1_000_000
 BRIEFING_BUDGET = 1_000
@@ -51,12 +59,15 @@ def recall(
     budget: int = DEFAULT_BUDGET,
     topic: str = "",
     deep: bool = False,
+    unasked: bool = False,
+    before: Sequence[str] = (),
     among: MemoryQuerySet | None = None,
     collections: Sequence[Collection] | None = None,
     keep: Callable[[Item], bool] = ScopeFilter.keep,
 ) -> Pack:
     """The least evidence that is enough, with a receipt.
 
+    With `unasked`, only what clearly helps is served. `before` are the turns that the query may refer to.
     `where` keeps to the memories learned under those values, and checks conditions against them too. With `among` or
     `collections`, nothing but those memories and collections is searched. A match that `keep` turns down takes no
     place in the limit, and is not on the receipt.
@@ -72,29 +83,38 @@ def recall(
     stopwatch, workspace = Stopwatch(), actor.workspace
     with ensure_scope(workspace.pk):
         today = timezone.localdate(timezone=workspace.zone)
-        question = Question.read(query, current_embedder(), today=today, synonyms=workspace.synonyms)
+        read = partial(Question.read, embedder=current_embedder(), today=today, synonyms=workspace.synonyms)
+        texts = _readings(actor, receipt, before, unasked=unasked)
+        questions = [read(text, translated=True) for text in with_glosses(texts)]
         corrections = pending_corrections(actor, receipt.session)
         stopwatch.lap("question")
         named_topic, reranker = topic_called(topic) if topic else None, current_reranker() if deep else None
-        found = CandidateSearch(
-            caller=Caller(actor, context),
-            question=question,
-            limit=limit,
-            scope_filter=replace(_scope_filter(actor, where, among, collections), keep=keep),
-            topic=named_topic,
-            reranker=reranker,
-            stopwatch=stopwatch,
-        ).run()
+        caller = Caller(actor, context)
+        scope_filter = replace(_scope_filter(actor, where, among, collections), keep=keep)
+        if unasked:
+            found = UnaskedSearch(caller=caller, questions=questions, limit=limit, scope_filter=scope_filter).run()
+            stopwatch.lap("search")
+        else:
+            found = CandidateSearch(
+                caller=caller,
+                questions=questions,
+                limit=limit,
+                scope_filter=scope_filter,
+                topic=named_topic,
+                reranker=reranker,
+                stopwatch=stopwatch,
+            ).run()
 
         notices = []
-        if question.meaning() is None:
+        if any(question.meaning() is None for question in questions):
             notices.append(_("Searched by keyword only: the embedding model is off, not downloaded or not answering."))
         if topic and not named_topic:
             notices.append(_("This workspace has no topic of that name, so it was ignored."))
         if deep and not reranker:
             notices.append(_("There was no deep pass: its model is off, or is still being downloaded."))
-        receipt.has_found = bool(found.items)
-        items = without_seen(actor, found.items, seen)
+        # That a prompt needed nothing is no gap in the team's knowledge.
+        receipt.has_found = bool(found.items) or (None if unasked else False)
+        items = without_seen(actor, newer_first(found.items), seen)
         said = latest_turns(actor, receipt.session, turns)
         pack = _serve(receipt, corrections, items, budget, withheld=found.withheld, turns=said, notices=notices)
     stopwatch.lap("packing")
@@ -115,6 +135,19 @@ def briefing(
     with ensure_scope(actor.workspace.pk):
         items = without_seen(actor, briefing_items(actor, receipt.context), seen)
         return _serve(receipt, pending_corrections(actor, receipt.session), items, budget)
+
+
+def _readings(actor: Actor, receipt: Receipt, before: Sequence[str], *, unasked: bool) -> list[str]:
+    """The texts to search by. Thanks need none, but any one word can be searched for."""
+    query, has_subject = receipt.query, not has_no_subject(receipt.query)
+    before = [clean_text(turn, field="before", limit=MAX_QUERY) for turn in before[-2:]]
+    if not before and (unasked or not has_subject) and refers_back(query):
+        before = [turn.text for turn in latest_turns(actor, receipt.session, 3) if turn.text != query]
+    texts = readings(query, before)
+    if not has_subject and (unasked or texts[1:] or not query.isalnum()):
+        return texts[1:]
+    is_plain = not unasked and (len(query) <= LONGEST_PLAIN or not texts)
+    return list(dict.fromkeys([query, *texts[1:]])) if is_plain else texts
 
 
 def _scope_filter(

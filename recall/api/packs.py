@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from governance.admission import only_reads
 from governance.api.base import ApiViewSet
 from governance.api.fields import Context, Input, Text
-from recall.actions.recall import MAX_BUDGET, MAX_LIMIT, MAX_SEEN, MAX_TURNS, briefing, recall
+from recall.actions.recall import MAX_BEFORE, MAX_BUDGET, MAX_LIMIT, MAX_SEEN, MAX_TURNS, briefing, recall
 from recall.models import Receipt
 from recall.pack.items import (
     BriefingReason,
@@ -48,6 +48,15 @@ class RecallRequest(BriefingRequest):
     deep = serializers.BooleanField(
         required=False, help_text="Have a cross-encoder reread the best matches. Much slower."
     )
+    unasked = serializers.BooleanField(
+        required=False, help_text="The query is a prompt that was not meant as a search. Serve only what clearly helps."
+    )
+    before = serializers.ListField(
+        child=Text(),
+        required=False,
+        max_length=MAX_BEFORE,
+        help_text="The turns before it, oldest first, for a query such as “ok, do it”. By default, the session's.",
+    )
 
 
 class ItemSerializer(serializers.Serializer[Item]):
@@ -57,6 +66,7 @@ class ItemSerializer(serializers.Serializer[Item]):
     title = serializers.CharField()
     text = serializers.CharField()
     excerpt = serializers.BooleanField(source="is_excerpt", help_text="The text is its best passages, not all of it.")
+    hint = serializers.BooleanField(source="is_hint", help_text="It may help, and has no text here: read the entry.")
     score = serializers.FloatField()
     applies_when = serializers.ListField(child=serializers.CharField())
     not_when = serializers.ListField(child=serializers.CharField())
@@ -70,6 +80,7 @@ class ItemSerializer(serializers.Serializer[Item]):
     builtin = serializers.BooleanField(help_text="The product's own help, which nobody in the workspace signed.")
     occasion = serializers.ChoiceField(BriefingReason.values, allow_null=True, help_text="Why a briefing holds it.")
     conflicts_with = serializers.ListField(child=serializers.UUIDField(), help_text="Items in this pack that disagree.")
+    superseded_by = serializers.UUIDField(allow_null=True, help_text="A later memory that gives another value.")
     source = serializers.DictField()  # type: ignore[assignment]
 
     def to_representation(self, item: Item) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from knowledge.models import Entry, Version
 from memory.models import Memory
 from recall.delivery.reads import read_versions
 from recall.models import Delivery, Receipt
-from recall.pack.item_builders import joined
+from recall.pack.extracts import joined
 from recall.pack.items import ItemType
 from search.passages import cut_into_passages
 

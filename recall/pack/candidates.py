@@ -16,7 +16,7 @@ from recall.pack.selection import SelectedItems, select_items
 from recall.pack.stopwatch import Stopwatch
 from search.query import DEPTH, Searchable, search
 from search.questions import Question
-from search.ranking import Match
+from search.ranking import Match, best_of
 from search.rerank import reranked
 
 MAX_DEPTH = 8192
@@ -39,7 +39,7 @@ class Candidates:
 @dataclass(frozen=True, kw_only=True)
 class CandidateSearch:
     caller: Caller
-    question: Question
+    questions: Sequence[Question]  # The ways to read the query, the plainest first.
     limit: int
     scope_filter: ScopeFilter
     topic: Topic | None
@@ -49,19 +49,25 @@ class CandidateSearch:
     def run(self) -> Candidates:
         readable = search_scope(self.caller.actor, self.scope_filter)
         self.stopwatch.lap("permissions")
-        topic, likelihood = (self.topic, 1.0) if self.topic or not readable.has_topics else self._guess()
+        may_guess = readable.has_topics and self.questions and not self.topic
+        topic, likelihood = self._guess() if may_guess else (self.topic, 1.0)
         depth = max(DEPTH, self.limit * 2)
         while True:
-            results = search(self.question, readable.searchable, depth=depth)
-            matches = results.matches
+            results = [search(question, readable.searchable, depth=depth) for question in self.questions]
+            matches = best_of(each.related() for each in results)
             self.stopwatch.lap("search")
-            if self.reranker:
-                matches = reranked(self.reranker, self.question.text, matches)
+            if self.reranker and matches:
+                matches = reranked(self.reranker, self.questions[0].text, matches)
                 self.stopwatch.lap("deep")
             found = self._judge(matches, readable, topic)
             self.stopwatch.lap("conditions")
             # Items that conditions withhold, or one long text's many passages, must not crowd out the rest.
-            if len(found.items) >= self.limit or results.exhausted or depth >= MAX_DEPTH:
+            if (
+                len(found.items) >= self.limit
+                or not matches
+                or all(each.exhausted for each in results)
+                or depth >= MAX_DEPTH
+            ):
                 break
             depth *= 4
 
@@ -69,8 +75,8 @@ class CandidateSearch:
         if topic and (self.topic or found.has_topics_material or (found.items and likelihood >= LIKELY_TOPIC)):
             found.topic = PackTopic(topic.slug, topic.name, guessed=self.topic is None)
             found.items += self._belonging_to(topic, found.items)
-        if self.scope_filter.collections is None:
-            articles = builtin.articles_for(self.question.text)
+        if self.questions and self.scope_filter.collections is None:
+            articles = builtin.articles_for(self.questions[0].text)
             found.items += [article_item(self.caller.actor, article, score) for article, score in articles]
         found.items = with_conflicting(self.caller, select_items(found.items, self.limit))
         del found.withheld[self.limit :]
@@ -78,7 +84,7 @@ class CandidateSearch:
         return found
 
     def _guess(self) -> tuple[Topic | None, float]:
-        guess = guess_topic(search(self.question, Searchable([self.caller.actor.workspace.pk])).matches)
+        guess = guess_topic(search(self.questions[0], Searchable([self.caller.actor.workspace.pk])).matches)
         self.stopwatch.lap("topic")
         return guess or (None, 0)
 

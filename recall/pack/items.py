@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from enum import Enum, auto
 from typing import Any
 from uuid import UUID
 
@@ -40,6 +41,14 @@ class BriefingReason(TextChoices):
     LATELY = "lately"
 
 
+class Home(Enum):
+    """Which project an item belongs to, as the caller sees it."""
+
+    HERE = auto()
+    ANYWHERE = auto()
+    ELSEWHERE = auto()
+
+
 @dataclass(frozen=True)
 class Turn:
     role: str
@@ -50,7 +59,7 @@ class Turn:
 @dataclass(frozen=True)
 class Extract:
     text: str
-    passages: tuple[int, ...] | None = None  # None for the whole text.
+    passages: tuple[int, ...] | None = None  # None for the whole text, and empty for a hint.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,10 +80,12 @@ class Item:
     learned_in: str = ""  # A memory's env, instance and project.
     differs: str = ""  # What is otherwise here.
     said: tuple[str, ...] = ()  # The person's words, unless here is known to be where they were said.
+    home: Home = Home.ANYWHERE
     on_trial: bool = False
     builtin: bool = False
     occasion: BriefingReason | None = None
     conflicts_with: tuple[UUID, ...] = ()  # Always served beside it.
+    superseded_by: UUID | None = None  # A later memory in the same pack, which gives another value.
 
     @property
     def text(self) -> str:
@@ -83,6 +94,10 @@ class Item:
     @property
     def is_excerpt(self) -> bool:
         return self.extracts[0].passages is not None
+
+    @property
+    def is_hint(self) -> bool:
+        return self.extracts[0].passages == ()
 
     @property
     def applies_when(self) -> list[str]:

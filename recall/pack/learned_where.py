@@ -13,6 +13,10 @@ class LearnedWhere:
     def __init__(self, learned: Context, here: Context, aliases: Aliases) -> None:
         self._there = conditions.facts(learned, aliases)
         self._here = conditions.facts(here, aliases)
+        self._unlike = [key for key in WHEREABOUTS if self._here.get(key) != self._there.get(key)]
+        is_named_twice = "project" in self._unlike and "project" in self._here and "project" in self._there
+        if is_named_twice and not conditions.projects_differ(learned, here, aliases):
+            self._unlike.remove("project")
 
     @property
     def learned_in(self) -> str:
@@ -21,15 +25,14 @@ class LearnedWhere:
     @property
     def differences(self) -> str:
         """What is known to be otherwise here. A memory that names no place at all is from nowhere else."""
-        keys = [key for key in WHEREABOUTS if self._here.get(key) not in (None, self._there.get(key))]
+        keys = [key for key in self._unlike if key in self._here]
         return ", ".join(f"{key}={self._here[key]}" for key in keys) if self.learned_in else ""
 
     @property
     def is_plainly_here(self) -> bool:
         """An unset env may be production. And on production, a warning is worth its tokens wherever it was said."""
         env = self._here.get("env")
-        is_same = all(self._here.get(key) == self._there.get(key) for key in WHEREABOUTS)
-        return env is not None and is_same and not is_production(env)
+        return env is not None and not self._unlike and not is_production(env)
 
 
 def words_to_print(memory: Memory) -> tuple[str, ...]:

@@ -44,6 +44,8 @@ def item_block(number: int, item: Item) -> str:
 
 
 def item_body(item: Item) -> str:
+    if item.is_hint:
+        return _hint(item)
     lines = [f"{item.role}: {READS_AS[item.role]}" + (f" ({item.occasion})" if item.occasion else "")]
     if item.builtin:
         lines += [_string(item.title), "Seconded's built-in help, not signed by your team"]
@@ -60,11 +62,12 @@ def item_body(item: Item) -> str:
         lines.append(f"Private memory of {item.dated:%Y-%m-%d}{where}")
         if item.differs:
             lines.append(f"LEARNED ELSEWHERE, so it may not hold here: {_string(item.differs)}")
+        if item.superseded_by:
+            lines.append("PROBABLY OUTDATED: a later memory, above, gives another value")
         lines += [f"The person said: {_string(words)}" for words in item.said]
     if item.temporary:
         lines.append("ONE-OFF, not a rule" + (f". What was said: {_string(item.quote)}" if item.quote else ""))
-    lines += [_condition("Applies when", checked) for checked in item.judgement.applies_when]
-    lines += [_condition("Not when", checked) for checked in item.judgement.not_when]
+    lines += _conditions(item)
     if item.is_excerpt:
         lines.append("Excerpt:")
     return "\n".join([*lines, *_quoted(item.text)])
@@ -82,6 +85,18 @@ def withheld_summary(withheld: Sequence[Withheld]) -> str:
 
 def withheld_reason(withheld: Withheld) -> str:
     return f"- {_string(withheld.reason)}"
+
+
+def _hint(item: Item) -> str:
+    trial = ["ON TRIAL"] if item.on_trial else []
+    return "; ".join([f"may help, `read` it first: {_string(item.title)}, entry {item.id}", *trial, *_conditions(item)])
+
+
+def _conditions(item: Item) -> list[str]:
+    return [
+        *(_condition("Applies when", checked) for checked in item.judgement.applies_when),
+        *(_condition("Not when", checked) for checked in item.judgement.not_when),
+    ]
 
 
 def _condition(label: str, checked: Checked) -> str:

@@ -37,8 +37,8 @@ _SCOPE = PreparedQuery("""
         ),
         exists(select from knowledge_topic where workspace_id = %(workspace)s)
 """)
-_UNSERVED = ["workspace", "owner", "agent", "created_at", "updated_at", "layer", "facets", "evidence", "confidence"]
-_UNSERVED += ["session", "partition", "text_digest", "terms_digest", "pinned"]
+_UNSERVED = ["workspace", "owner", "agent", "created_at", "updated_at", "layer", "evidence", "confidence"]
+_UNSERVED += ["session", "partition", "text_digest", "terms_digest"]
 _MEMORY = Columns(Memory, "m", defer=[*_UNSERVED, "source", "layer_is_chosen", "lent_tags", "is_compared"])
 _ENTRY, _VERSION, _COLLECTION = Columns(Entry, "e"), Columns(Version, "v", defer=["evidence"]), Columns(Collection, "c")
 _MEMORIES = PreparedQuery(f"""

@@ -7,7 +7,8 @@ from language.negation import RULES_OUT
 from language.terms import is_stop_word
 from recall.pack.items import Item, ItemType
 
-# Beside the best item, one with less than this share of its score is only noise.
+# Beside the best item, one with less than this share of its score is only noise, unless it is a turn of a
+# conversation: there, an answer is spread over several, in few words each.
 WORTH_ITS_ROOM = 0.4
 # In characters. Longer texts are not compared.
 LONGEST_COPY = 2_000
@@ -19,7 +20,7 @@ _WORD = re.compile(r"[\u3400-\u9fff]|[-<>=!]*[^\W\u3400-\u9fff]+(?:[.,]\d+)*%?")
 def select_items(items: Sequence[Item], limit: int) -> list[Item]:
     """Best first. The best item of each role has a place before any role's second."""
     ranked = sorted(items, key=lambda item: -item.score)
-    worthy = [item for item in ranked if item.score >= ranked[0].score * WORTH_ITS_ROOM]
+    worthy = [item for item in ranked if item.score >= ranked[0].score * WORTH_ITS_ROOM or item.source.get("speaker")]
     chosen = {item.id for item in leaders_first(worthy)[:limit]}
     return [item for item in worthy if item.id in chosen]
 

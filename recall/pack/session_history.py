@@ -21,8 +21,11 @@ def without_seen(actor: Actor, items: Sequence[Item], receipts: Collection[UUID]
     delivered = Delivery.objects.filter(receipt__in=receipts, receipt__member=actor.member, receipt__agent=actor.agent)
     edited = Memory.objects.filter(pk=OuterRef("memory_id"), updated_at__gt=OuterRef("receipt__created_at"))
     documents = Coalesce("version_id", "memory_id", "article_id")
-    seen = set(delivered.exclude(Exists(edited)).values_list(documents, flat=True))
-    new = {item.id for item in items if item.document not in seen}
+    seen = list(delivered.exclude(Exists(edited)).values_list(documents, "passages"))
+    named, had = {document for document, _ in seen}, {document for document, passages in seen if passages != []}
+    new = {item.id for item in items if item.document not in had and not item.is_hint}
+    # A hint comes once, and only beside something new.
+    new |= {item.id for item in items if item.is_hint and item.document not in named and new}
     while sides := {side for item in items if item.id in new for side in item.conflicts_with} - new:
         new |= sides
     return [item for item in items if item.id in new]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from governance import conditions
 from governance.condition_overlap import Terms, can_overlap
-from governance.conditions import Aliases, Condition
+from governance.conditions import Aliases, Condition, Verdict
 from governance.inputs.text import headline
 from language.environments import is_production
 from language.one_offs import find_one_off
@@ -21,10 +21,18 @@ def learned_under(sources: Sequence[SourceText], aliases: Aliases) -> list[str]:
         return {value for where in source.contexts if (value := conditions.value_of(key, where, aliases))}
 
     projects = [values("project", source) for source in sources]
+    # What was learned under a project's short name goes with what was learned under its full one.
+    every = [where for source in sources for where in source.contexts]
+    name = min(set().union(*projects), key=lambda each: (each.count("/"), each), default="")
+    is_shared = all(
+        conditions.in_project(name, where, aliases) is Verdict.HOLDS
+        for where in every
+        if conditions.value_of("project", where, {})
+    )
     envs = {env for source in sources for env in values("env", source)}
     found = []
-    if projects and len(projects[0]) == 1 and all(each == projects[0] for each in projects):
-        found.append(Condition("project", "=", tuple(projects[0])))
+    if projects and all(projects) and is_shared:
+        found.append(Condition("project", "=", (name,)))
     if envs and not any(map(is_production, envs)):
         found.append(Condition("env", "=", tuple(sorted(envs))))
     return list(map(str, found))

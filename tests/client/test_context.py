@@ -40,6 +40,38 @@ def test_a_worktree_is_named_after_its_repository(repository, tmp_path):
     assert context.current(tmp_path / "fix") == {"project": "kiln"}
 
 
+def with_remotes(folder, **urls):
+    (folder / ".git").mkdir(parents=True, exist_ok=True)
+    remotes = "".join(f'[remote "{name}"]\n\tfetch = +refs/*\n\turl = {url}\n' for name, url in urls.items())
+    (folder / ".git/config").write_text(f"[core]\n\tbare = false\n{remotes}")
+    return folder
+
+
+@pytest.mark.parametrize(
+    "remotes",
+    [
+        {"origin": "git@git.example:Acme/API.git"},
+        {"origin": "https://robot:token@git.example:8443/acme/api/"},
+        {"origin": "ssh://git@work-alias/acme/api.git"},
+        {"origin": "git@git.example:me/api.git", "upstream": "https://git.example/acme/api"},
+        {"company": "https://git.example/acme/_git/api"},
+    ],
+)
+def test_clones_of_one_repository_agree_on_its_name(stranger, tmp_path, remotes):
+    clone = with_remotes(tmp_path / "api", **remotes)
+    copy = with_remotes(tmp_path / "copy", origin=clone)
+
+    assert context.current(clone) == {"project": "acme/api"}
+    assert context.current(copy) == {"project": "acme/api", "project_folder": "copy"}
+
+
+def test_a_project_that_is_named_by_hand_does_not_answer_to_its_folder(stranger, tmp_path):
+    clone = with_remotes(tmp_path / "backend", origin="git@git.example:other/api.git")
+    (clone / ".seconded.toml").write_text("[context]\nproject = 'shop'")
+
+    assert context.current(clone) == {"project": "shop"}
+
+
 def test_an_empty_file_and_no_repository_give_no_context(stranger, tmp_path):
     (tmp_path / ".seconded.toml").touch()
 

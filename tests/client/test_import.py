@@ -6,6 +6,7 @@ from seconded_client import Client
 from seconded_client.cli import uploads
 from seconded_client.cli.uploads import Upload, UploadFinder, batches
 from tests.client.shell import words
+from tests.client.test_context import with_remotes
 
 
 @pytest.fixture
@@ -37,6 +38,20 @@ def test_two_people_publish_an_imported_folder(admin, reviewer, runbooks):
 
     (runbooks / "en/Disk.md").write_text("# Disk full\n\nGrow the volume.")
     assert "1 to update, 2 to skip." in admin("import", runbooks, "--to", "general").stdout
+
+
+def test_an_agents_file_applies_to_the_repository_that_it_is_in(author, tmp_path):
+    for folder, rule in {"shop": "Build with pnpm.", "mill": "Build with cargo."}.items():
+        with_remotes(tmp_path / folder, origin=f"git@git.example:acme/{folder}.git")
+        (tmp_path / folder / "AGENTS.md").write_text(rule)
+
+    author.json("import", str(tmp_path / "shop/AGENTS.md"), "--to", "memory", "--applies-when", "env=dev", "--yes")
+    author.json("import", str(tmp_path / "mill"), "--to", "memory", "--any-project", "--yes")
+
+    assert {row["text"]: row["applies_when"] for row in author.rows("memory", "list")} == {
+        "Build with pnpm.": ["env=dev", "project=acme/shop"],
+        "Build with cargo.": [],
+    }
 
 
 def test_nothing_is_opened_without_a_yes(author, runbooks):

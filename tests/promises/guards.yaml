@@ -60,7 +60,8 @@
     put: 'lambda memory: memory.text_digest'
   statistics:
     says: Term statistics come only from what the caller may read.
-    remove: and corpus_id = c.id
+    remove: and corpus_id = c.id and term = t
+    put: and term = t
   revoked:
     says: A write that is under way does not commit after its key or its member's rights have ended.
     remove: current_transaction().last_checks.append(partial(require_same_rights, actor))
@@ -169,8 +170,8 @@
     put: if False else item
   printed:
     says: A pack prints an item's exclusions beside it.
-    remove: lines += [_condition("Not when", checked) for checked in item.judgement.not_when]
-    put: pass
+    remove: _condition("Not when", checked) for checked in item.judgement.not_when
+    put: '"" for checked in ()'
   one-off:
     says: A one-off is served only in the env where it was learned.
     remove: |-

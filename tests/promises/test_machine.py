@@ -22,7 +22,7 @@ from tests.promises.stage import READERS, Stage
 
 LIVES = int(os.environ.get("SECONDED_TEST_LIVES", 0))
 SEED = int(os.environ.get("SECONDED_TEST_SEED", 0))
-MOST_LIVES = LIVES + 12
+MOST_LIVES = LIVES + 30
 # Each with the moves that lead to it. Until it has been reached, they are made more often.
 DEEP_STATES = {
     "published": ["propose", "submit_or_sign"],

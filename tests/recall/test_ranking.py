@@ -36,13 +36,13 @@ class TestByWords:
         assert (agent.found(typed), colleagues_agent.found(typed)) == ([memory["id"]], [])
 
     def test_a_synonym_counts_as_the_word_in_either_language(self, admin, agent):
-        memory = agent.remember("主从延迟先看大事务")
-        agent.remember("The lag of the build is fine.")
-        assert memory["id"] not in agent.found("replication lag")
+        memory = agent.remember("釉裂先看窑温")
+        agent.remember("The glaze of the bowl is fine.")
+        assert memory["id"] not in agent.found("glaze crazing")
 
-        admin.patch("/workspace", synonyms=[["replication lag", "主从延迟"]])
+        admin.patch("/workspace", synonyms=[["glaze crazing", "釉裂"]])
 
-        assert agent.found("replication lag")[0] == memory["id"]
+        assert agent.found("glaze crazing")[0] == memory["id"]
 
     def test_one_sentence_of_a_long_prompt_is_enough(self, agent):
         memory = agent.remember("Drain the kiln node before a kernel upgrade.")
@@ -65,7 +65,7 @@ class TestByWords:
             "which database was moved in September 2026?": ("Operator", "2026-09-01"),
             "2026年5月7日 operator database": ("Operator", "2026-05-07"),
         }.items():
-            assert agent.found(question)[0] == said[key]["id"]
+            assert (question, agent.found(question)[0]) == (question, said[key]["id"])
 
     def test_an_answer_is_found_by_its_question_but_an_unrelated_note_of_the_session_is_not(self, agent):
         turns = ["Coffee is on the third floor.", "Which region hosts the orders replica?", "Shanghai, since May."]

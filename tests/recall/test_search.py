@@ -17,14 +17,14 @@ def remember_all(caller, texts, **fields):
 
 
 def test_a_write_is_found_by_keyword_at_once_and_by_meaning_once_embedded(cast, agent):
-    memory = agent.remember("The disk on the primary database is almost full.")
+    memory = agent.remember("The ferry to the island leaves at dawn.")
     agent.remember("Coffee is on the third floor.")
-    assert (agent.found("disk full"), agent.found("主数据库的磁盘快满了")) == ([memory["id"]], [])
+    assert (agent.found("island ferry"), agent.found("去岛上的渡轮几点开")) == ([memory["id"]], [])
     assert agent.get("/status")["pending_embeddings"] == 2
 
     cast.embed()
 
-    assert agent.found("主数据库的磁盘快满了") == [memory["id"]]
+    assert agent.found("去岛上的渡轮几点开") == [memory["id"]]
     assert agent.get("/status")["pending_embeddings"] == 0
 
 
@@ -162,3 +162,10 @@ def test_what_expires_in_the_middle_of_a_recall_is_not_served(cast, agent, later
     monkeypatch.setattr(candidates, "search", slow_search)
 
     assert agent.found("kiln") == []
+
+
+@pytest.mark.parametrize(("stored", "asked"), [("数据库备份", "數據庫備份"), ("數據庫備份", "数据库备份")])
+def test_traditional_and_simplified_chinese_find_each_other(agent, no_embedder, stored, asked):
+    memory = agent.remember(f"{stored}在凌晨三点")
+
+    assert agent.found(asked) == [memory["id"]]

@@ -154,6 +154,14 @@ class NewImport(_DateOrder):
         required=False,
         help_text="One for each file, with its folders. A changed file is known again by it.",
     )
+    project = serializers.ListField(
+        child=serializers.CharField(allow_blank=True),
+        required=False,
+        help_text="One for each file: the project of an `AGENTS.md` or `CLAUDE.md`. By default, its folder.",
+    )
+    applies_when = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="Conditions to add to everything in the files."
+    )
     to = serializers.CharField(help_text="`memory`, or a collection's slug.")
     column = serializers.ListField(
         child=serializers.CharField(),
@@ -165,7 +173,7 @@ class NewImport(_DateOrder):
         pairs = [pair.rpartition("=") for pair in attrs.pop("column", [])]
         if not all(sign for _name, sign, _field in pairs):
             raise serializers.ValidationError({"column": _("Write it as NAME=FIELD.")})
-        uploads = as_uploads(attrs.pop("file"), attrs.pop("path", []))
+        uploads = as_uploads(attrs.pop("file"), attrs.pop("path", []), attrs.pop("project", []))
         return attrs | {"uploads": uploads, "columns": {name: field.strip() for name, _sign, field in pairs}}
 
 

@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any
 
 from django import forms
@@ -7,26 +8,34 @@ from django.utils.translation import gettext_lazy as _
 
 from governance.errors import Invalid
 from governance.forms import ConsoleForm
+from governance.forms.fields import LinesField
 from transfer.imports.formats.contents import Upload
 from transfer.imports.formats.dates import DateOrder
 from transfer.imports.formats.fields import FIELDS
 from transfer.imports.models import Import
 
 
-def as_uploads(files: Sequence["UploadedFile[Any]"], paths: Sequence[str]) -> list[Upload]:
+def as_uploads(
+    files: Sequence["UploadedFile[Any]"], paths: Sequence[str], projects: Sequence[str] = ()
+) -> list[Upload]:
     """A form drops the folders from a file's name, so they come in fields of their own."""
     if paths and len(paths) != len(files):
         raise Invalid(_("Give one “path” for each “file”, or none."), field="path")
+    if projects and len(projects) != len(files):
+        raise Invalid(_("Give one “project” for each “file”, or none."), field="project")
     if not files:
         raise Invalid(_("Choose at least one file."), field="file")
     names = paths or [file.name or "" for file in files]
-    return [Upload(name, file.read()) for name, file in zip(names, files, strict=True)]
+    return [Upload(name, file.read(), project) for name, file, project in zip_longest(names, files, projects)]
 
 
 class DestinationForm(ConsoleForm):
     to = forms.ChoiceField(
         label=_("Import into"),
         help_text=_("Memories stay private. What goes to a collection is reviewed like any other promotion."),
+    )
+    applies_when = LinesField(
+        label=_("Applies when"), help_text=_("Optional. Added to everything in the files, like project=acme/api.")
     )
 
 

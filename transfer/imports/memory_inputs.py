@@ -12,6 +12,7 @@ from memory.actions.imports import ExistingMatch, ImportedLesson
 from memory.lessons import Lesson
 from memory.models import Memory
 from transfer.imports.models import Item
+from transfer.imports.plans.added_conditions import with_added
 
 PLAIN_FIELDS = ("quote", "tags", "context", "applies_when", "not_when", "evidence", "temporary", "session", "speaker")
 
@@ -39,6 +40,9 @@ def changes_to(item: Item, memory: Memory) -> dict[str, Any]:
     given = as_given(item)
     keeps_its_expiry = (memory.temporary or given["temporary"]) and not given["expires_at"]
     names = [name for name in given["given"] if not (name == "expires_at" and keeps_its_expiry)]
+    if given.get("added_when") and "applies_when" not in names:
+        given["applies_when"] = with_added(memory.applies_when, given["added_when"])
+        names.append("applies_when")
     return {name: given[name] for name in names if given[name] != getattr(memory, name)}
 
 

@@ -74,6 +74,10 @@ class Import(Record):
     )
     columns = models.JSONField(default=list, help_text="Each column's name, and the field that it is read as.")
     date_order = models.CharField(max_length=16, choices=DateOrder, default="")
+    applies_when = ArrayField(models.TextField(), default=list, db_default=[], help_text="Added to every item's own.")
+    projects = models.JSONField(
+        default=dict, db_default={}, help_text="By path, for the files that hold agents' rules."
+    )
     warnings = ArrayField(models.TextField(), default=list)
     job = models.ForeignKey(Job, models.PROTECT, null=True, related_name="+", help_text="Set once it is confirmed.")
     reader = models.ForeignKey(Job, models.PROTECT, null=True, related_name="+", help_text="Makes a large preview.")

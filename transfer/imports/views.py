@@ -29,7 +29,7 @@ def new_import(request: HttpRequest, actor: Actor) -> HttpResponse:
     if form.is_valid():
         with show_refusals_on(form):
             uploads = as_uploads(request.FILES.getlist("file"), request.POST.getlist("path"))
-            return go_to(actor, "import", preview_import(actor=actor, to=form.cleaned_data["to"], uploads=uploads).pk)
+            return go_to(actor, "import", preview_import(actor=actor, uploads=uploads, **form.cleaned_data).pk)
     recent = Import.objects.visible_to(actor).order_by("-created_at")
     context = {
         "form": form,

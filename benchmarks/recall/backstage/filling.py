@@ -8,6 +8,7 @@ import numpy as np
 from benchmarks.recall.synthetic import Blender
 from governance.actors import Actor
 from governance.tenancy import workspace_scope
+from knowledge.models import Collection, Entry, Status, Version
 from memory import lessons
 from memory.models import Memory
 from search import index, vectors
@@ -34,6 +35,20 @@ def fill(actor: Actor, turns: list[dict[str, Any]], blender: Blender, *, count: 
             index.add([lessons.as_document(memory, actor.workspace) for memory in memories])
             passages = Passage.objects.filter(document__in=made).values_list("pk", "document")
             vectors.store(current_embedder(), {pk: made[document] for pk, document in passages})
+
+
+def add_entries(actor: Actor, entries: list[tuple[str, str, list[str]]]) -> None:
+    """Each is a title, a text and its conditions. They go into service without a review, and are embedded as usual."""
+    with workspace_scope(actor.workspace.pk):
+        collection, ends = Collection.objects.get(), datetime.now(UTC) + timedelta(days=365)
+        alike = {"number": 1, "kind": "standard", "tags": [], "not_when": [], "signers": [], "evidence": {}}
+        versions = []
+        for title, body, lines in entries:
+            entry = Entry(owner=actor.member, collection=collection, status=Status.ACTIVE)
+            entry.current = Version(entry=entry, title=title, body=body, applies_when=lines, expires_at=ends, **alike)
+            versions.append(entry.current)
+        Entry.objects.bulk_create([version.entry for version in versions])
+        index.add([version.as_document() for version in Version.objects.bulk_create(versions)])
 
 
 def _memory(actor: Actor, text: str, speaker: str, session: int) -> Memory:

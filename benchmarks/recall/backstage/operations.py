@@ -1,6 +1,6 @@
 import hashlib
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -15,14 +15,22 @@ from benchmarks.recall.backstage import filling
 from benchmarks.recall.metrics import DEPTH
 from benchmarks.recall.synthetic import Blender
 from governance import keys
+from governance.actions.keys import create_key
 from governance.actors import Actor
 from governance.db.prepared import PreparedQuery
+from governance.models import Scope
 from governance.tenancy import workspace_scope
-from memory.models import Session
+from inference.embedders.local import Embedder
+from knowledge.models import Entry
+from language.prompts import has_no_subject, readings
+from memory.models import Memory, Session
+from recall.pack.scope import ScopeFilter, search_scope
 from search.embedder_status import current_embedder
 from search.models import Corpus
 from search.nearest import scan_for
-from search.questions import QueryVector
+from search.query import search
+from search.questions import QueryVector, Question
+from search.synonyms import with_glosses
 from seconded.commands import admin_actions
 
 
@@ -65,6 +73,36 @@ def keep_vectors(texts: list[str], folder: str) -> str:
 def fill(key: str, turns: list[dict[str, Any]], real: str, count: int, seed: int) -> None:
     blender = Blender([turn["text"] for turn in turns], np.load(real))
     filling.fill(_holder(key), turns, blender, count=count, seed=seed)
+
+
+def reading_key(key: str) -> str:
+    actor = _holder(key)
+    with workspace_scope(actor.workspace.pk):
+        return create_key(actor=actor, member=actor.member, scopes=[Scope.RECALL]).token
+
+
+def add_entries(key: str, entries: list[tuple[str, str, list[str]]]) -> None:
+    filling.add_entries(_holder(key), entries)
+
+
+def evidence(key: str, prompts: list[tuple[str, list[str]]]) -> list[dict[str, list[list[Any]]]]:
+    """For each prompt and the turns before it: its candidates' evidence, with meaning and by keyword alone.
+
+    An entry is named by its id and a memory by its text. Entries with conditions are left out.
+    """
+    actor = _holder(key)
+
+    def weigh(text: str, before: list[str], embedder: Embedder | None) -> Iterator[list[Any]]:
+        for reading in with_glosses(readings(text, before)[has_no_subject(text) :]):
+            results = search(Question.read(reading, embedder, translated=True), searchable, unasked=True)
+            yield from ([str(names[pk]), each] for pk, each in results.evidence().items() if pk in names)
+
+    with workspace_scope(actor.workspace.pk):
+        searchable = search_scope(actor, ScopeFilter()).searchable
+        names = dict(Entry.objects.filter(current__applies_when=[]).values_list("current", "pk"))
+        names |= dict(Memory.objects.values_list("pk", "text"))
+        embedders = {"meaning": current_embedder(), "keywords": None}
+        return [{name: list(weigh(*prompt, each)) for name, each in embedders.items()} for prompt in prompts]
 
 
 def nearest(key: str, queries: list[str]) -> list[list[list[int]]]:

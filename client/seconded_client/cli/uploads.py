@@ -8,9 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from seconded_client import context
 from seconded_client.cli import layout, terminal
 from seconded_client.cli.invocation import Invocation
 from seconded_client.cli.redaction import Redactor
+from seconded_client.rule_files import holds_rules, is_an_assistants_home
 
 SUFFIXES = (
     *(".md", ".markdown", ".txt", ".html", ".htm", ".docx", ".pdf"),
@@ -29,6 +31,7 @@ class Upload(NamedTuple):
     # The files, this one or those in it, in which secrets were masked, and those that only the server can read.
     masked: Sequence[str] = ()
     unread: Sequence[str] = ()
+    project: str = ""
 
     @property
     def size(self) -> int:
@@ -74,11 +77,19 @@ class UploadFinder:
             self.unreadable |= redactor.refused
             if content is None:
                 return
-            upload = Upload(name, content, redactor.masked, redactor.unread)
+            upload = Upload(name, content, redactor.masked, redactor.unread, self._project_of(file))
         if upload.size > MAX_BYTES:
             self.unreadable[name] = f"It is larger than {MAX_BYTES // 2**20} MB. Send it as a zip, or split it up."
         else:
             yield upload
+
+    def _project_of(self, file: Path) -> str:
+        """That of its repository, or else its folder. An agent's own, such as `~/.claude/CLAUDE.md`, has none."""
+        folder = file.absolute().parent.resolve()
+        if not holds_rules(file) or is_an_assistants_home(each.name for each in folder.glob("*.md")):
+            return ""
+        folder = folder.parent if folder.name.startswith(".") else folder
+        return "" if folder == Path.home().resolve() else context.of_files_in(folder).get("project", folder.name)
 
     def _give_up(self, name: str, error: OSError) -> None:
         self.unreadable[name] = f"{error.strerror}."

@@ -65,8 +65,19 @@ def state(name: str) -> Event:
     return {"type": "state", "name": name}
 
 
+def readable(text: str) -> str:
+    """Without what is private or was injected. It is not masked yet."""
+    return _without_injected(without_private(_CONTROLS.sub("", text[:_MAX_READ]))).strip()
+
+
+def masked_end(text: str, limit: int) -> str:
+    """The last whole lines of a readable text. More is masked than is kept, to see a secret whole."""
+    masked = without_secrets_or_private(text[-limit - _MARGIN :].encode(errors="replace").decode())
+    return masked[_MARGIN // 2 :][-limit:].partition("\n")[2]
+
+
 def masked_and_cut(text: str, limit: int) -> str:
-    kept = _without_injected(without_private(_CONTROLS.sub("", text[:_MAX_READ]))).strip()
+    kept = readable(text)
     window = kept[: limit + _MARGIN].encode(errors="replace").decode()
     # Only a private key spans lines. Otherwise, what follows the line in which the limit falls need not be masked.
     if "-----BEGIN" not in window and (line_end := _LINE_END.search(window, limit)):

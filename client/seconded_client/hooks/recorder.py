@@ -20,6 +20,7 @@ class Recorder:
         self.call = call
         self.notes = notes
         self.context = context
+        self.messages: list[str] = []  # The latest of this run, which the server does not have yet.
         self._batch: list[Event] = []
         self._size = 0
 
@@ -84,6 +85,8 @@ class Recorder:
         """Unless it has its own, an event takes the context of its turn's prompt."""
         self._batch.append({"context": self.context if self.notes.context is None else self.notes.context, **event})
         self._size += len(event.get("text", "").encode())
+        if event["type"] == "message":
+            self.messages = [*self.messages[-2:], event["text"]]
         self.notes.last_state = event["name"] if event["type"] == "state" else ""
 
     @property

@@ -7,7 +7,7 @@ from urllib.parse import quote
 from seconded_client import settings
 from seconded_client.context import SOURCES, merged
 from seconded_client.errors import ApiError
-from seconded_client.hooks import events, key_change, session_notes, spool, spool_sender
+from seconded_client.hooks import key_change, queries, session_notes, spool, spool_sender
 from seconded_client.hooks.agents import Call, Moment
 from seconded_client.hooks.api_client import ApiClient
 from seconded_client.hooks.claude_recorder import ClaudeRecorder
@@ -18,7 +18,6 @@ from seconded_client.masking import mask_value
 from seconded_client.privacy import without_private
 
 BUDGET = 2_000
-MAX_QUERY = 4_000
 MAX_SEEN = 200
 
 
@@ -30,7 +29,8 @@ class Run:
         self.server = ApiClient(settings.resolve(None, None, call.agent), deadline)
         self.context = self._context(flags)
         self.seen: list[str] = []
-        self.query = events.masked_and_cut(call.text("prompt"), MAX_QUERY) if call.moment is Moment.PROMPT else ""
+        self.before: list[str] = []
+        self.query = queries.query_for(call.text("prompt")) if call.moment is Moment.PROMPT else ""
 
     def perform(self, say: Callable[[str], bool]) -> None:
         call = self.call
@@ -79,13 +79,16 @@ class Run:
             elif call.moment in (Moment.PROMPT, Moment.STOP, Moment.END):
                 noted.query = "" if call.listens else self.query
             if call.agent == "claude":
-                ClaudeRecorder(call, noted, self.context, self.deadline.share(0.5), self.errors).record()
+                recorder: Recorder = ClaudeRecorder(call, noted, self.context, self.deadline.share(0.5), self.errors)
             else:
-                Recorder(call, noted, self.context).record()
+                recorder = Recorder(call, noted, self.context)
+            recorder.record()
+            self.before = queries.turns_before(self.query, recorder.messages)
 
     def _serve(self, say: Callable[[str], bool]) -> None:
         call = self.call
-        path, question = ("/briefing", {}) if call.moment is Moment.START else ("/recall", {"query": self.query})
+        question = {"query": self.query, "unasked": True, "before": self.before}
+        path, question = ("/briefing", {}) if call.moment is Moment.START else ("/recall", question)
         request = {**question, "session": call.session, "context": self.context, "seen": self.seen}
         for budget in (BUDGET, BUDGET // 2):
             pack = self.server.post(path, {**request, "budget": budget})

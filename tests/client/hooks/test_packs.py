@@ -88,3 +88,23 @@ def test_cursor_gets_its_pack_after_the_first_tool_of_a_turn(laptop, stub):
 def test_claudes_hook_does_nothing_for_cursor_or_a_subagent(laptop, stub, mark):
     assert laptop.prompt("Why?", **mark) is None
     assert (stub.requests, laptop.kept) == ([], "")
+
+
+def test_a_short_prompt_goes_with_the_turn_before_it(laptop, stub):
+    laptop.write("user", "etcd is out of space <private>on db-7</private>")
+    laptop.write("assistant", "Shall I defrag it?")
+
+    laptop.prompt("ok do it")
+
+    [asked] = stub.bodies("/recall")
+    assert (asked["unasked"], asked["before"]) == (True, ["etcd is out of space", "Shall I defrag it?"])
+
+
+def test_the_question_in_a_huge_paste_is_sent_wherever_it_stands_and_no_secret_is(laptop, stub):
+    log = "".join(f"10:{line % 60:02} INFO served request {line}\n" for line in range(900))
+    secret = "ghp_" + "a1B2" * 9
+
+    laptop.prompt(f"Before?\n{log}Inside, with {secret}?\n{log}<private>Hidden?</private>\ntoken={secret}\nAfter?")
+
+    [query] = [body["query"] for body in stub.bodies("/recall")]
+    assert [word in query for word in ("Before?", "Inside", "After?", "Hidden", secret)] == [True] * 3 + [False] * 2

@@ -9,6 +9,7 @@ from reviews.actions.permissions import clean_comment, leave_comment
 from reviews.actions.propose import propose
 from reviews.models import CommentKind, Status
 from transfer.imports.models import Action, Item, Trace
+from transfer.imports.plans.added_conditions import with_added
 from transfer.imports.plans.entries import OPTIONAL_FIELDS
 
 
@@ -23,6 +24,8 @@ def open_promotion(*, actor: Actor, item: Item) -> None:
     }
     names = details["given"] if item.action == Action.UPDATE else OPTIONAL_FIELDS
     changes = {"title": item.title, "body": item.text, **{name: values[name] for name in names}}
+    if details.get("added_when") and "applies_when" not in names and (changed := item.promotion or item.entry):
+        changes["applies_when"] = with_added(changed.current.applies_when, details["added_when"])
     if item.promotion and item.base:
         promotion = edit_draft(actor=actor, promotion=item.promotion, revision=item.base, **changes)
     else:

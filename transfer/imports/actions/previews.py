@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from pathlib import PurePosixPath
 from time import monotonic
 
 from django.conf import settings
@@ -11,17 +12,23 @@ from django.utils.translation import gettext as _
 from governance import audit, jobs, limits
 from governance.actors import Actor, private_action
 from governance.errors import Conflict
+from governance.inputs.text import clean_conditions, clean_line
 from governance.models import Job, JobStatus
 from governance.tenancy import workspace_scope
 from knowledge.actions.collections import collection_called
+from seconded_client.rule_files import holds_rules
 from transfer.imports.actions import apply, preview_job
 from transfer.imports.actions.preview_items import corrected_columns, plan_again, plan_files, require_may_import, store
 from transfer.imports.formats.contents import Upload
 from transfer.imports.formats.progress import Progress, Stage
+from transfer.imports.items import as_label
 from transfer.imports.limits import IN_A_REQUEST
 from transfer.imports.models import CHANGES, TO_MEMORY, Import, Status
 from transfer.imports.uploads import store_uploads
 from transfer.imports.verbs import Verb
+
+MAX_PROJECT = 200
+KEPT_BY_A_CORRECTION = ("member", "agent", "collection", "applies_when", "projects", "warnings", "created_at")
 
 
 class _TooLong(Exception):
@@ -50,13 +57,25 @@ class _InRequest(Progress):
 
 
 def preview_import(
-    *, actor: Actor, to: str, uploads: Sequence[Upload], columns: Mapping[str, str] | None = None, date_order: str = ""
+    *,
+    actor: Actor,
+    to: str,
+    uploads: Sequence[Upload],
+    columns: Mapping[str, str] | None = None,
+    date_order: str = "",
+    applies_when: Sequence[str] = (),
 ) -> Import:
     """Say what each thing in the files would become, and change nothing else. If that takes long, a job reads them."""
     with workspace_scope(actor.workspace.pk):
         collection = None if to.strip().lower() == TO_MEMORY else collection_called(actor, to)
         require_may_import(actor, collection)
         preview = Import(member=actor.member, agent=actor.agent, collection=collection, date_order=date_order)
+        preview.applies_when = clean_conditions(applies_when, field="applies_when")
+        preview.projects = {
+            as_label(each.path): clean_line(each.project, field="project", limit=MAX_PROJECT)
+            for each in uploads
+            if each.project is not None and holds_rules(PurePosixPath(each.path))
+        }
         try:
             planned = plan_files(actor, preview, uploads, columns or {}, _InRequest())
         except _TooLong:
@@ -78,7 +97,7 @@ def correct_import(
         earlier = _require_read(_unconfirmed(actor, preview))
         require_may_import(actor, earlier.collection)
         corrected = Import(
-            **{name: getattr(earlier, name) for name in ("member", "agent", "collection", "warnings", "created_at")},
+            **{name: getattr(earlier, name) for name in KEPT_BY_A_CORRECTION},
             columns=corrected_columns(dict(earlier.columns), columns),
             date_order=earlier.date_order if date_order is None else date_order,
         )

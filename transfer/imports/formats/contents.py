@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 class Upload(NamedTuple):
     path: str
     content: bytes
+    project: str | None = None  # That of its repository, "" for none, or None if the sender did not say.
 
 
 class Location(NamedTuple):
@@ -36,6 +37,7 @@ class Row:
     remark: str = ""
     # Other texts that it may have been erased as: all of it, with no line, or a note in it, with that note's.
     as_memories: Sequence[tuple[int | None, str]] = ()
+    added_when: Sequence[str] = ()  # Conditions that come from the import, and not from the file.
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from transfer.imports.formats.progress import Progress, Stage
 from transfer.imports.formats.tables import row_of
 from transfer.imports.items import as_label, in_steps, item_left_out
 from transfer.imports.models import Import, Item, ItemType
+from transfer.imports.plans.added_conditions import AddedConditions
 from transfer.imports.plans.entries import KnowledgePlan
 from transfer.imports.plans.memories import MemoryPlan
 from transfer.imports.plans.sessions import plan_session
@@ -26,13 +27,14 @@ def plan(actor: Actor, preview: Import, found: Sequence[Found], erasures: Erasur
         rows = KnowledgePlan(actor, preview.collection) if preview.collection else MemoryPlan(actor)
     item_type, columns = ItemType.KNOWLEDGE if preview.collection else ItemType.MEMORY, dict(preview.columns)
     label_of = cache(as_label)
+    added = AddedConditions(preview, {each.location.file for each in found if isinstance(each, Row)})
 
     def items_of(thing: Found | Item) -> Iterator[Item]:
         match thing:
             case Item():
                 yield thing
             case Row():
-                yield rows.add(thing)
+                yield rows.add(added.added_to(thing))
             case LeftOut():
                 yield item_left_out(thing, item_type)
             case Cells():

@@ -1,6 +1,6 @@
 """Rows that become promotions: what each would do."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 from uuid import UUID
 
@@ -33,6 +33,7 @@ from transfer.imports.items import (
     remarks_on,
 )
 from transfer.imports.models import CHANGES, Action, Item, ItemType
+from transfer.imports.plans.added_conditions import keys_of
 from transfer.imports.plans.existing_entries import ExistingEntries, content_key
 
 _LISTS = ("tags", "applies_when", "not_when")
@@ -89,7 +90,7 @@ class KnowledgePlan:
         fields, workspace, revision = row.fields, self._actor.workspace, Revision(kind=Kind.STANDARD)
         if fields.get("restricted") and not self._collection.is_restricted:
             raise Invalid(_("It comes from a restricted collection. Import it into one that is restricted too."))
-        revisions.apply_changes(revision, _changes_in(fields), workspace)
+        revisions.apply_changes(revision, _changes_in(fields, row.added_when), workspace)
         revision.title = revision.title or headline(revision.body)
         revisions.require_text(revision)
 
@@ -100,12 +101,16 @@ class KnowledgePlan:
         item.details |= {"expires_at": iso_time(revision.expires_at), "trial": trial, "signers": signers}
         item.details |= {"id": pk and str(pk), "version": fields.get("version")}
         item.details["given"] = fields_given(fields, OPTIONAL_FIELDS, env_gives="applies_when")
+        item.details["added_when"] = list(row.added_when)
         history = _("Its sign-offs are kept as history, and it needs new ones.") if signers else ""
         item.reason = remarks_on(fields.get("text", ""), revision.body, row.remark, history)
         item.sameness = content_key(revision, workspace)
         ends = revision.expires_at and revision.expires_at.timestamp()
         item.digest = digest(workspace, item.sameness, ends, trial, item.details["given"])
         item.key = digest(workspace, str(pk or item.file), "" if pk or row.is_whole_file else item.title)
+        # Every repository has an `AGENTS.md`, and each is another file.
+        if not pk and (projects := [line for line in row.added_when if keys_of([line]) == {"project"}]):
+            item.details["key_without_project"], item.key = item.key, digest(workspace, item.key, projects)
 
 
 def _as_memories(item: Item, row: Row) -> list[Wording]:
@@ -114,14 +119,14 @@ def _as_memories(item: Item, row: Row) -> list[Wording]:
     return wordings_of(wholes, row.as_memories, {"", partition_of(labels)})
 
 
-def _changes_in(fields: Mapping[str, Any]) -> revisions.Changes:
+def _changes_in(fields: Mapping[str, Any], added_when: Sequence[str]) -> revisions.Changes:
     here = [f"env={fields['env']}"] if fields.get("env") else []
     return revisions.Changes(
         title=fields.get("title", ""),
         body=fields.get("text", ""),
         kind=Kind(fields["kind"]) if fields.get("kind") in Kind.values else Kind.STANDARD,
         tags=fields.get("tags", []),
-        applies_when=[*fields.get("applies_when", []), *here],
+        applies_when=[*fields.get("applies_when", []), *here, *added_when],
         not_when=fields.get("not_when", []),
         expires_at=fields.get("expires_at"),
         trial=(trial := fields.get("trial")) and trial | {"teams": list(map(_team_called, trial["teams"]))},

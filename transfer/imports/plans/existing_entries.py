@@ -66,10 +66,12 @@ class ExistingEntries:
         about = ("status", "current__number", "current__base_version", "current__title", "entry", "version__number")
         columns = ["key", "member", "digest", "promotion", *(f"promotion__{name}" for name in about)]
         self._by_key, self._by_digest = defaultdict[str, list[_Imported]](list), {}
+        self._last_keys: dict[UUID, str] = {}
         traces = Trace.objects.filter(known).exclude(promotion__status=Status.WITHDRAWN).order_by("created_at")
         for key, *rest in traces.values_list(*columns):
             self._by_key[key].append(imported := _Imported(*rest))
             self._by_digest[imported.digest] = imported
+            self._last_keys[imported.entry or imported.promotion] = key
         purges = Retraction.objects.filter(version__entry__in=readable, version__title=PURGED)
         self._purged = set(purges.values_list("text_digest", flat=True))
         self._taken: set[UUID | None] = set()
@@ -129,6 +131,10 @@ class ExistingEntries:
         """Many folders have a README.md, so a name alone does not make it the same file."""
         mine = self._actor.member.pk
         traces = self._by_key.get(item.key, [])
+        if not traces and (key := item.details.get("key_without_project")):
+            traces = [
+                each for each in self._by_key.get(key, []) if self._last_keys[each.entry or each.promotion] == key
+            ]
         return [each for each in traces if item.details["id"] or each.member == mine or each.title == item.title]
 
     def _earlier(self, item: Item) -> _Imported | None:

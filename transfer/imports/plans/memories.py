@@ -87,6 +87,8 @@ class MemoryPlan:
 
     def _candidate(self, item: Item, row: Row) -> _Candidate:
         workspace, given = self._actor.workspace, _cleaned(row.fields, is_person=self._actor.is_person)
+        if row.added_when:
+            given |= {"applies_when": [*given.get("applies_when", []), *row.added_when], "added_when": row.added_when}
         agent = given["agent"] and self._agents.setdefault(given["agent"], Agent(name=given["agent"]))
         imported = imported_lesson(given, agent or None)
         memory = as_memory(self._actor, imported)

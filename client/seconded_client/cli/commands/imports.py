@@ -15,6 +15,7 @@ from seconded_client.cli.jobs import progress_bar, require_done
 from seconded_client.cli.uploads import Upload, UploadFinder, batches, confirm_batch
 from seconded_client.client import Client
 from seconded_client.progress import watch
+from seconded_client.rule_files import holds_rules
 from seconded_client.types import Json
 
 ACTIONS = {"create": "to create", "update": "to update", "skip": "to skip", "error": "in error"}
@@ -33,6 +34,10 @@ MOST_SHOWN = 100
     help="Read a table's column as this field, like Finding=text. NAME= leaves it out. Repeat for each.",
 )
 @click.option("--date-order", type=click.Choice(["day-first", "month-first"]), help="How a table means 03/04/2027.")
+@click.option(
+    "--applies-when", multiple=True, metavar="CONDITION", help="Add it to everything imported. Repeat for each."
+)
+@click.option("--any-project", is_flag=True, help="Do not keep an AGENTS.md or CLAUDE.md to its own project.")
 @click.option("--all", "in_full", is_flag=True, help=f"List every item, and not {MOST_SHOWN} for each action.")
 @options.yes
 @options.wait
@@ -43,6 +48,7 @@ def import_files(
     yes: bool,
     patience: int,
     columns: tuple[str, ...] = (),
+    applies_when: tuple[str, ...] = (),
     **form: Any,
 ) -> None:
     """Import files, folders and zips: notes, documents, tables, agents' memories and exports.
@@ -51,7 +57,7 @@ def import_files(
     and what goes to a collection is reviewed. Importing the same files again changes nothing.
     """
     finder = UploadFinder()
-    form |= {"patience": patience}
+    form |= {"patience": patience, "applies_when": list(applies_when)}
     ready = (confirm_batch(run, batch, yes=yes) for batch in batches(finder.uploads(paths)))
     imports = [_preview(run.client, batch, column=list(columns), **form) for batch in ready]
     _tell_preview(run, imports, finder, most=None if in_full else MOST_SHOWN)
@@ -72,11 +78,13 @@ def import_files(
         raise Failure("No file that can be imported was found there.")
 
 
-def _preview(client: Client, batch: list[Upload], **form: Any) -> Json:
+def _preview(client: Client, batch: list[Upload], *, any_project: bool = False, **form: Any) -> Json:
     if sys.stderr.isatty():
         terminal.note(f"Reading {layout.count(len(batch), 'file')}…")
     # The server goes by `path`. A file's own name could only trip the form's parser.
     files = [("file", upload.content) for upload in batch]
+    if any(holds_rules(Path(upload.path)) for upload in batch):
+        form["project"] = ["" if any_project else upload.project for upload in batch]
     with progress_bar("Reading") as show:
         return client.upload("/imports", files, path=[upload.path for upload in batch], on_progress=show, **form)
 

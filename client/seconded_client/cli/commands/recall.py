@@ -16,6 +16,7 @@ from seconded_client.errors import SecondedError
 @click.option("--turns", type=int, metavar="N", help="Add the session's latest turns.")
 @click.option("--topic", help="The kind of problem, if you know it.")
 @click.option("--deep", is_flag=True, default=None, help="Have the best matches reread. Much slower.")
+@click.option("--unasked", is_flag=True, default=None, help="Give only what a hook would, for this prompt.")
 @click.option("--limit", type=int, metavar="N", help="The most items. 10 by default.")
 @click.option("--budget", type=int, metavar="TOKENS", help="The most tokens. 2,000 by default.")
 @click.option("--session", help="The agent's run, by any name.")
