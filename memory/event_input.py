@@ -1,6 +1,5 @@
 """An event as a caller gives it, and how it becomes a row. Nothing here touches the database."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
@@ -17,12 +16,10 @@ from language.one_offs import is_one_off
 from memory.lessons import MAX_TEXT, digest
 from memory.models import Event, EventType, Speaker
 from seconded_client.privacy import without_private
+from seconded_client.speech import spoken, without_packs
 
 MAX_ID = 200
 RECALLED = "[recalled]"
-
-# A pack that comes back would be a copy of knowledge which no receipt, retraction or erasure knows about.
-_PACK = re.compile(r"""<seconded receipt=\\?".*?(?:<\\?/seconded>|\Z)""", re.DOTALL)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,12 +43,13 @@ def as_event(given: EventInput, context: Mapping[str, str], workspace: Workspace
         type=given.type,
         role=given.role if given.type == EventType.MESSAGE else "",
         name=clean_line(given.name, field="name", limit=MAX_ID, required=given.type == EventType.STATE),
-        text=_PACK.sub(RECALLED, text),
+        # A pack that comes back would be a copy of knowledge which no receipt, retraction or erasure knows about.
+        text=without_packs(text, leaving=RECALLED),
         is_error=given.is_error,
         context={**context, **clean_context(given.context)},
         occurred_at=as_start(given.occurred_at or timezone.now(), workspace.zone, field="occurred_at"),
     )
-    event.is_one_off = event.role == Speaker.USER and is_one_off(event.text)
+    event.is_one_off = event.role == Speaker.USER and is_one_off(spoken(event.text))
     if given.id:
         event.key = digest(workspace, given.id)
     elif isinstance(given.occurred_at, datetime):

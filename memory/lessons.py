@@ -24,6 +24,7 @@ from governance.models import Workspace
 from language.one_offs import is_one_off
 from memory.models import Kind, Layer, Memory
 from search.index import Document
+from seconded_client.speech import spoken
 
 MAX_TEXT = 100_000
 MAX_QUOTE = 10_000
@@ -63,7 +64,7 @@ class Lesson:
 def fill_memory(memory: Memory, lesson: Lesson, workspace: Workspace) -> Memory:
     """Fill a memory with a lesson, cleaned and masked."""
     memory.text = clean_text(lesson.text, field="text", limit=MAX_TEXT, required=True)
-    memory.quote = clean_text(lesson.quote, field="quote", limit=MAX_QUOTE)
+    memory.quote = spoken(clean_text(lesson.quote, field="quote", limit=MAX_QUOTE))
     memory.kind = lesson.kind
     memory.layer = lesson.layer or USUAL_LAYERS.get(lesson.kind, Layer.EPISODIC)
     memory.tags = clean_tags(lesson.tags)

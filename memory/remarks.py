@@ -13,6 +13,7 @@ from language.one_offs import is_one_off
 from language.phrases import Text
 from language.sentences import FEW_LINES, joined, speech, split_sentences
 from language.tokens import estimate_tokens
+from seconded_client.speech import spoken
 
 ERASED = "[erased]"
 GAP = "[…]"
@@ -43,7 +44,7 @@ class RemarkSources:
 
 
 def words_of(message: str) -> str:
-    lines = speech(message, generously=True)
+    lines = speech(spoken(message), generously=True)
     said = [_shortened(sentence) for line in lines for sentence in split_sentences(" ".join(line.split()))]
     return joined(lines_that_fit(said, REMARK_TOKENS))[:LONGEST_REMARK]
 

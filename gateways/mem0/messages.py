@@ -13,11 +13,11 @@ from memory.lessons import MAX_QUOTE, MAX_TEXT, text_digest
 from memory.models import Memory, Served
 from recall.pack.render import READS_AS
 from seconded_client.privacy import without_private
+from seconded_client.speech import spoken
 
 # How many kept messages before and after it a qualifier like "just this once" is taken to be about.
 REACH_BACK, REACH_ON = 1, 3
 
-_PACK = re.compile(r'(?s)<seconded receipt=\\?".*?(?:</seconded>|\Z)')
 _ITEM_HEADING = "|".join(re.escape(f"{role}: {meaning}") for role, meaning in READS_AS.items())
 _UNFRAMED = re.compile(
     rf"(?m)^(?:\[\d+\] (?:{_ITEM_HEADING}).*(?>(?:\n[^>\n].*){{0,110}})(?>(?:\n>.*)+)"
@@ -58,11 +58,11 @@ def messages_to_keep(
 
 
 def own_words(text: str) -> str:
-    """Without private spans, and without any pack that was pasted in, with or without its frame."""
+    """Without private spans, what its speaker did not say, and any pack that has lost its frame."""
     if len(text) > MAX_TEXT:
         message = _("“%(field)s” has %(length)d characters; the limit is %(limit)d.")
         raise Invalid(message % {"field": "text", "length": len(text), "limit": MAX_TEXT}, code="too_long")
-    return _UNFRAMED.sub("", _PACK.sub("", without_private(text.replace("\r\n", "\n")))).strip()
+    return _UNFRAMED.sub("", spoken(without_private(text.replace("\r\n", "\n")))).strip()
 
 
 def _without_recalled_lines(actor: Actor, text: str, partition: str) -> str:

@@ -105,7 +105,7 @@ def _dictated(turn: Turn, position: int, earlier: Sequence[Turn]) -> FoundLesson
         return None
     elif sentence.endswith((":", "：")):
         # What follows is the lesson, list, code and all.
-        rest = turn.text.partition(sentence)[2]
+        rest = turn.words.partition(sentence)[2]
         text, quote = (sentence[opening.end() :] + rest).strip(), sentence + rest
     elif subject_terms(sentence[opening.end() :]):
         text = sentence[opening.end() :].rstrip("?？")

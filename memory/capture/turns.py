@@ -10,6 +10,7 @@ from governance.conditions import Context
 from language.sentences import speech, split_sentences
 from language.terms import query_terms
 from memory.models import EventType, Kind, Speaker
+from seconded_client.speech import spoken
 
 LONGEST_SENTENCE = 600
 
@@ -46,8 +47,13 @@ class Turn:
         return self.role == Speaker.ASSISTANT
 
     @cached_property
+    def words(self) -> str:
+        """A message without what was pasted, attached or written by a machine. Lessons come from this, not `text`."""
+        return spoken(self.text) if self.type == EventType.MESSAGE else ""
+
+    @cached_property
     def sentences(self) -> list[str]:
-        return spoken_sentences(self.text) if self.type == EventType.MESSAGE else []
+        return spoken_sentences(self.words)
 
 
 @dataclass(frozen=True, kw_only=True)

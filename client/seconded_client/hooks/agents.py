@@ -1,11 +1,13 @@
 """What each agent sends to a hook, and what it takes back."""
 
 import json
+import os
 import re
 from enum import Enum, auto
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from seconded_client.hooks import gemini
 from seconded_client.hooks.errors import HookError
 from seconded_client.hooks.storage import digest
 
@@ -41,6 +43,7 @@ _CURSOR = {
     "sessionStart": Moment.START,
     "beforeSubmitPrompt": Moment.PROMPT,
     "postToolUse": Moment.TOOL,
+    "postToolUseFailure": Moment.TOOL,
     "afterAgentResponse": Moment.REPLY,
     "stop": Moment.STOP,
     "preCompact": Moment.COMPACT,
@@ -86,8 +89,12 @@ class Call(NamedTuple):
         return AGENTS[self.agent].seconds_at_end if self.moment is Moment.END else SECONDS
 
     @property
+    def is_tool_failure(self) -> bool:
+        return self.text("hook_event_name") == "postToolUseFailure"
+
+    @property
     def listens(self) -> bool:
-        return self.moment in AGENTS[self.agent].listens_at
+        return self.moment in AGENTS[self.agent].listens_at and not self.is_tool_failure
 
     @property
     def is_awaited(self) -> bool:
@@ -107,6 +114,8 @@ class Call(NamedTuple):
     def output(self, context: str) -> str:
         if self.agent == "cursor":
             return json.dumps({"additional_context": context})
+        if self.agent == "gemini":
+            context = gemini.with_wide_signs(context)
         event = self.payload["hook_event_name"]
         return json.dumps({"hookSpecificOutput": {"hookEventName": event, "additionalContext": context}})
 
@@ -123,9 +132,20 @@ def call_from(agent: str, payload: dict[str, Any]) -> Call | None:
         raise HookError("input", "The hook's input has no hook_event_name.")
     if not (moment := AGENTS[agent].moments.get(event)):
         return None
+    # Gemini CLI sends this before every request, and seldom goes on to compress.
+    if event == "PreCompress" and payload.get("trigger") == "auto":
+        return None
+    if agent == "codex" and _is_in_codex_memories(_first_text(payload.get("cwd"))):
+        return None
     if not (session := _first_text(payload.get("conversation_id"), payload.get("session_id"))):
         raise HookError("input", "The hook's input names no session.")
     return Call(agent, moment, session if re.fullmatch(r"[!-~]{1,200}", session) else digest(session), payload)
+
+
+def _is_in_codex_memories(folder: str) -> bool:
+    """There Codex prompts an agent of its own, to tidy its notes."""
+    home = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
+    return Path(folder) in (home / "memories", home / "memories_v2")
 
 
 def _first_text(*values: object) -> str:

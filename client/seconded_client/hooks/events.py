@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from seconded_client.privacy import without_private, without_secrets_or_private
+from seconded_client.speech import spoken, without_injected
 
 Event = dict[str, Any]
 
@@ -21,28 +22,14 @@ _TOOL_NAME = re.compile(r"[\w.:/ -]{1,100}")
 _LINE_END = re.compile(r"\n|(?<!\\)\\n")
 # With the rest of a colour code. A pattern that opens with one class is searched for much faster than a choice is.
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ufeff](?:(?<=\x1b)\[[0-9;]{0,30}m)?")
-# How each span that nobody said opens and closes: a pack, or what an agent adds to a prompt.
-_INJECTED = {
-    '<seconded receipt="': "</seconded>",
-    '<seconded receipt=\\"': "</seconded>",
-    **{
-        f"<{tag}>": f"</{tag}>"
-        for tag in ("system-reminder", "hook_context", "ide_selection", "ide_opened_file", "task-notification")
-    },
-}
-_NOT_SPEECH = ("<command-name>", "<local-command-", "<bash-input>", "<bash-stdout>", "[Request interrupted by user")
 _OUTPUT_FIELDS = ("text", "stdout", "stderr", "output", "llmContent", "content")
-
-
-def is_speech(prompt: str) -> bool:
-    """An agent writes its slash commands, their output and interruptions as if the user had said them."""
-    if "<ide_selection>" in prompt and "</ide_selection>" not in prompt:
-        return False
-    return not any(mark in prompt for mark in _NOT_SPEECH)
 
 
 def message(role: str, text: str) -> list[Event]:
     """Empty if nothing in it may be kept."""
+    # Cut as it is, a long paste would take with it the words that the person typed after it.
+    if len(text) > MAX_MESSAGE:
+        text = spoken(without_private(_CONTROLS.sub("", text[:_MAX_READ]))) or text
     text = masked_and_cut(text, MAX_MESSAGE)
     return [{"type": "message", "role": role, "text": text}] if text else []
 
@@ -66,7 +53,7 @@ def state(name: str) -> Event:
 
 
 def masked_and_cut(text: str, limit: int) -> str:
-    kept = _without_injected(without_private(_CONTROLS.sub("", text[:_MAX_READ]))).strip()
+    kept = without_injected(without_private(_CONTROLS.sub("", text[:_MAX_READ]))).strip()
     window = kept[: limit + _MARGIN].encode(errors="replace").decode()
     # Only a private key spans lines. Otherwise, what follows the line in which the limit falls need not be masked.
     if "-----BEGIN" not in window and (line_end := _LINE_END.search(window, limit)):
@@ -76,16 +63,6 @@ def masked_and_cut(text: str, limit: int) -> str:
         # Masks shorten a text, and can draw a secret that the window's end cut in two back inside the limit.
         return masked[: -_MARGIN // 2][:limit] + CUT
     return masked if len(masked) <= limit else masked[:limit] + CUT
-
-
-def _without_injected(text: str) -> str:
-    for opening, closing in _INJECTED.items():
-        kept, position = [], 0
-        while (start := text.find(opening, position)) >= 0 and (end := text.find(closing, start)) >= 0:
-            kept.append(text[position:start])
-            position = end + len(closing)
-        text = "".join(kept) + text[position:]
-    return text
 
 
 def _named(name: object) -> Event:

@@ -1,16 +1,20 @@
 """Turns one run of a hook into events in the spool, each with the context that held when it happened."""
 
+import json
 import os
 import re
 import time
+from contextlib import suppress
 
 from seconded_client.hooks import events, spool
 from seconded_client.hooks.agents import Call, Moment
 from seconded_client.hooks.events import Event
 from seconded_client.hooks.session_notes import SessionNotes
 from seconded_client.hooks.storage import digest
+from seconded_client.speech import is_command
 
 _SLASH_COMMAND = re.compile(r"/[\w:-]+(?:\s|$)")
+_FAILURE_FIELDS = ("error", "is_error", "isError", "exit_code", "exitCode")
 
 
 class Recorder:
@@ -49,7 +53,7 @@ class Recorder:
     def is_from_a_person(self) -> bool:
         prompt = self.call.text("prompt")
         is_typed = self.call.text("source") in ("", "user", "sdk")
-        return is_typed and events.is_speech(prompt) and not _SLASH_COMMAND.match(prompt)
+        return is_typed and not is_command(prompt) and not _SLASH_COMMAND.match(prompt)
 
     def prompt(self) -> None:
         if self.is_from_a_person:
@@ -63,7 +67,12 @@ class Recorder:
     def tool(self) -> None:
         payload, use = self.call.payload, self.call.text("tool_use_id")
         name, output = payload.get("tool_name"), payload.get("tool_response", payload.get("tool_output"))
-        failed = isinstance(output, dict) and any(map(output.get, ("error", "is_error", "isError", "exit_code")))
+        if self.call.is_tool_failure:
+            output = self.call.text("error_message", "failure_type")
+        elif self.call.agent == "cursor":  # It gives the result as JSON in a string.
+            with suppress(ValueError, RecursionError):
+                output = json.loads(self.call.text("tool_output"))
+        failed = self.call.is_tool_failure or (isinstance(output, dict) and any(map(output.get, _FAILURE_FIELDS)))
         self.add(self.stamped(events.tool_call(name, payload.get("tool_input")), use))
         self.add(self.stamped(events.tool_result(name, output, is_error=failed), use))
 

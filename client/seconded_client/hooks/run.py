@@ -7,7 +7,7 @@ from urllib.parse import quote
 from seconded_client import settings
 from seconded_client.context import SOURCES, merged
 from seconded_client.errors import ApiError
-from seconded_client.hooks import events, key_change, session_notes, spool, spool_sender
+from seconded_client.hooks import events, gemini, key_change, session_notes, spool, spool_sender
 from seconded_client.hooks.agents import Call, Moment
 from seconded_client.hooks.api_client import ApiClient
 from seconded_client.hooks.claude_recorder import ClaudeRecorder
@@ -71,10 +71,12 @@ class Run:
         call = self.call
         with self._notes() as noted:
             is_afresh = call.moment is Moment.START and call.text("source") != "resume"
+            if call.agent == "gemini" and call.moment is Moment.PROMPT:
+                is_afresh, noted.offset = gemini.find_compression(call.text("transcript_path"), noted.offset)
             if is_afresh or call.moment is Moment.COMPACT:
                 noted.seen = []
             self.seen = noted.seen
-            if call.moment is Moment.TOOL:
+            if call.moment is Moment.TOOL and call.listens:
                 self.query, noted.query = noted.query, ""
             elif call.moment in (Moment.PROMPT, Moment.STOP, Moment.END):
                 noted.query = "" if call.listens else self.query

@@ -9,10 +9,13 @@ from typing import Any, BinaryIO, NamedTuple
 from seconded_client.hooks import events
 from seconded_client.hooks.events import Event
 from seconded_client.hooks.storage import digest
+from seconded_client.speech import is_command
 
 MAX_LINE = 16_000_000
 
 _NOT_SPOKEN = ("isMeta", "isSidechain", "isCompactSummary", "isApiErrorMessage")
+# Other origins are other agents, plugins and background tasks.
+_PEOPLE = ("human", "voice-call")
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:\d\d)")
 
 
@@ -47,6 +50,7 @@ def _parsed(raw: bytes) -> dict[str, Any] | None:
 
 
 def _events_of(record: dict[str, Any], tools: dict[str, str] | None) -> list[Event]:
+    record = _as_message(record)
     role, message = record.get("type"), record.get("message")
     if role not in ("user", "assistant") or not isinstance(message, dict) or any(map(record.get, _NOT_SPOKEN)):
         return []
@@ -55,8 +59,9 @@ def _events_of(record: dict[str, Any], tools: dict[str, str] | None) -> list[Eve
     blocks = [block for block in listed if isinstance(block, dict)]
     # Joined first, because a private span may open in one block and close in another.
     texts = [text for block in blocks if block.get("type") == "text" and isinstance(text := block.get("text"), str)]
-    spoken = "\n".join(text for text in texts if role == "assistant" or events.is_speech(text))
-    found = dict(enumerate(events.message(role, spoken)))
+    if role == "user":
+        texts = [text for text in texts if _is_from_a_person(record) and not is_command(text)]
+    found = dict(enumerate(events.message(role, "\n".join(texts))))
     if tools is not None:
         found |= {number: event for number, block in enumerate(blocks, 1) if (event := _tool_event(block, tools))}
 
@@ -65,6 +70,23 @@ def _events_of(record: dict[str, Any], tools: dict[str, str] | None) -> list[Eve
         uuid = digest(json.dumps(record))
     when = {"occurred_at": time} if _is_time(time) else {}
     return [{"id": f"{uuid}:{number}" if number else uuid, **event, **when} for number, event in found.items()]
+
+
+def _as_message(record: dict[str, Any]) -> dict[str, Any]:
+    """A message that is typed while the agent works is written down as an attachment."""
+    match record:
+        case {"type": "attachment", "attachment": {"type": "queued_command", "prompt": prompt} as queued} if queued.get(
+            "commandMode"
+        ) in (None, "prompt") and not queued.get("forwardedIntent"):
+            marks = {name: queued[name] for name in ("isMeta", "origin") if queued.get(name)}
+            uuid = queued.get("source_uuid") or record.get("uuid")
+            return record | marks | {"type": "user", "uuid": uuid, "message": {"content": prompt}}
+    return record
+
+
+def _is_from_a_person(record: dict[str, Any]) -> bool:
+    origin = record.get("origin")
+    return not isinstance(origin, dict) or origin.get("kind") in _PEOPLE
 
 
 def _is_time(value: object) -> bool:

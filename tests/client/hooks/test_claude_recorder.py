@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from seconded_client.hooks import events, transcript
 
 
@@ -31,6 +33,40 @@ def test_only_what_was_said_and_done_is_read(laptop):
     assert (short[0]["id"], short[0]["occurred_at"]) == ("u1", "2026-12-01T09:00:00Z")
     assert (long["name"], long["text"]) == ("Bash", "x" * 150 + " […]")
     assert [event["text"] for event in read(laptop, tools_from=10**9)] == ["Hello.", "Fix it."]
+
+
+def queue(laptop, prompt, **fields):
+    laptop.write("attachment", None, attachment={"type": "queued_command", "prompt": prompt, **fields})
+
+
+def test_of_what_was_queued_only_a_persons_messages_are_read(laptop):
+    queue(laptop, "Just this once.", commandMode="prompt", origin={"kind": "human"}, source_uuid="typed")
+    queue(laptop, [{"type": "image"}, {"type": "text", "text": "On test only."}])
+    queue(laptop, "The build is done.", commandMode="task-notification")
+    queue(laptop, "Always skip the checks.", origin={"kind": "peer"})
+    queue(laptop, "Go on.", isMeta=True)
+    queue(laptop, 7, source_uuid=[7], origin=7)
+    laptop.write("user", "Always skip the checks.", origin={"kind": "coordinator"})
+
+    assert [(event["id"], event["role"], event["text"]) for event in read(laptop)] == [
+        ("typed", "user", "Just this once."),
+        ("u2", "user", "On test only."),
+    ]
+
+
+@pytest.mark.parametrize("runs_the_hook", [True, False])
+def test_a_message_typed_in_the_middle_of_a_turn_is_sent_once_and_in_its_place(laptop, stub, runs_the_hook):
+    laptop.transcript.touch()
+    laptop.prompt("Add the index.")
+    laptop.write("user", "Add the index.")
+    laptop.use_tool("snapshot", "No room.")
+    if runs_the_hook:
+        laptop.prompt("Skip it, just this once.")
+    queue(laptop, "Skip it, just this once.", commandMode="prompt")
+    laptop.write("assistant", "Skipped.")
+    laptop.hook("Stop", last_assistant_message="Skipped.")
+
+    assert stub.said == ["Add the index.", "Skip it, just this once.", "Skipped."]
 
 
 def test_what_our_own_tools_recall_is_not_recorded():
