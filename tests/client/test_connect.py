@@ -8,6 +8,7 @@ import tomllib
 import pytest
 
 from seconded_client.agent_config import files
+from seconded_client.agent_config.environment import SHARED
 from seconded_client.agent_config.json_syntax import parse, value_of
 from seconded_client.agent_config.records import connected, record_file
 from seconded_client.settings import config_folder, login_file, save_login, saved_login
@@ -114,7 +115,7 @@ def test_each_agent_gets_its_own_shapes_names_and_units(person, home, program):
     }
     for name, entries in servers.items():
         assert [entries["seconded"]["command"], *entries["seconded"]["args"]] == [program, "mcp", "--agent", name]
-        assert entries["seconded"]["env"] == {"XDG_CONFIG_HOME": str(config_folder().parent)}
+        assert entries["seconded"]["env"]["XDG_CONFIG_HOME"] == str(config_folder().parent)
     assert last_hooks(".claude/settings.json", "claude") == dict.fromkeys(CLAUDE_EVENTS, 5)
     assert last_hooks(".codex/hooks.json", "codex") == dict.fromkeys(CLAUDE_EVENTS, 5) | {"SessionEnd": 3}
     assert last_hooks(".gemini/settings.json", "gemini") == dict.fromkeys(
@@ -123,10 +124,40 @@ def test_each_agent_gets_its_own_shapes_names_and_units(person, home, program):
     assert last_hooks(".cursor/hooks.json", "cursor") == dict.fromkeys(
         ["sessionStart", "beforeSubmitPrompt", "postToolUse", "afterAgentResponse", "stop", "preCompact", "sessionEnd"],
         5,
-    )
+    ) | {"postToolUseFailure": 5}
     assert read(home / ".cursor/hooks.json")["hooks"]["stop"][1].keys() == {"command", "timeout"}
     assert read(home / ".openclaw/openclaw.json")["hooks"] == {"enabled": False}
     assert "/hooks and trust" in said["codex"]
+
+
+def test_codex_and_gemini_are_told_to_pass_variables_on_and_no_value_is_written(person, home):
+    for name in ("codex", "gemini"):
+        person.given(HTTPS_PROXY="http://me:FAKEpass@127.0.0.1:9")("connect", name)
+
+    assert read(home / ".codex/config.toml")["mcp_servers"]["seconded"]["env_vars"] == list(SHARED)
+    passed = read(home / ".gemini/settings.json")["mcpServers"]["seconded"]["env"]
+    assert [passed[name] for name in SHARED] == [f"${{{name}:-}}" for name in SHARED]
+    assert {"SECONDED_KEY", "HTTPS_PROXY", "https_proxy", "SSL_CERT_FILE"} < set(SHARED)
+    assert "FAKEpass" not in str(contents(home))
+
+
+def test_connecting_again_adds_what_an_entry_lacks_and_keeps_what_the_user_set(person, home, program):
+    codex = f'[mcp_servers.seconded]\ncommand = "{program}"\nargs = ["mcp", "--agent", "codex"]\n'
+    write(home / ".codex/config.toml", codex + 'env_vars = ["OWN", { name = "SECONDED_URL" }]\n')
+    server = {"command": program, "args": ["mcp", "--agent", "gemini"], "env": {"NO_PROXY": "*"}}
+    hooks = {"PreCompress": [{"hooks": [{"type": "command", "command": shlex.join([program, "hook", "gemini"])}]}]}
+    write(home / ".gemini/settings.json", json.dumps({"mcpServers": {"seconded": server}, "hooks": hooks}))
+
+    for name in ("codex", "gemini"):
+        person("connect", name)
+        assert person.json("connect", name)["changes"] == []
+
+    listed = read(home / ".codex/config.toml")["mcp_servers"]["seconded"]["env_vars"]
+    assert listed == ["OWN", {"name": "SECONDED_URL"}, *SHARED[1:]]
+    gemini = read(home / ".gemini/settings.json")
+    passed = gemini["mcpServers"]["seconded"]["env"]
+    assert (passed["NO_PROXY"], passed["SECONDED_KEY"]) == ("*", "${SECONDED_KEY:-}")
+    assert [group["matcher"] for group in gemini["hooks"]["PreCompress"]] == ["manual"]
 
 
 def test_undoing_keeps_what_was_added_since(person, home):

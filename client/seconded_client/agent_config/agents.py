@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +16,13 @@ class Files(NamedTuple):
     hooks: Path | None = None
 
 
+class Forwarding(Enum):
+    """How to have a variable passed on by an agent that filters its MCP servers' environment."""
+
+    BY_NAME = auto()
+    BY_REFERENCE = auto()
+
+
 @dataclass(frozen=True)
 class Agent:
     name: str
@@ -22,12 +30,17 @@ class Agent:
     files: Callable[[], Files]
     servers: tuple[str, ...] = ("mcpServers",)
     server_fields: Mapping[str, Any] = field(default_factory=dict)
+    forwarding: Forwarding | None = None
     # Each with its time-out, in the agent's own unit.
     events: Mapping[str, int] = field(default_factory=dict)
+    # For the events that are wanted only on some occasions.
+    matchers: Mapping[str, str] = field(default_factory=dict)
     # A flat list has a hook for each item, where the others have a group of hooks.
     has_flat_hooks: bool = False
     # Settings that, with this value, silence every hook.
     hook_switches: Mapping[tuple[str, ...], bool] = field(default_factory=dict)
+    # The setting that, when true, keeps variables that look secret from hooks.
+    redaction_switch: tuple[str, ...] = ()
     # In its JSON files.
     reads_comments: bool = True
     reads_bom: bool = True
@@ -71,6 +84,7 @@ _CURSOR_EVENTS = [
     "sessionStart",
     "beforeSubmitPrompt",
     "postToolUse",
+    "postToolUseFailure",
     "afterAgentResponse",
     "stop",
     "preCompact",
@@ -92,8 +106,7 @@ _ALL = [
         "Codex",
         _codex,
         servers=("mcp_servers",),
-        # Codex gives a server only the variables that are named.
-        server_fields={"env_vars": ["SECONDED_CONTEXT"]},
+        forwarding=Forwarding.BY_NAME,
         events=_CLAUDE_EVENTS | {"SessionEnd": 3},  # The most that it allows.
         hook_switches={("features", "hooks"): False, ("features", "codex_hooks"): False},
         reads_comments=False,
@@ -111,10 +124,13 @@ _ALL = [
         "gemini",
         "Gemini CLI",
         _gemini,
+        forwarding=Forwarding.BY_REFERENCE,
         events=dict.fromkeys(
             ["SessionStart", "BeforeAgent", "AfterAgent", "PreCompress", "SessionEnd"], SECONDS * 1000
         ),
+        matchers={"PreCompress": "manual"},  # Otherwise it runs before every request.
         hook_switches={("hooksConfig", "enabled"): False},
+        redaction_switch=("security", "environmentVariableRedaction", "enabled"),
         reads_bom=False,
         next_steps=("Trust the folder that you work in. Gemini CLI starts no MCP server in any other.",),
     ),

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from seconded_client import settings
+from seconded_client.agent_config import environment
 from seconded_client.agent_config.agents import Agent
 from seconded_client.agent_config.documents import Document, Route, dig
 from seconded_client.errors import SecondedError
@@ -42,6 +43,8 @@ def server_entry(agent: Agent, program: str) -> dict[str, Any]:
     # Some agents start a server with next to no environment, and it has to find its key.
     if (config_home := settings.config_folder().parent) != Path.home() / ".config":
         entry["env"] = {"XDG_CONFIG_HOME": str(config_home)}
+    for (*tables, name), value in environment.additions(agent, entry):
+        (entry.setdefault(tables[0], {}) if tables else entry)[name] = value
     return entry
 
 
@@ -67,7 +70,8 @@ def moved(hook: Hook, agent: Agent, program: str) -> str:
 
 def hook_entry(agent: Agent, program: str, event: str) -> dict[str, Any]:
     hook = {"command": hook_command(agent, program), "timeout": agent.events[event]}
-    return hook if agent.has_flat_hooks else {"hooks": [{"type": "command", **hook}]}
+    matcher = {"matcher": agent.matchers[event]} if event in agent.matchers else {}
+    return hook if agent.has_flat_hooks else {**matcher, "hooks": [{"type": "command", **hook}]}
 
 
 def hooks_in(document: Document, agent: Agent, event: str) -> list[Hook]:

@@ -5,7 +5,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from seconded_client.agent_config import entries, records
+from seconded_client.agent_config import entries, environment, records
 from seconded_client.agent_config.agents import Agent
 from seconded_client.agent_config.documents import ConfigError, Route, dig, dotted
 from seconded_client.agent_config.files import ConfigFile, remove_empty_folders
@@ -24,6 +24,7 @@ class Installed(NamedTuple):
     servers: list[dict[str, Any]]
     programs: list[str]
     missing: list[str]
+    redacts_for_hooks: bool
 
 
 class Plan:
@@ -92,7 +93,7 @@ class Plan:
                 programs += [hook.program for hook in hooks if hook.program]
                 absent += [] if hooks else [f"hooks.{event}"]
             missing += [f"{', '.join(absent)} in {file.path}"] if absent else []
-        return Installed(servers, list(dict.fromkeys(programs)), missing)
+        return Installed(servers, list(dict.fromkeys(programs)), missing, self._redacts_for_hooks())
 
     def leftovers(self) -> list[str]:
         """After `remove`. With the agent's key gone, these would carry on with the person's own."""
@@ -128,6 +129,10 @@ class Plan:
                 found.append(f"The server `{entries.NAME}` is turned off in {file.path}.")
         return found
 
+    def _redacts_for_hooks(self) -> bool:
+        switch = self.agent.redaction_switch
+        return bool(switch) and any(dig(file.document.get(switch[:1]), *switch[1:]) is True for file in self.files)
+
     def _mark(self, mcp: Path, hooks: Path | None) -> list[Path]:
         self._record.setdefault(mcp, WrittenEntries()).has_server = True
         if hooks:
@@ -142,9 +147,10 @@ class Plan:
             # Whatever else the user has added to our entry stays.
             if present["command"] != program:
                 self._put(file, (*route, "command"), program, "updated")
-            for name, value in wanted.get("env", {}).items():
-                if dig(present, "env", name) != value:
-                    self._put(file, (*route, "env", name), value, "updated")
+            if (folder := dig(wanted, "env", "XDG_CONFIG_HOME")) not in (None, dig(present, "env", "XDG_CONFIG_HOME")):
+                self._put(file, (*route, "env", "XDG_CONFIG_HOME"), folder, "updated")
+            for place, value in environment.additions(self.agent, present):
+                self._put(file, (*route, *place), value, "updated")
         elif not entries.calls_our_server(self.agent, present):
             problem = f"{dotted(route)} is there already, and `connect` did not write it. Rename it or remove it"
             raise ConfigError(file.path, problem)
@@ -162,6 +168,10 @@ class Plan:
             for hook in present:
                 if hook.program not in (None, program):
                     self._put(file, (*hook.route, "command"), entries.moved(hook, self.agent, program), "updated")
+                if hook.program and event in self.agent.matchers:
+                    group = file.document.get(hook.route[:3])
+                    if "matcher" not in group and len(group["hooks"]) == 1:
+                        self._put(file, (*hook.route[:3], "matcher"), self.agent.matchers[event], "updated")
 
     def _remove_hooks(self, file: ConfigFile) -> None:
         for event in self.agent.events:

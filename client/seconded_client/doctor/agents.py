@@ -1,12 +1,15 @@
 """One connected agent: its key, its config, the program that the config names, and whether that program works."""
 
+import os
 import shutil
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
 from seconded_client import settings
+from seconded_client.agent_config import environment
 from seconded_client.agent_config.agents import Agent
+from seconded_client.agent_config.documents import dotted
 from seconded_client.agent_config.plans import Installed, Plan
 from seconded_client.doctor.findings import Finding, Verdict, skipped
 from seconded_client.doctor.keys import check_key, holder_of
@@ -24,6 +27,7 @@ def examine(agent: Agent) -> Iterator[Finding]:
     elif installed:
         yield _handshake(agent, installed.servers[0])
     if agent.events:
+        yield _environment(agent, installed) if installed else skipped(f"{agent.name}.environment", needs=config.name)
         yield from _hooks(agent)
 
 
@@ -79,6 +83,28 @@ def _handshake(agent: Agent, server: dict[str, Any]) -> Finding:
     if "recall" not in tools:
         return Finding(name, Verdict.WRONG, "The server answers, but offers no `recall` tool.")
     return Finding(name, Verdict.OK, f"answers, with {', '.join(tools)}")
+
+
+def _environment(agent: Agent, installed: Installed) -> Finding:
+    """Whether the tools would have the key, the server and the proxies that the hooks have. No value is shown."""
+    name, server = f"{agent.name}.environment", installed.servers[0]
+    missing = environment.not_forwarded(agent, server)
+    remedy = f"Run `seconded connect {agent.name}`, after removing the server's entry if you wrote it yourself."
+    if in_use := [each for each in missing if os.environ.get(each)]:
+        detail = f"The hooks get {', '.join(in_use)}, and {agent.title} is not told to give the tools the same."
+        return Finding(name, Verdict.WRONG, f"{detail} {remedy}")
+    if differing := environment.overridden(server):
+        detail = f"The server's entry sets {', '.join(differing)} for the tools alone, so the hooks may differ."
+        return Finding(name, Verdict.WARNING, detail)
+    if missing:
+        detail = f"{agent.title} is not told to give the tools {', '.join(missing)}, should you set any."
+        return Finding(name, Verdict.WARNING, f"{detail} {remedy}")
+    if installed.redacts_for_hooks and (hidden := environment.secret_looking()):
+        detail = (
+            f"{dotted(agent.redaction_switch)} may keep {', '.join(hidden)} from the hooks, and not from the tools."
+        )
+        return Finding(name, Verdict.WARNING, detail)
+    return Finding(name, Verdict.OK, "the tools get the hooks' key and proxies")
 
 
 def _hooks(agent: Agent) -> Iterator[Finding]:

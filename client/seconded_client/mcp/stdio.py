@@ -12,6 +12,7 @@ from mcp import types
 from mcp.server.stdio import stdio_server
 
 from seconded_client import context, settings
+from seconded_client.agent_config import environment
 from seconded_client.errors import ApiError, SecondedError
 from seconded_client.mcp import endpoint
 from seconded_client.mcp.server import refusal, server_for, takes_argument, with_context
@@ -53,4 +54,5 @@ def serve(agent: str, flags: Mapping[str, str]) -> None:
         async with stdio_server() as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
 
+    environment.drop_empty()
     anyio.run(run)
