@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import logging
 import math
 import random
 import re
@@ -19,12 +20,17 @@ from jsonschema import Draft202012Validator  # type: ignore[import-untyped]
 
 from language.tokens import estimate_tokens
 
+logger = logging.getLogger(__name__)
+
 MAX_RETRIES = 2
 MAX_REPLY_BYTES = 1_000_000
 MAX_REPLY_DEPTH = 32
 MAX_COUNTED_TOKENS = 10_000_000
+REASONING_TOKENS = 14_000
 
 _RESERVED_OPTIONS = ("model", "messages", "response_format", "stream")
+_CAPS = ("max_tokens", "max_completion_tokens")
+_BOUNDS = ("minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems")
 _FENCED = re.compile(r"```\w*+(.*)```", re.DOTALL)
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
@@ -47,6 +53,16 @@ class Usage(NamedTuple):
 class Reply(NamedTuple):
     content: dict[str, Any]
     usage: Usage
+    refused: tuple[str, ...] = ()  # The parts of the request that the endpoint would not take.
+
+
+@dataclass
+class _Request:
+    """One question, as it changes to suit the endpoint."""
+
+    body: dict[str, Any]
+    refused: list[str] = field(default_factory=list)
+    usage: Usage = field(default_factory=Usage)
 
 
 class ModelError(Exception):
@@ -102,7 +118,7 @@ class LanguageModel:
         # Local servers enforce the schema without showing it to the model, and `json_object` does neither.
         system += f"\n\nReply with one JSON object that meets this schema:\n{schema_text}"
         body = {
-            "max_tokens": max_tokens,
+            **({} if self._has_own_cap else {"max_tokens": max_tokens}),
             **self.options,
             "model": self.name,
             "messages": [{"role": "system", "content": system}, {"role": "user", "content": user}],
@@ -111,11 +127,27 @@ class LanguageModel:
                 "json_schema": {"name": "reply", "strict": True, "schema": enforceable},
             },
         }
+        request = _Request(body)
+        try:
+            content = _meeting(accept or schema, _parse(_content(self._in_time(request))))
+        except ModelError as error:
+            error.usage = request.usage
+            logger.warning("The language model gave no answer. %s", error)
+            raise
+        if request.refused:
+            logger.info("The language model answered, having refused: %s.", ", ".join(request.refused))
+        return Reply(content, request.usage, tuple(request.refused))
+
+    @property
+    def _has_own_cap(self) -> bool:
+        return any(name in self.options for name in _CAPS)
+
+    def _in_time(self, request: _Request) -> str:
         # A socket's timeout restarts at every byte, so the deadline cancels a coroutine instead. That runs in a thread
         # which can be left behind, because nothing cancels a DNS look-up.
         thread = ThreadPoolExecutor(max_workers=1)
         try:
-            completion = thread.submit(asyncio.run, self._complete(body)).result(self.timeout)
+            return thread.submit(asyncio.run, self._complete(request)).result(self.timeout)
         except TimeoutError:
             raise ModelError(Failure.SLOW, f"The model did not answer within {self.timeout:g} s.") from None
         except httpx2.DecodingError:
@@ -125,35 +157,40 @@ class LanguageModel:
         finally:
             thread.shutdown(wait=False)
 
-        usage = _usage(completion, prompt=f"{system}\n{user}")
-        try:
-            return Reply(_meeting(accept or schema, _parse(_content(completion))), usage)
-        except ModelError as error:
-            error.usage = usage
-            raise
-
-    async def _complete(self, body: dict[str, Any]) -> str:
+    async def _complete(self, request: _Request) -> str:
         deadline = time.monotonic() + self.timeout
         headers = {"Authorization": f"Bearer {self.key}"} if self.key else {}
-        retries = 0
         async with asyncio.timeout(self.timeout), httpx2.AsyncClient(headers=headers, timeout=None) as client:
-            while True:
-                async with client.stream("POST", _endpoint(self.url), json=body, follow_redirects=False) as response:
-                    status, text = response.status_code, await _read(response)
-                if response.is_success:
-                    return text
-                if status in (400, 422) and (fallback := _fall_back(body, complaint=text)):
-                    body = fallback
-                    continue
-                if "insufficient_quota" in text:
-                    raise ModelError(Failure.REFUSED, "The model's account has run out of quota.")
-                if status not in (408, 429) and not response.is_server_error:
-                    raise ModelError(Failure.REFUSED, f"The model refused the request (HTTP {status}).")
-                delay = _retry_delay(response.headers, retries)
-                if retries == MAX_RETRIES or time.monotonic() + delay >= deadline:
-                    raise ModelError(Failure.BUSY, f"The model is busy or failing (HTTP {status}).")
-                retries += 1
-                await asyncio.sleep(delay)
+            completion = await self._send(client, request, deadline)
+            cap = next(name for name in _CAPS if name in request.body)
+            # Reasoning counts against the cap. A high one for every model would overflow a small model's context.
+            if not self._has_own_cap and _ran_out_reasoning(completion, cap=request.body[cap]):
+                request.body[cap] += REASONING_TOKENS
+                return await self._send(client, request, deadline)
+            return completion
+
+    async def _send(self, client: httpx2.AsyncClient, request: _Request, deadline: float) -> str:
+        url, retries = _endpoint(self.url), 0
+        while True:
+            async with client.stream("POST", url, json=request.body, follow_redirects=False) as response:
+                status, text = response.status_code, await _read(response)
+            if response.is_success:
+                used = _usage(text, prompt="\n".join(each["content"] for each in request.body["messages"]))
+                request.usage = Usage(request.usage.prompt + used.prompt, request.usage.completion + used.completion)
+                return text
+            if status in (400, 422) and (fallback := _fall_back(request.body, complaint=text)):
+                request.body, refused = fallback
+                request.refused.append(refused)
+                continue
+            if "insufficient_quota" in text:
+                raise ModelError(Failure.REFUSED, "The model's account has run out of quota.")
+            if status not in (408, 429) and not response.is_server_error:
+                raise ModelError(Failure.REFUSED, _refusal(request, status, complaint=text))
+            delay = _retry_delay(response.headers, retries)
+            if retries == MAX_RETRIES or time.monotonic() + delay >= deadline:
+                raise ModelError(Failure.BUSY, f"The model is busy or failing (HTTP {status}).")
+            retries += 1
+            await asyncio.sleep(delay)
 
 
 def object_schema(**properties: Mapping[str, Any]) -> dict[str, Any]:
@@ -225,13 +262,48 @@ async def _read(response: httpx2.Response) -> str:
     return data.decode(errors="replace")
 
 
-def _fall_back(body: dict[str, Any], *, complaint: str) -> dict[str, Any] | None:
-    """Return the request without the feature that the endpoint complains of, or None if there is none left to drop."""
+def _without_bounds(schema: dict[str, Any]) -> dict[str, Any]:
+    return {keyword: value for keyword, value in schema.items() if keyword not in _BOUNDS or isinstance(value, dict)}
+
+
+def _fall_back(body: dict[str, Any], *, complaint: str) -> tuple[dict[str, Any], str] | None:
+    """The request without the feature that the endpoint complains of, and its name. None if there is none to drop.
+
+    Whatever is dropped, the prompt still holds the whole schema, and the reply is checked against it here.
+    """
     if "max_tokens" in body and "max_tokens" in complaint:
-        return {"max_completion_tokens" if name == "max_tokens" else name: value for name, value in body.items()}
-    if "json_schema" in body["response_format"] and re.search("response.format|schema|grammar", complaint, re.I):
-        return body | {"response_format": {"type": "json_object"}}
-    return None
+        renamed = {"max_completion_tokens" if name == "max_tokens" else name: value for name, value in body.items()}
+        return renamed, "max_tokens"
+    form = body.get("response_format")
+    if not (form and re.search("response.format|json.object|schema|grammar", complaint, re.I)):
+        return None
+    if form["type"] == "json_object":
+        return {name: value for name, value in body.items() if name != "response_format"}, "json_object"
+    unbounded = json.loads(json.dumps(form), object_hook=_without_bounds)
+    if unbounded != form and any(keyword in complaint for keyword in _BOUNDS):
+        return body | {"response_format": unbounded}, "bounds in a schema"
+    return body | {"response_format": {"type": "json_object"}}, "json_schema"
+
+
+def _refusal(request: _Request, status: int, *, complaint: str) -> str:
+    """Only the names of our own fields are taken from the complaint."""
+    named = [name for name in request.body if re.search(rf"\b{re.escape(name)}\b", complaint)]
+    message = f"The model refused the request (HTTP {status})."
+    message += f" Its complaint names: {', '.join(named)}." if named else ""
+    return message + (f" It had already refused: {', '.join(request.refused)}." if request.refused else "")
+
+
+def _ran_out_reasoning(completion: str, *, cap: int) -> bool:
+    """Not every endpoint counts its reasoning. A reply that is cut off far short of the cap shows it too."""
+    with suppress(ValueError):
+        match whole := _load_json(completion):
+            case {"choices": [{"finish_reason": "length", "message": dict(message)}, *_]}:
+                match whole:
+                    case {"usage": {"completion_tokens_details": {"reasoning_tokens": int(spent)}}} if spent > 0:
+                        return True
+                content = str(message.get("content") or "")
+                return "think>" in content or estimate_tokens(content) < cap / 2
+    return False
 
 
 def _retry_delay(headers: httpx2.Headers, retries: int) -> float:

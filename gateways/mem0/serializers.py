@@ -39,6 +39,7 @@ IGNORED = frozenset(
         "rerank",
         "show_expired",
         "source",
+        "structured_data_schema",
         "version",
     ]
 )
@@ -77,6 +78,7 @@ class Message(serializers.Serializer[Any]):
 class Add(Labelled):
     messages = Message(many=True, allow_empty=False, max_length=MAX_BATCH)  # type: ignore[call-arg]
     infer = serializers.BooleanField(default=True)
+    deduced_memories = Lines(max_length=MAX_BATCH)
     timestamp = Anything()
     expiration_date = TimeOrDate()
     categories = Lines()
@@ -107,6 +109,12 @@ class Update(Body):
     metadata = _mapping()
     timestamp = Anything()
     expiration_date = TimeOrDate()
+
+
+def messages_in(body: Json) -> list[Json]:
+    """Without `infer`, the facts that an agent has drawn from the messages are kept in their place, as its words."""
+    deduced = [] if body["infer"] else body.get("deduced_memories", [])
+    return [{"role": "assistant", "content": fact} for fact in deduced] or body["messages"]
 
 
 def labels_in(body: Json) -> dict[str, str]:

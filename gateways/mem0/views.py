@@ -54,12 +54,13 @@ def add(request: HttpRequest, actor: Actor) -> HttpResponse:
         "session": labels.get("run_id", ""),
         "tags": body.get("categories", ()),
     }
-    kept = messages.messages_to_keep(actor, body["messages"], partition_of(labels), infer=body["infer"])
+    sent = serializers.messages_in(body)
+    kept = messages.messages_to_keep(actor, sent, partition_of(labels), infer=body["infer"])
     lessons = [Lesson(**each._asdict(), **shared) for each in kept]
     added = actions.add(
         actor=actor, lessons=lessons, labels=labels, metadata=body.get("metadata", {}), skip_erased=body["infer"]
     )
-    message = _("Kept %(kept)d of %(sent)d messages.") % {"kept": len(added), "sent": len(body["messages"])}
+    message = _("Kept %(kept)d of %(sent)d messages.") % {"kept": len(added), "sent": len(sent)}
     if len(added) < len(lessons):
         message += " " + _("What has been erased cannot be written again.")
     results = [

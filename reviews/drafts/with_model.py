@@ -25,17 +25,7 @@ LONGEST_STATEMENT = 600
 def compose(model: LanguageModel, sources: Sequence[SourceText], template: Sequence[Section], terms: Terms) -> Drafted:
     """Raises ModelError for a reply that is late or malformed, or that cites a source which does not exist."""
     headings = [section.heading for section in template] or [""]
-    # Bounded by the material, so that a model which rambles is stopped before its token limit cuts the JSON short.
-    most = min(MAX_STATEMENTS, len(template) + sum(len(sentences(source.excerpt)) + 2 for source in sources))
-    statement = object_schema(
-        section={"type": "string", "enum": headings},
-        text=string_schema(max(LONGEST_STATEMENT, *(len(source.excerpt) for source in sources))),
-        sources={"type": "array", "items": _number(len(sources)), "minItems": 1, "maxItems": len(sources)},
-    )
-    schema = object_schema(
-        title=string_schema(200),
-        statements={"type": "array", "items": statement, "minItems": 1, "maxItems": most},
-    )
+    schema = draft_schema([source.excerpt for source in sources], headings)
     reply = _ask(model, "draft", sources, schema, sections=headings)
 
     statements = [
@@ -52,6 +42,20 @@ def compose(model: LanguageModel, sources: Sequence[SourceText], template: Seque
         if str(source.id) not in cited:
             statements += rule_based.statements_of(source, template, terms)
     return Drafted(title=_cleaned(reply["title"], limit=200), statements=statements, model=model.name or "default")
+
+
+def draft_schema(excerpts: Sequence[str], headings: Sequence[str]) -> dict[str, Any]:
+    # Bounded by the material, so that a model which rambles is stopped before its token limit cuts the JSON short.
+    most = min(MAX_STATEMENTS, sum(map(bool, headings)) + sum(len(sentences(each)) + 2 for each in excerpts))
+    statement = object_schema(
+        section={"type": "string", "enum": headings},
+        text=string_schema(max(LONGEST_STATEMENT, *map(len, excerpts))),
+        sources={"type": "array", "items": _number(len(excerpts)), "minItems": 1, "maxItems": len(excerpts)},
+    )
+    return object_schema(
+        title=string_schema(200),
+        statements={"type": "array", "items": statement, "minItems": 1, "maxItems": most},
+    )
 
 
 def criticise(model: LanguageModel, case: CheckInput) -> list[Finding]:

@@ -5,7 +5,10 @@ from collections.abc import Callable, Iterator
 from importlib import import_module
 from pathlib import Path
 
+from django.conf import settings as django_settings
+
 from governance.errors import Refusal
+from inference.language_model import ModelError
 from seconded.celery import app
 from seconded.commands import address, checks, disk_space, model, schema, setup_django
 from seconded.embedded import programs
@@ -63,6 +66,23 @@ def worker(instance: Instance) -> str:
     return "answers"
 
 
+def language_model(instance: Instance) -> str:
+    if not (chosen := django_settings.SECONDED_LANGUAGE_MODEL):
+        return "none is set, and none is needed"
+    drafting = import_module("reviews.drafts.with_model")  # It needs Django to have been set up.
+    source = "Take a snapshot before a migration."
+    try:
+        reply = chosen.ask(
+            system="Give the source a title, and restate it in one statement that cites its number.",
+            user=f"Source 1: {source}",
+            schema=drafting.draft_schema([source], ["Lesson"]),
+        )
+    except ModelError as error:
+        raise StartupError(f"{error} Seconded works without it meanwhile: check SECONDED_LLM_*.") from None
+    refused = f", once asked without what it refuses: {', '.join(reply.refused)}" if reply.refused else ""
+    return f"{chosen.name} writes a draft{refused}"
+
+
 def snapshots(instance: Instance) -> str:
     admin_actions = import_module("seconded.commands.admin_actions")  # It needs Django to have been set up.
     try:
@@ -89,6 +109,7 @@ CHECKS: dict[str, tuple[Check, str | None]] = {
     "model": (model.check_embedder, "settings"),
     "reranker": (model.check_reranker, "settings"),
     "entailment": (model.check_entailment, "settings"),
+    "language-model": (language_model, "settings"),
     "snapshots": (snapshots, "settings"),
     "web": (web, "folders"),
 }

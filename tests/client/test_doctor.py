@@ -5,14 +5,19 @@ import sys
 import sysconfig
 import time
 from pathlib import Path
+from urllib.request import getproxies
 
 import pytest
 from click.testing import CliRunner
 
+from inference.language_model import LanguageModel
 from seconded.commands import doctor as full_install
+from seconded.instance import StartupError
+from seconded_client.agent_config import environment
 from seconded_client.hooks import health, spool
 from seconded_client.settings import saved_login
 from tests.client.homes import move_in, write
+from tests.fake_model import FakeModel
 
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 
@@ -81,6 +86,51 @@ def test_each_broken_link_is_named_with_its_remedy(person, home, broken_program)
     assert "cannot be run" in findings(person, exits=1)["cursor.program"]
     assert "never reached the server" in person("disconnect", "cursor").stderr
     assert spool.waiting("cursor") == []
+
+
+def test_it_notices_when_the_tools_would_not_have_what_the_hooks_have(
+    person, author, home, broken_program, monkeypatch
+):
+    for name in environment.SHARED:
+        monkeypatch.delenv(name, raising=False)
+    person("connect", "gemini")
+    path = home / ".gemini/settings.json"
+    config, with_key = json.loads(path.read_text()), person.given(SECONDED_KEY=author.key)
+
+    def verdict(shell):
+        path.write_text(json.dumps(config))
+        return findings(shell, exits=1)["gemini.environment"]
+
+    assert verdict(with_key).startswith("ok")
+    config["security"] = {"environmentVariableRedaction": {"enabled": True}}
+    assert "may keep SECONDED_KEY from the hooks" in verdict(with_key)
+    config["mcpServers"]["seconded"]["env"]["SECONDED_KEY"] = "another"
+    assert verdict(with_key).startswith("warning: The server's entry sets SECONDED_KEY for the tools alone")
+    del config["mcpServers"]["seconded"]["env"]["SECONDED_KEY"]
+    assert verdict(with_key).startswith("wrong: The hooks get SECONDED_KEY")
+    assert verdict(person).startswith("warning: Gemini CLI is not told to give the tools SECONDED_KEY")
+
+
+def test_a_variable_that_arrives_empty_does_not_cancel_a_proxy(monkeypatch):
+    monkeypatch.setenv("HTTPS_PROXY", "http://127.0.0.1:9")
+    monkeypatch.setenv("https_proxy", "")
+
+    environment.drop_empty()
+
+    assert getproxies()["https"] == "http://127.0.0.1:9"
+
+
+def test_the_language_model_is_asked_for_a_draft_and_what_it_refuses_is_named(settings):
+    with FakeModel() as fake:
+        settings.SECONDED_LANGUAGE_MODEL = LanguageModel(url=fake.url, name="small")
+        fake.fails(400, body="The schema may have no minimum.")
+        fake.says({"title": "Snapshots", "statements": [{"section": "Lesson", "text": "Take one.", "sources": [1]}]})
+        fake.fails(400, body="No schema is taken.")
+        fake.fails(404, body="There is no such model.")
+
+        assert full_install.language_model(None).endswith("what it refuses: bounds in a schema")
+        with pytest.raises(StartupError, match=r"HTTP 404.*names: model.*refused: json_schema"):
+            full_install.language_model(None)
 
 
 def test_with_no_login_or_no_server_the_rest_is_skipped(stranger, caller):

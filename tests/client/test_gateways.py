@@ -104,7 +104,7 @@ def test_stdio_lets_no_secret_or_private_span_leave(stranger, canned, monkeypatc
 
 def test_a_mem0_program_needs_only_a_new_host_and_key(agent, monkeypatch, tmp_path):
     # Both are read as it is imported.
-    monkeypatch.setenv("MEM0_TELEMETRY", "False")
+    monkeypatch.setenv("MEM0_TELEMETRY", "false")
     monkeypatch.setenv("MEM0_DIR", str(tmp_path / "mem0"))
     monkeypatch.setenv("NO_PROXY", "127.0.0.1,localhost")
     mem0, host, alice = import_module("mem0"), f"{agent.url}/compat/mem0", {"user_id": "alice"}

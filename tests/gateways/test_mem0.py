@@ -208,3 +208,11 @@ def test_pages_limits_and_unknown_calls(mem0):
     assert mem0.one("GET", mem0.keep("four", metadata={"a\x00": "b\ud800"}))["metadata"] == {"a": "b\ufffd"}
     assert "calls served" in mem0.call("GET", "/v1/entities/", expect=404)["detail"]
     assert "@" not in mem0.call("GET", "/v1/ping/")["user_email"]
+
+
+def test_facts_that_an_agent_has_drawn_are_kept_one_by_one_and_a_schema_changes_nothing(mem0):
+    facts = ["Drinks oolong.", "Lives in Suzhou."]
+    hints = {"deduced_memories": facts, "structured_data_schema": {"type": "object"}}
+
+    assert texts(mem0.add("\n".join(facts), infer=False, **hints)["results"]) == facts
+    assert texts(mem0.add("I cycle to work.", **hints)["results"]) == ["I cycle to work."]

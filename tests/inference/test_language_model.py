@@ -1,12 +1,21 @@
 import json
 import socket
 import traceback
+from contextlib import nullcontext
 from dataclasses import replace
 from threading import Event, Thread
 
 import pytest
 
-from inference.language_model import MAX_REPLY_BYTES, MAX_REPLY_DEPTH, MAX_RETRIES, Failure, LanguageModel, ModelError
+from inference.language_model import (
+    MAX_REPLY_BYTES,
+    MAX_REPLY_DEPTH,
+    MAX_RETRIES,
+    REASONING_TOKENS,
+    Failure,
+    LanguageModel,
+    ModelError,
+)
 from tests.fake_model import FakeModel
 
 KEY = "key-of-the-operator"
@@ -196,9 +205,37 @@ def test_unusable_content_is_malformed(fake, model, content):
 
 
 def test_a_reply_that_ran_out_of_tokens_is_malformed_even_if_it_parses(fake, model):
-    fake.says(DRAFT, finish_reason="length")
+    fake.says({"title": "and so on " * 100}, finish_reason="length")
 
     assert error_of(model).failure == Failure.MALFORMED
+
+
+@pytest.mark.parametrize(
+    ("content", "details"), [(None, {}), ("<think>" + "hmm " * 300, {}), ("word " * 200, {"reasoning_tokens": 100})]
+)
+def test_a_model_that_spends_its_tokens_on_reasoning_is_given_more_and_both_replies_count(
+    fake, model, content, details
+):
+    usage = {"prompt_tokens": 10, "completion_tokens": 300, "completion_tokens_details": details}
+    fake.fails(200, body={"choices": [{"finish_reason": "length", "message": {"content": content}}], "usage": usage})
+    fake.says(DRAFT, tokens=(10, 900))
+
+    reply = model.ask(system="", user=PROMPT, schema=SCHEMA, max_tokens=300)
+
+    assert (reply.content, reply.usage) == (DRAFT, (20, 1200))
+    assert [request["max_tokens"] for request in fake.requests] == [300, 300 + REASONING_TOKENS]
+
+
+@pytest.mark.parametrize(
+    ("options", "requests"), [({}, 2), ({"max_tokens": 50}, 1), ({"max_completion_tokens": 50}, 1)]
+)
+def test_the_cap_is_raised_once_and_never_above_the_operators(fake, model, options, requests):
+    for _ in range(3):
+        fake.says("", finish_reason="length")
+
+    assert "ran out of tokens" in str(error_of(replace(model, options=options)))
+    assert len(fake.requests) == requests
+    assert sum(name.startswith("max_") for name in fake.requests[0]) == 1
 
 
 @pytest.mark.parametrize("body", ["", "<html>", "[]", {"choices": []}, {"choices": [{"message": {"content": None}}]}])
@@ -237,13 +274,48 @@ def test_rejected_features_are_dropped_without_using_up_retries(fake, model):
     assert "max_tokens" not in request
 
 
-@pytest.mark.parametrize("complaint", [NO_SCHEMAS, NO_MAX_TOKENS])
-def test_each_fallback_is_tried_once(fake, model, complaint):
-    fake.fails(422, body=complaint)
-    fake.fails(422, body=complaint)
+@pytest.mark.parametrize(
+    ("complaint", "requests", "refused"),
+    [(NO_SCHEMAS, 3, "json_schema, json_object"), (NO_MAX_TOKENS, 2, "max_tokens")],
+)
+def test_each_fallback_is_tried_once_and_the_log_names_it(fake, model, caplog, complaint, requests, refused):
+    for _ in range(5):
+        fake.fails(422, body=complaint)
 
     assert error_of(model).failure == Failure.REFUSED
-    assert len(fake.requests) == 2
+    assert len(fake.requests) == requests
+    assert f"It had already refused: {refused}." in caplog.text
+
+
+@pytest.mark.parametrize("source", [1, 3])
+def test_bounds_that_an_endpoint_refuses_are_checked_here(fake, model, source):
+    schema = {"type": "object", "properties": {"maximum": {"type": "integer", "minimum": 1, "maximum": 2}}}
+    fake.fails(400, body={"error": {"message": "In the schema, an integer takes no minimum or maximum."}})
+    fake.says({"maximum": source})
+
+    with pytest.raises(ModelError, match="does not meet") if source == 3 else nullcontext():
+        assert model.ask(system="", user=PROMPT, schema=schema).refused == ("bounds in a schema",)
+
+    sent = fake.requests[1]["response_format"]["json_schema"]["schema"]
+    assert sent["properties"] == {"maximum": {"type": "integer"}}
+
+
+def test_an_endpoint_that_takes_no_format_is_asked_in_words(fake, model):
+    fake.fails(400, body=NO_SCHEMAS)
+    fake.fails(400, body=NO_SCHEMAS)
+    fake.says(DRAFT)
+
+    assert ask(model) == DRAFT
+    assert "response_format" not in fake.requests[-1]
+
+
+def test_a_refusal_is_logged_with_the_field_at_fault_and_none_of_its_words(fake, model, caplog):
+    fake.fails(400, body=f"No temperature for {KEY}")
+
+    error_of(replace(model, options={"temperature": 0}))
+
+    assert "Its complaint names: temperature." in caplog.text
+    assert KEY not in caplog.text
 
 
 @pytest.mark.parametrize("status", [408, 429, 500, 503])
