@@ -15,6 +15,7 @@ from reviews.checks.text.hazards import find_preference
 from reviews.checks.text.substance import find_specific
 from reviews.models import OPEN, Dismissal, Source, Status
 from search.similarity.same_matter import group_alike
+from seconded_client.speech import spoken
 
 CONSIDERED = 500
 SHOWN = 20
@@ -37,7 +38,7 @@ def suggestions_for(actor: Actor, considered: int = CONSIDERED) -> list[Suggesti
     worthy = {
         memory.pk: memory
         for memory in _candidates(actor, considered)
-        if not is_chatter(memory.text) and not find_preference(memory.text[:2000])
+        if spoken(memory.text) and not is_chatter(memory.text) and not find_preference(memory.text[:2000])
     }
     groups = [[worthy[pk] for pk in group] for group in group_alike(list(worthy), largest=GROUP)]
     found = [Suggestion(group, reasons) for group in groups if (reasons := _reasons(group))]

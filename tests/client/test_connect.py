@@ -160,6 +160,18 @@ def test_connecting_again_adds_what_an_entry_lacks_and_keeps_what_the_user_set(p
     assert [group["matcher"] for group in gemini["hooks"]["PreCompress"]] == ["manual"]
 
 
+def test_values_that_gemini_has_written_over_the_references_are_taken_out_again(person, home):
+    behind_a_proxy, path = person.given(HTTPS_PROXY="http://me:FAKEpass@127.0.0.1:9"), home / ".gemini/settings.json"
+    behind_a_proxy("connect", "gemini")
+    before = path.read_text()
+    write(path, before.replace("${HTTPS_PROXY:-}", "http://me:FAKEpass@127.0.0.1:9").replace("${SECONDED_KEY:-}", ""))
+
+    said = behind_a_proxy("connect", "gemini").stdout
+
+    assert path.read_text() == before
+    assert "FAKEpass" not in said
+
+
 def test_undoing_keeps_what_was_added_since(person, home):
     person("connect", "claude")
     path = home / ".claude/settings.json"

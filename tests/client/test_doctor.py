@@ -106,6 +106,8 @@ def test_it_notices_when_the_tools_would_not_have_what_the_hooks_have(
     assert "may keep SECONDED_KEY from the hooks" in verdict(with_key)
     config["mcpServers"]["seconded"]["env"]["SECONDED_KEY"] = "another"
     assert verdict(with_key).startswith("warning: The server's entry sets SECONDED_KEY for the tools alone")
+    config["mcpServers"]["seconded"]["env"]["SECONDED_KEY"] = author.key
+    assert verdict(with_key).startswith("warning: The server's entry holds the value of SECONDED_KEY, where")
     del config["mcpServers"]["seconded"]["env"]["SECONDED_KEY"]
     assert verdict(with_key).startswith("wrong: The hooks get SECONDED_KEY")
     assert verdict(person).startswith("warning: Gemini CLI is not told to give the tools SECONDED_KEY")

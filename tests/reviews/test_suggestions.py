@@ -8,6 +8,8 @@ def suggested(caller):
 def test_of_heartbeats_a_build_and_a_port_only_the_port_is_suggested(cast, author, agent):
     agent.post("/memories/batch", memories=[{"text": "heartbeat ok"}] * 200)
     agent.remember("Build finished")
+    agent.remember("NO_REPLY")
+    agent.remember("<system-reminder>The proxy listens on 7000</system-reminder>")
     agent.remember(PORT)
     cast.embed()
 

@@ -26,8 +26,18 @@ def additions(agent: Agent, entry: Any) -> Iterator[tuple[tuple[str, ...], Any]]
 
 
 def not_forwarded(agent: Agent, entry: Any) -> list[str]:
-    named = [dig(each, "name") or each for each in _listed(entry)] if agent.forwarding is Forwarding.BY_NAME else []
-    return [name for name in SHARED if agent.forwarding and name not in named and dig(entry, "env", name) is None]
+    if agent.forwarding is Forwarding.BY_NAME:
+        named = [dig(each, "name") or each for each in _listed(entry)]
+        return [name for name in SHARED if name not in named and dig(entry, "env", name) is None]
+    if agent.forwarding is Forwarding.BY_REFERENCE:
+        return [name for name in SHARED if not dig(entry, "env", name) or name in written_out(agent, entry)]
+    return []
+
+
+def written_out(agent: Agent, entry: Any) -> list[str]:
+    """When `gemini mcp add` saves the file, it puts each variable's value in the place of the reference to it."""
+    names = SHARED if agent.forwarding is Forwarding.BY_REFERENCE else ()
+    return [name for name in names if (value := os.environ.get(name)) and dig(entry, "env", name) == value]
 
 
 def overridden(entry: Any) -> list[str]:
@@ -37,7 +47,7 @@ def overridden(entry: Any) -> list[str]:
         for name in SHARED
         if isinstance(value := dig(entry, "env", name), str)
         and not value.startswith("$")
-        and value != os.environ.get(name, "")
+        and value not in ("", os.environ.get(name))
     ]
 
 

@@ -88,11 +88,14 @@ def _handshake(agent: Agent, server: dict[str, Any]) -> Finding:
 def _environment(agent: Agent, installed: Installed) -> Finding:
     """Whether the tools would have the key, the server and the proxies that the hooks have. No value is shown."""
     name, server = f"{agent.name}.environment", installed.servers[0]
-    missing = environment.not_forwarded(agent, server)
+    missing, written_out = environment.not_forwarded(agent, server), environment.written_out(agent, server)
     remedy = f"Run `seconded connect {agent.name}`, after removing the server's entry if you wrote it yourself."
-    if in_use := [each for each in missing if os.environ.get(each)]:
+    if in_use := [each for each in missing if os.environ.get(each) and each not in written_out]:
         detail = f"The hooks get {', '.join(in_use)}, and {agent.title} is not told to give the tools the same."
         return Finding(name, Verdict.WRONG, f"{detail} {remedy}")
+    if written_out:
+        detail = f"The server's entry holds the value of {', '.join(written_out)}, where it should only name it."
+        return Finding(name, Verdict.WARNING, f"{detail} {remedy}")
     if differing := environment.overridden(server):
         detail = f"The server's entry sets {', '.join(differing)} for the tools alone, so the hooks may differ."
         return Finding(name, Verdict.WARNING, detail)
