@@ -51,12 +51,12 @@ class Evidence(NamedTuple):
 
     @property
     def is_related(self) -> bool:
-        """The lower bar for a question that was asked. It is the same in a workspace of any size."""
-        is_chance = 0 < self.nearness < COSINE_ENOUGH and self.shared < TELLING
-        if (self.coverage >= MOST_WORDS and not is_chance) or (self.nearness and not self.ordinariness):
+        """The lower bar for a question that was asked. It is the same in a workspace of any size, and needs meaning."""
+        is_chance = self.nearness < COSINE_ENOUGH and self.shared < TELLING
+        if not self.has_meaning or (self.coverage >= MOST_WORDS and not is_chance):
             return True
         odds, gap = self._replace(size=math.log(USUAL_SIZE)).log_odds, self.ordinariness - self.nearness
-        return odds >= (FLOOR if self.has_meaning and gap <= FURTHEST else BAR)
+        return odds >= (FLOOR if gap <= FURTHEST else BAR)
 
     def has_plainly(self, share: float) -> bool:
         """Whether it has this share of the prompt's words, and in their sense."""

@@ -24,8 +24,8 @@ from search.ranking import Match
 
 # How far an item's log-odds are moved by where it belongs. The gate is fitted on items that belong anywhere.
 BY_HOME = {Home.HERE: 1.5, Home.ANYWHERE: 0, Home.ELSEWHERE: -7}
-# The share of an everyday prompt's words that is enough for this project's own. It has few entries, and many memories.
-PLAIN_IN_A_MEMORY, PLAIN_IN_AN_ENTRY = 0.85, 0.5
+# The share of a prompt's words that is enough for this project's own. A general memory must share uncommon ones.
+PLAIN_IN_A_MEMORY, PLAIN_IN_AN_ENTRY, UNCOMMON = 0.7, 0.5, 0.4
 # Runbooks on one subject share the odds between them, so this many of the best are added up.
 TOGETHER = 3
 MOST_IN_FULL, MOST_HINTS = 3, 3
@@ -40,9 +40,14 @@ class _Found(NamedTuple):
 
     def log_odds(self, home: Home) -> float:
         odds = self.evidence.log_odds + BY_HOME[home]
-        # “Run the tests” is an everyday prompt, and this project's own word on it is what it needs.
-        share = PLAIN_IN_A_MEMORY if self.match.passages[0].is_private else PLAIN_IN_AN_ENTRY
-        return max(odds, gate.BAR) if home is Home.HERE and self.evidence.has_plainly(share) else odds
+        return max(odds, gate.BAR) if self._is_plain(home) else odds
+
+    def _is_plain(self, home: Home) -> bool:
+        """“Run the tests” is an everyday prompt, and this project's own word on it is what it needs."""
+        if not self.match.passages[0].is_private:
+            return home is Home.HERE and self.evidence.has_plainly(PLAIN_IN_AN_ENTRY)
+        is_telling = home is not Home.ELSEWHERE and self.evidence.shared >= UNCOMMON
+        return (is_telling or home is Home.HERE) and self.evidence.has_plainly(PLAIN_IN_A_MEMORY)
 
 
 class _Weighed(NamedTuple):

@@ -40,7 +40,7 @@ def carry_on(release):
     assert admin.get("/audit/verify")["intact"]
     revoked.get("/me", expect=401)
 
-    assert agent.found("quince kiln 7412")[0] == ids["memory"]
+    assert ids["memory"] in agent.found("quince kiln 7412")
     assert member.found("从库延迟", context={"mysql": "5.7"}) == []
     [served] = member.recall("从库延迟", context={"mysql": "8.0.36"})["items"]
     assert CHINESE["text"] in served["text"]

@@ -87,7 +87,7 @@ def test_another_projects_memory_comes_only_on_a_strong_match_and_says_where_it_
     assert agent.found("run the linter and commit", context=API, unasked=True) != []
     assert agent.found("run the linter and commit", context=WEB, unasked=True) == []
     assert [item["id"] for item in strong["items"]] == [exact["id"]]
-    assert 'LEARNED ELSEWHERE, so it may not hold here: "project=acme/api' in strong["text"]
+    assert 'learned in "project=acme/api"\nLEARNED ELSEWHERE' in strong["text"]
 
 
 def test_a_briefing_holds_this_projects_and_what_is_general(cast, author, agent):

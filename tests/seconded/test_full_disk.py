@@ -145,7 +145,9 @@ def test_a_database_that_it_has_stopped_starts_again_when_there_is_room(site, wa
 @pytest.mark.parametrize(("left", "verdict", "said"), [(25 * MEGABYTE, "warning", "nearly full"), (0, "wrong", "full")])
 def test_the_doctor_says_so_beforehand(site, left, verdict, said):
     with site.disk.full(but=left):
-        report = json.loads(site.run("doctor", "--json", check=False).stdout)
+        done = site.run("doctor", "--json", check=False)
 
+    assert done.stdout, done.stderr
+    report = json.loads(done.stdout)
     [finding] = [each for each in report["checks"] if each["name"] == "disk"]
     assert (finding["verdict"], f"is {said}" in finding["detail"]) == (verdict, True)
