@@ -6,6 +6,8 @@ from importlib import import_module
 from pathlib import Path
 
 from django.conf import settings as django_settings
+from kombu.exceptions import OperationalError
+from redis import RedisError
 
 from governance.errors import Refusal
 from inference.language_model import ModelError
@@ -58,8 +60,12 @@ def redis(instance: Instance) -> str:
 
 
 def worker(instance: Instance) -> str:
-    # Asked more than once, since a worker that is still starting misses the question.
-    if not any(app.control.ping(timeout=1, limit=1) for _ in range(checks.TIMEOUT)):
+    try:
+        # Asked more than once, since a worker that is still starting misses the question.
+        answers = any(app.control.ping(timeout=1, limit=1) for _ in range(checks.TIMEOUT))
+    except (RedisError, OperationalError) as error:
+        raise StartupError(f"Redis would not carry a question to the workers: {checks.first_line(error)}.") from None
+    if not answers:
         raise StartupError("No worker answers: start one with `seconded worker`.")
     if untaken := [name for name in QUEUES if not heartbeat.alive(name)]:
         raise StartupError(f"No worker takes the {untaken[0]} queue: run `seconded worker --queue {untaken[0]}`.")

@@ -61,8 +61,14 @@ def _received(stream: IO[bytes], file: IO[bytes], limit: int) -> tuple[IO[bytes]
                 raise RequestDataTooBig
             file.write(piece)
         file.seek(0)
-    except (BadRequest, RequestDataTooBig, OSError) as error:
+    except (BadRequest, RequestDataTooBig) as error:
         return _Unreadable(error), length or 1
+    except OSError as error:
+        # With much of a body unread, the server would drop the connection, and the client's next request with it.
+        with suppress(BadRequest):
+            while length <= limit and (piece := _next_piece(stream)):
+                length += len(piece)
+        return _Unreadable(error), min(length, limit) or 1
     return file, length
 
 
