@@ -152,6 +152,7 @@ class Pack(TypedDict):
     turns: list[dict[str, str]]
     topic: Json | None
     notices: list[str]
+    advice: list[str]
     text: str
     tokens: int
 

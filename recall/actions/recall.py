@@ -170,6 +170,7 @@ def _serve(
     withheld: Sequence[Withheld] = (),
     turns: Sequence[Turn] = (),
     notices: Sequence[str] = (),
+    advice: Sequence[str] = (),
 ) -> Pack:
     pack = fit_to_budget(
         receipt=receipt.pk,
@@ -179,6 +180,7 @@ def _serve(
         turns=turns,
         budget=budget,
         notices=notices,
+        advice=advice,
     )
     receipt.corrected = [correction.version_id for correction in pack.corrections]
     save_receipt(receipt, map(ReceiptLine.of, pack.items))

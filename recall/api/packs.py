@@ -125,6 +125,7 @@ class PackSerializer(serializers.Serializer[Pack]):
     turns = TurnSerializer(many=True)
     topic = PackTopicSerializer(allow_null=True)
     notices = serializers.ListField(child=serializers.CharField())
+    advice = serializers.ListField(child=serializers.CharField(), help_text="What `text` asks of the agent.")
     text = serializers.CharField(help_text="The whole pack, ready to put in a prompt.")
     tokens = serializers.IntegerField()
 

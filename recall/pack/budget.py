@@ -16,6 +16,7 @@ FAIR_SHARE = 0.4
 _LAST_WORD = 24
 # The most that the session's turns can take from items. They also get whatever the items leave.
 TURNS_SHARE = 1 / 3
+ADVICE_SHARE = 1 / 2
 
 
 def fit_to_budget(
@@ -27,8 +28,9 @@ def fit_to_budget(
     corrections: Sequence[Correction] = (),
     turns: Sequence[Turn] = (),
     notices: Sequence[str] = (),
+    advice: Sequence[str] = (),
 ) -> Pack:
-    """Corrections, then items best first, passing over any that does not fit. All of the text stays in the budget."""
+    """Corrections, advice, then items best first, less any that does not fit. All of the text stays in the budget."""
     # That a copy was left out tells an agent nothing, so the text does not mention it.
     copies = [each for each in withheld if each.cause == WithheldCause.COPY]
     withheld = [each for each in withheld if each.cause != WithheldCause.COPY]
@@ -36,6 +38,8 @@ def fit_to_budget(
     printed = _fit_corrections(corrections, budget - _cost(opening) - _cost(render.CLOSING) - _LAST_WORD)
     opening = "\n".join([opening, *printed.values()])
     room = budget - _cost(opening) - _cost(render.CLOSING)
+    advice = _fit_advice(advice, int((room - _LAST_WORD) * ADVICE_SHARE))
+    opening, room = "\n".join([opening, *advice]), room - sum(map(_cost, advice))
     for_items = room - sum(map(_cost, _fit_turns(turns, int(room * TURNS_SHARE))[1]))
     fitted, left_out = _fit(items, for_items - _summary_cost(withheld), budget)
     if left_out:
@@ -44,7 +48,7 @@ def fit_to_budget(
 
     withheld = [*withheld, *left_out]
     blocks = [f"\n[{number}] {each.body}" for number, each in enumerate(fitted, start=1)]
-    last = [render.withheld_summary(withheld)] if withheld else [] if blocks else [render.NOTHING]
+    last = [render.withheld_summary(withheld)] if withheld else [] if blocks or advice else [render.NOTHING]
     lines = [*blocks, *last]
     room -= sum(each.cost for each in fitted) + sum(map(_cost, last))
     turns, said = _fit_turns(turns, room)
@@ -69,6 +73,7 @@ def fit_to_budget(
         withheld=[*withheld, *copies],
         turns=turns,
         notices=list(notices),
+        advice=advice,
         text=text,
         tokens=tokens,
     )
@@ -82,6 +87,15 @@ def _fit_corrections(corrections: Sequence[Correction], room: int) -> dict[Corre
             printed[correction] = block
             room -= _cost(block)
     return printed
+
+
+def _fit_advice(advice: Sequence[str], room: int) -> list[str]:
+    kept = []
+    for lines in advice:
+        if _cost(lines) <= room:
+            kept.append(lines)
+            room -= _cost(lines)
+    return kept
 
 
 def _fit_turns(turns: Sequence[Turn], room: int) -> tuple[list[Turn], list[str]]:

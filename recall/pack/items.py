@@ -150,6 +150,7 @@ class Pack:
     withheld: list[Withheld]
     turns: list[Turn]
     notices: list[str]
+    advice: list[str]  # What Seconded itself asks of the agent. Only what the text had room for.
     text: str
     tokens: int
     topic: PackTopic | None = None

@@ -94,7 +94,7 @@ class Run:
         request = {**question, "session": call.session, "context": self.context, "seen": self.seen}
         for budget in (BUDGET, BUDGET // 2):
             pack = self.server.post(path, {**request, "budget": budget})
-            if not (pack.get("items") or pack.get("corrections")):
+            if not (pack.get("items") or pack.get("corrections") or pack.get("advice")):
                 return
             if call.fits(pack["text"]):
                 break
