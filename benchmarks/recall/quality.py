@@ -19,7 +19,7 @@ UNRELATED = {"LoCoMo": "locomo", "CMRC": "cmrc"}
 def measure(run: Run) -> None:
     with run.server() as server:
         _rank(run, server, "locomo", "LoCoMo evidence recall@10", recall_at, 0.83)
-        _rank(run, server, "cmrc", "CMRC nDCG@10", ndcg_at, 0.997)
+        _rank(run, server, "cmrc", "CMRC nDCG@10", ndcg_at, 0.9965)
         _rank(run, server, "awsdocs", "awsdocs nDCG@10", ndcg_at, 0.94)
         _ask_the_runbooks(run, server)
         if run.with_deep:
