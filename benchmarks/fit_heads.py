@@ -151,7 +151,7 @@ def _slopes(weights: list[Floats], tokens: Floats, labels: list[Floats], random:
 def fit_opposition(summaries: Floats, opposed: Floats) -> dict[str, Floats]:
     mean, spread = summaries.mean(axis=0), summaries.std(axis=0)
     standard = np.c_[(summaries - mean) / spread, np.full(len(summaries), 10)]
-    *weights, bias = _logistic(standard, opposed, np.ones(len(opposed)), penalty=OPPOSITION_PENALTY)
+    *weights, bias = logistic(standard, opposed, np.ones(len(opposed)), penalty=OPPOSITION_PENALTY)
     scaled = np.array(weights, np.float32) / spread
     return {"opposition": scaled, "opposition_bias": np.array(10 * bias - mean @ scaled, np.float32)}
 
@@ -175,10 +175,10 @@ def fit_conflicts(entailer: Entailer, public: Path) -> None:
     examples += [(pair, False, 1.0) for texts in (lessons, talk) for pair in neighbours_among(texts)]
     pairs, opposed, weights = zip(*examples, strict=True)
     signs = np.array(list(map(signals_of, pairs, entailer.infer(pairs))), np.float64)
-    print(WordingSignals(*_logistic(signs, np.array(opposed), np.array(weights), penalty=0.1).round(2).tolist()))
+    print(WordingSignals(*logistic(signs, np.array(opposed), np.array(weights), penalty=0.1).round(2).tolist()))
 
 
-def _logistic(inputs: Floats, labels: Floats, counts: Floats, *, penalty: float) -> Floats:
+def logistic(inputs: Floats, labels: Floats, counts: Floats, *, penalty: float) -> Floats:
     """By Newton's method."""
     weights = np.zeros(inputs.shape[1])
     for _ in range(10):

@@ -18,7 +18,7 @@ _FENCED = re.compile(r"^[ \t]*+(```|~~~).*?(?:^[ \t]*+\1|\Z)", re.MULTILINE | re
 _BLOCK_END = re.compile(r"\n(?=[ \t]*+(?:\n|(?:[-*+|]|#++|\d++[.)]) ))")
 _NOT_SPEECH = re.compile(
     r"""
-      >                                                              # a quotation, as every stored line in a pack is
+      [>＞]                                                          # a quotation, as every stored line in a pack is
     | (?:\ {4}|\t)\s*(?![-*+]\ |\d+[.)]\ )\S | \$\  | //  | /\*        # code
     | \[?\d{4}-\d\d-\d\d[T\ ]\d | \[?(?:DEBUG|INFO|NOTE|WARN|WARNING)\b  # a log
     | \[\d+\]\ (?:standard|procedure|profile|lead|preference):        # the other lines of a pack

@@ -81,14 +81,14 @@ def lines_that_fit(lines: Sequence[str], tokens: int) -> list[str]:
     if sum(costs) <= tokens:
         return list(lines)
     kept = set()
-    for at in sorted(range(len(lines)), key=lambda at: (not _may_limit(lines[at]), min(at + 0.5, len(lines) - 1 - at))):
+    for at in sorted(range(len(lines)), key=lambda at: (not may_limit(lines[at]), min(at + 0.5, len(lines) - 1 - at))):
         if costs[at] <= tokens:
             kept.add(at)
             tokens -= costs[at]
     return [line if at in kept else GAP for at, line in enumerate(lines) if at in kept or at == 0 or at - 1 in kept]
 
 
-def _may_limit(line: str) -> bool:
+def may_limit(line: str) -> bool:
     return bool(Text(line).first(RULES_OUT) or is_one_off(line) or environments_named(line))
 
 

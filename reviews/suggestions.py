@@ -1,5 +1,6 @@
 """Which of a member's own memories are worth promoting, and why."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,6 +11,7 @@ from django.utils.translation import ngettext
 from governance.actors import Actor
 from governance.models import Scope
 from language.chatter import is_chatter
+from memory.capture.turns import subject_terms
 from memory.models import Kind, Memory
 from reviews.checks.text.hazards import find_preference
 from reviews.checks.text.substance import find_specific
@@ -21,6 +23,11 @@ CONSIDERED = 500
 SHOWN = 20
 GROUP = 10
 WORTH_TEACHING = (Kind.PROCEDURE, Kind.CASE, Kind.CORRECTION, Kind.PROFILE, Kind.FACT)
+
+_POINTS_BACK = re.compile(
+    r"(?i)(?:it|they|that|this|those|these|thats|its)(?:['’]s|['’]re| is| are| was| were| should| one)\b|thats\b|on “"
+    r"|problem: .*\bthis (?:error|issue|problem)|它|那是|这是|那个|这个|关于“"
+)
 
 
 @dataclass(frozen=True)
@@ -38,11 +45,17 @@ def suggestions_for(actor: Actor, considered: int = CONSIDERED) -> list[Suggesti
     worthy = {
         memory.pk: memory
         for memory in _candidates(actor, considered)
-        if spoken(memory.text) and not is_chatter(memory.text) and not find_preference(memory.text[:2000])
+        if _stands_by_itself(memory) and not find_preference(memory.text[:2000])
     }
     groups = [[worthy[pk] for pk in group] for group in group_alike(list(worthy), largest=GROUP)]
     found = [Suggestion(group, reasons) for group in groups if (reasons := _reasons(group))]
     return sorted(found, key=lambda suggestion: suggestion.strength, reverse=True)[:SHOWN]
+
+
+def _stands_by_itself(memory: Memory) -> bool:
+    """Its first sentence is its title, so that must say what it is about, without what came before it."""
+    is_telling = len(subject_terms(memory.title)) > 1 and not _POINTS_BACK.match(memory.title)
+    return is_telling and bool(spoken(memory.text)) and not is_chatter(memory.text)
 
 
 def _candidates(actor: Actor, considered: int) -> list[Memory]:

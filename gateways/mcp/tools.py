@@ -55,9 +55,12 @@ def _read(actor: Actor, arguments: Json) -> ToolAnswer:
 
 
 def _remember(actor: Actor, arguments: Json) -> ToolAnswer:
-    memory, is_new = remember(actor=actor, lesson=Lesson(**validated(NewMemory, arguments)))
+    lesson = Lesson(**validated(NewMemory, arguments))
+    memory, is_new = remember(actor=actor, lesson=lesson)
     data = {"id": str(memory.pk), "new": is_new, "status": memory.status.value, "temporary": memory.temporary}
     lines = [f"{'Remembered' if is_new else 'Already known'} as memory {memory.pk}."]
+    if is_new and lesson.quote and not memory.quote:
+        lines.append("The quote is not in what the person said, and was left out.")
     if memory.temporary:
         lines.append("It is a one-off, served only in the env where it was learned.")
     if memory.expires_at:

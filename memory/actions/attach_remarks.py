@@ -12,13 +12,18 @@ from django.db.models.functions import Left
 from governance import audit, conditions
 from governance.actors import Actor
 from governance.events import announce
+from governance.inputs.text import MAX_LINES
+from language.environments import environments_named
 from language.terms import query_terms
 from memory import remarks
+from memory.capture.qualifiers import LONGEST_CONDITION
 from memory.events import WordsKept
-from memory.lessons import set_context
+from memory.lessons import fingerprint, set_context
 from memory.models import Derivation, EventType, Memory, Provenance, Session, Speaker, State
+from memory.quotes import is_said_in
 from memory.remarks import Remark
 from memory.verbs import Verb
+from seconded_client.speech import spoken
 
 # In the person's turns. Capture knows where a problem began. An agent's own note may come long after it.
 BEFORE_CAPTURED, BEFORE_WRITTEN, AFTER, MOST_TURNS = 2, 8, 2, 14
@@ -67,6 +72,9 @@ class _Conversation:
             last += 1
         return self.around(last + 1, last, before=BEFORE_WRITTEN)
 
+    def has_said(self, quote: str) -> bool:
+        return is_said_in(quote, [spoken(turn.text) for turn in self.turns])
+
     def remarks(self, turns: Iterable[_Turn]) -> list[Remark]:
         session = str(self.session.pk)
         return [
@@ -88,6 +96,8 @@ class _Conversation:
 def attach_remarks(actor: Actor, memories: Sequence[Memory]) -> None:
     """For unsaved memories: what had been said by the time that they were written. Capture adds what follows."""
     for memory, conversation in _homes(actor, memories):
+        if actor.agent and memory.quote and conversation.turns and not conversation.has_said(memory.quote):
+            _unquote(actor, memory)
         _take(memory, conversation, conversation.around_moment(memory.occurred_at))
 
 
@@ -113,6 +123,14 @@ def update_recent_remarks(actor: Actor, session: Session) -> None:
     audit.record_all(actor, [(Verb.WORDS_KEPT, memory, {}) for memory in changed])
     if changed:
         announce(WordsKept(actor, changed))
+
+
+def _unquote(actor: Actor, memory: Memory) -> None:
+    """An agent's own words must not pass for the person's. A limit in them still holds, as a condition."""
+    if environments_named(memory.quote) and not memory.temporary and len(memory.applies_when) < MAX_LINES:
+        memory.applies_when = [*memory.applies_when, " ".join(memory.quote.split())[:LONGEST_CONDITION]]
+    memory.quote = ""
+    fingerprint(memory, actor.workspace)
 
 
 def _take(memory: Memory, conversation: _Conversation, turns: Sequence[_Turn]) -> bool:

@@ -19,13 +19,13 @@ from search import index
 from search.similarity.same_or_opposite import Likeness
 
 
-def merge(actor: AnyActor, twin: Memory, *, into: Memory) -> None:
+def merge(actor: AnyActor, twin: Memory, *, into: Memory, is_one_occasion: bool = False) -> None:
     """Move its sightings and tags over. A sighting of the same occasion stays, or it would pass for a second proof."""
     theirs = list(into.sightings.all())
     moving = [
         sighting.pk
         for sighting in twin.sightings.filter(is_superseded=False)
-        if not any(same_occasion(sighting, other) for other in theirs)
+        if not (is_one_occasion or any(same_occasion(sighting, other) for other in theirs))
     ]
     Sighting.objects.filter(pk__in=moving).update(memory=into, merged_from=Coalesce("merged_from", Value(twin.pk)))
     twin.lent_tags = [tag for tag in twin.tags if tag not in into.tags][: MAX_LINES - len(into.tags)]

@@ -15,11 +15,12 @@ from governance.tenancy import workspace_scope
 from memory import lessons, remarks
 from memory.actions.archive import unarchive
 from memory.actions.attach_remarks import attach_remarks
+from memory.actions.join_roads import join_roads
 from memory.actions.keep import keep
 from memory.echoes import Echo, find_echoes, note_origins, queue_unsure_echoes, served_to
 from memory.inherited_conditions import inherit_conditions
 from memory.lessons import Lesson
-from memory.models import Memory, Provenance, Tombstone, audiences_of
+from memory.models import Memory, Provenance, Session, Tombstone, audiences_of
 from memory.sightings import Occasions, sighting_of
 from memory.verbs import Verb
 from search import index
@@ -55,7 +56,25 @@ def remember_all(*, actor: Actor, batch: Sequence[Lesson]) -> list[Remembered]:
         inherit_conditions(actor, written, echoes)
         results = store(actor=actor, written=written, echoes=echoes)
         comparer.lend_vectors([result.memory.pk for result in results if result.is_new])
+        return _with_roads_joined(actor, results)
+
+
+def _with_roads_joined(actor: Actor, results: list[Remembered]) -> list[Remembered]:
+    """Capture may have kept the same lesson from the same session a moment before."""
+    written = [each.memory for each in results if each.is_new and each.memory.source != Provenance.CAPTURE]
+    quoted = {remark["session"] for memory in written for remark in memory.said if "memory" not in remark}
+    if not (actor.agent and (quoted := quoted - {""})):
         return results
+    for session in Session.objects.filter(pk__in=quoted):
+        join_roads(actor=actor, session=session)
+    now = Memory.objects.in_bulk([memory.pk for memory in written])
+    joined = (now.get(each.memory.pk, each.memory) for each in results)
+    return [
+        Remembered(memory.survivor, is_new=False)
+        if each.is_new and memory.merged_into_id
+        else each._replace(memory=memory)
+        for each, memory in zip(results, joined, strict=True)
+    ]
 
 
 def require_small_batch(characters: int) -> None:

@@ -10,7 +10,7 @@ EARLIER_EVENTS = 1_000
 
 
 def turns_of(session: Session, through: int) -> list[Turn]:
-    events = session.events.filter(sequence__lte=through).exclude(type=EventType.TOOL_RESULT)
+    events = session.events.filter(sequence__lte=through).exclude(type=EventType.TOOL_RESULT, is_error=False)
     earlier = events.messages().filter(sequence__lte=session.captured).order_by("-sequence")[:EARLIER_EVENTS]
     start = min(earlier.values_list("sequence", flat=True), default=session.captured)
     names = ["id", "sequence", "type", "role", "name", "text", "context", "occurred_at", "is_one_off"]

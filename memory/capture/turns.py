@@ -26,7 +26,7 @@ _EVERYDAY = frozenset(
 
 @dataclass(frozen=True, kw_only=True)
 class Turn:
-    """An event, as capture reads it. Capture never reads a tool's result."""
+    """An event, as capture reads it. Of a tool's result, it knows only that it was a failure."""
 
     id: UUID
     sequence: int

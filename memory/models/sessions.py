@@ -82,6 +82,10 @@ class Session(Record):
     ending = models.CharField(max_length=16, choices=State, default="")
     length = models.PositiveIntegerField(default=0, help_text="The sequence number of its last event.")
     captured = models.PositiveIntegerField(default=0, help_text="How far capture has read.")
+    reminder_at = models.PositiveIntegerField(
+        default=0, db_default=0, help_text="The last message after which its agent was to be asked to remember."
+    )
+    reminders = models.PositiveSmallIntegerField(default=0, db_default=0, help_text="How often that has been so.")
     is_quoted = models.BooleanField(default=False, help_text="A memory keeps words of it, which erasing it erases.")
 
     objects: ClassVar = SessionManager()

@@ -21,6 +21,7 @@ from memory.models import Memory, MemoryQuerySet
 from recall.delivery.corrections import count_corrections_sent, pending_corrections
 from recall.delivery.receipts import ReceiptLine, new_receipt, save_receipt
 from recall.models import Channel, Receipt
+from recall.pack import asking
 from recall.pack.briefing import briefing_items
 from recall.pack.budget import fit_to_budget
 from recall.pack.candidates import CandidateSearch
@@ -116,7 +117,10 @@ def recall(
         receipt.has_found = bool(found.items) or (None if unasked else False)
         items = without_seen(actor, newer_first(found.items), seen)
         said = latest_turns(actor, receipt.session, turns)
-        pack = _serve(receipt, corrections, items, budget, withheld=found.withheld, turns=said, notices=notices)
+        advice = asking.after_a_lesson(actor, receipt.session, query) if unasked else ()
+        pack = _serve(
+            receipt, corrections, items, budget, withheld=found.withheld, turns=said, notices=notices, advice=advice
+        )
     stopwatch.lap("packing")
     return replace(pack, topic=found.topic, timings=stopwatch.laps)
 
@@ -134,7 +138,9 @@ def briefing(
     receipt = new_receipt(actor, Channel.PACK, context=clean_context(context or {}), session=clean_session(session))
     with ensure_scope(actor.workspace.pk):
         items = without_seen(actor, briefing_items(actor, receipt.context), seen)
-        return _serve(receipt, pending_corrections(actor, receipt.session), items, budget)
+        return _serve(
+            receipt, pending_corrections(actor, receipt.session), items, budget, advice=asking.at_the_start(actor)
+        )
 
 
 def _readings(actor: Actor, receipt: Receipt, before: Sequence[str], *, unasked: bool) -> list[str]:

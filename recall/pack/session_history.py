@@ -10,6 +10,7 @@ from governance.actors import Actor
 from memory.models import Event, EventType, Memory, State
 from recall.models import Delivery
 from recall.pack.items import Item, Turn
+from seconded_client.speech import spoken
 
 LONGEST_TURN = 2_000
 
@@ -38,7 +39,11 @@ def latest_turns(actor: Actor, session: str, count: int) -> list[Turn]:
     events = Event.objects.filter(session__caller=actor.caller_id, session__name=session)
     reset = events.filter(type=EventType.STATE, name=State.RESET).aggregate(last=Max("sequence", default=0))["last"]
     latest = events.messages().filter(sequence__gt=reset).exclude(text="").order_by("-sequence")[:count]
-    return [Turn(event.role, _shortened(event.text), event.occurred_at) for event in reversed(latest)]
+    return [
+        Turn(event.role, _shortened(words), event.occurred_at)
+        for event in reversed(latest)
+        if (words := spoken(event.text))
+    ]
 
 
 def _shortened(text: str) -> str:

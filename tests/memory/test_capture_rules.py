@@ -1,4 +1,4 @@
-"""What the rules take from a conversation, and what they leave."""
+"""What words alone take from a conversation, and what they leave."""
 
 from datetime import UTC, datetime
 from uuid import uuid4
@@ -7,8 +7,9 @@ import pytest
 
 from language.one_offs import is_one_off
 from memory.capture.qualifiers import find_qualifiers, qualifiers_for, with_qualifiers
-from memory.capture.rule_based import find_lessons
+from memory.capture.reader import Reader
 from memory.capture.turns import Turn
+from memory.capture.without_llm import find_lessons
 from memory.lessons import Lesson
 
 END = {"type": "state", "name": "ended"}
@@ -30,7 +31,7 @@ def lessons(*lines, **context):
             Lesson(text=find.text, kind=find.kind, quote=find.quote, context=find.last.context),
             qualifiers_for(find, qualifiers),
         )
-        for find in find_lessons(turns, qualifiers)
+        for find in find_lessons(turns, qualifiers, Reader())
     ]
 
 

@@ -18,7 +18,7 @@ from governance import keys
 from governance.actions.keys import create_key
 from governance.actors import Actor
 from governance.db.prepared import PreparedQuery
-from governance.models import Scope
+from governance.models import Job, Scope
 from governance.tenancy import workspace_scope
 from inference.embedders.local import Embedder
 from knowledge.models import Entry
@@ -79,6 +79,11 @@ def reading_key(key: str) -> str:
     actor = _holder(key)
     with workspace_scope(actor.workspace.pk):
         return create_key(actor=actor, member=actor.member, scopes=[Scope.RECALL]).token
+
+
+def captures_waiting(key: str) -> int:
+    with workspace_scope(_holder(key).workspace.pk):
+        return Job.objects.unfinished().filter(kind="capture").count()
 
 
 def add_entries(key: str, entries: list[tuple[str, str, list[str]]]) -> None:

@@ -103,7 +103,7 @@ _REMEMBER = _tool(
     _object(
         "text",
         text=_text("The lesson, able to stand by itself."),
-        quote=_text("The words that were really spoken."),
+        quote=_text("The person's exact words. Any others are left out."),
         kind=_text("", "note", "fact", "case", "procedure", "profile", "preference", "correction", "summary"),
         context=_context("Where it was learned."),
         applies_when=_APPLIES_WHEN,

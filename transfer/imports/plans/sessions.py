@@ -16,9 +16,10 @@ from memory.actions.imports import importable_events, session_called
 from memory.actions.sessions import is_paused, new_events
 from memory.capture.log import EARLIER_EVENTS
 from memory.capture.qualifiers import find_qualifiers, qualifiers_for
+from memory.capture.reader import Reader
 from memory.capture.recalled import Recalled
-from memory.capture.rule_based import as_lesson, find_lessons, sources_of
 from memory.capture.turns import Turn
+from memory.capture.without_llm import as_lesson, find_lessons, sources_of, still_standing
 from memory.event_input import EventInput, as_event
 from memory.lessons import digest
 from memory.models import Event, EventType, Speaker
@@ -88,7 +89,7 @@ def _event(actor: Actor, given: Mapping[str, Any]) -> Event:
 
 
 def _lessons(actor: Actor, session: str, events: Sequence[Event]) -> Iterator[tuple[Event, dict[str, Any]]]:
-    """By capture's rules and in its steps. No language model is asked, so that the preview is what gets stored."""
+    """In capture's steps, but by words alone: a preview may be made in a web process, which loads no such model."""
     by_id, recalled = {event.pk: event for event in events}, Recalled(actor.member)
     names = ("id", "type", "role", "name", "text", "context", "occurred_at", "is_one_off")
     said = (event for event in events if event.type != EventType.TOOL_RESULT)
@@ -96,7 +97,7 @@ def _lessons(actor: Actor, session: str, events: Sequence[Event]) -> Iterator[tu
     for start in range(0, len(turns), EVENTS_AT_ONCE):
         stretch = turns[max(start - EARLIER_EVENTS, 0) : start + EVENTS_AT_ONCE]
         qualifiers = find_qualifiers(stretch, actor.workspace.aliases)
-        for find in find_lessons(stretch, qualifiers, after=start):
+        for find in still_standing(find_lessons(stretch, qualifiers, Reader(), after=start), stretch, Reader()):
             if find not in recalled:
                 governed_by = qualifiers_for(find, qualifiers)
                 keys = sorted({by_id[turn.id].key for turn in sources_of(find, governed_by)})
