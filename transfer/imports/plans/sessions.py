@@ -11,9 +11,10 @@ from django.utils.translation import ngettext
 from governance.actors import Actor
 from governance.errors import Invalid
 from governance.inputs.text import MAX_SESSION, clean_line
-from memory.actions.capture import EARLIER_EVENTS, EVENTS_AT_ONCE
+from memory.actions.capture import EVENTS_AT_ONCE
 from memory.actions.imports import importable_events, session_called
 from memory.actions.sessions import is_paused, new_events
+from memory.capture.log import EARLIER_EVENTS
 from memory.capture.qualifiers import find_qualifiers, qualifiers_for
 from memory.capture.recalled import Recalled
 from memory.capture.rule_based import as_lesson, find_lessons, sources_of
