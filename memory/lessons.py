@@ -22,7 +22,7 @@ from governance.inputs.text import (
 )
 from governance.models import Workspace
 from language.one_offs import is_one_off
-from memory.models import Kind, Layer, Memory
+from memory.models import Kind, Layer, Memory, Provenance
 from search.index import Document
 from seconded_client.speech import spoken
 
@@ -59,6 +59,7 @@ class Lesson:
     occurred_at: datetime | date | None = None
     expires_at: datetime | date | None = None
     partition: str = ""
+    source: Provenance | None = None  # By default, the way by which its writer came.
 
 
 def fill_memory(memory: Memory, lesson: Lesson, workspace: Workspace) -> Memory:
@@ -75,6 +76,7 @@ def fill_memory(memory: Memory, lesson: Lesson, workspace: Workspace) -> Memory:
     memory.confidence = lesson.confidence
     memory.temporary = lesson.temporary
     memory.partition = lesson.partition
+    memory.source = lesson.source or memory.source
     memory.session = clean_session(lesson.session)
     memory.speaker = clean_line(lesson.speaker, field="speaker", limit=100)
     memory.occurred_at = as_start(lesson.occurred_at or timezone.now(), workspace.zone, field="occurred_at")

@@ -29,6 +29,11 @@ def own_work() -> Q:
     return _is_theirs(*_KEEPING) | Q(Exists(twins))
 
 
+def decided_by_owner() -> Q:
+    """It is their own work, or they have pinned it or put it away."""
+    return own_work() | Q(pinned=True) | Q(Exists(_done_by_hand(Verb.ARCHIVED)))
+
+
 def may_be_deleted() -> Q:
     """For an archived memory: it was never a person's, or the last that they did was to put it away themselves."""
     done = _done_by_hand(*_KEEPING, *_PUTTING_AWAY)

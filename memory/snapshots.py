@@ -27,6 +27,7 @@ tables.keep(
     models.Sighting,
     models.Served,
     models.Origin,
+    models.AgentNote,
     models.Tombstone,
     models.Pair,
     Session,

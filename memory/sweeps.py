@@ -32,6 +32,7 @@ from memory.actions.merge import merge, reindex, unmerge
 from memory.actions.sessions import end_session
 from memory.actions.warn import archive_and_tell, warn, withdraw_warnings
 from memory.models import (
+    AgentNote,
     Cause,
     EarlierWording,
     Event,
@@ -254,6 +255,7 @@ def mask_memory(actor: SystemActor, memory: Memory, masked: Mapping[str, Any]) -
 holds_text(Memory, *Memory.WORDING, "tags", "lent_tags", "context", "facets", "evidence", "said", mend=mask_memory)
 holds_text(EarlierWording, *Memory.WORDING)
 holds_text(Sighting, "quote", "context", "evidence")
+holds_text(AgentNote, "file", "text", "project")
 holds_text(Session, "context")
 holds_text(
     Event, "text", "context", mend=lambda actor, row, masked: overwrite(actor, row, {**masked, "is_redacted": True})

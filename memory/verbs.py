@@ -13,6 +13,7 @@ class Verb(TextChoices):
     ERASED = "memory.erased", _("%(who)s erased the memory %(what)s")
     FLAGGED = "memory.flagged", _("%(who)s flagged the memory %(what)s, after a retraction")
     UNFLAGGED = "memory.unflagged", _("%(who)s cleared the flag on the memory %(what)s")
+    NOTES_CHANGED = "agent.notes_changed", _("%(who)s sent changes to the notes of %(what)s")
     EVENTS_ADDED = "session.events_added", _("%(who)s added events to the session %(what)s")
     SESSION_ENDED = "session.ended", _("%(who)s ended the session %(what)s")
     SESSION_ERASED = "session.erased", _("%(who)s erased the session %(what)s")
@@ -54,6 +55,7 @@ WORDS = {
     "occurred_at": _("when it happened"),
     "pinned": _("pinned"),
     "quote": _("quote"),
+    "session": _("session"),
     "speaker": _("speaker"),
     "tags": _("tags"),
     "temporary": _("one-off"),

@@ -37,6 +37,7 @@ from reviews.api.policy import AutoPublishingViewSet, ReviewPolicyViewSet, Sugge
 from reviews.api.promotions import PromotionViewSet
 from transfer.exports.api import ExportViewSet
 from transfer.imports.api import ImportViewSet
+from transfer.notes.api import NoteViewSet
 
 app_name = "api"
 
@@ -44,6 +45,7 @@ router = SimpleRouter(trailing_slash=False)
 router.register("memories", MemoryViewSet, basename="memories")
 router.register("events", EventViewSet, basename="events")
 router.register("sessions", SessionViewSet, basename="sessions")
+router.register("notes", NoteViewSet, basename="notes")
 router.register("briefing", BriefingViewSet, basename="briefing")
 router.register("receipts", ReceiptViewSet, basename="receipts")
 router.register("ask", RunViewSet, basename="ask")

@@ -155,7 +155,7 @@ def _homes(
 
 
 def _may_be_anywhere(memory: Memory) -> bool:
-    return not memory.session or memory.source == Provenance.MCP
+    return memory.source == Provenance.MCP or not (memory.session or memory.source == Provenance.NOTES)
 
 
 def _was_running(actor: Actor, conversation: _Conversation, memory: Memory) -> bool:

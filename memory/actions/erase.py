@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 from uuid import UUID
 
-from django.db.models import prefetch_related_objects
+from django.db.models import Q, prefetch_related_objects
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -32,7 +32,7 @@ from memory.erasure.losses import Loss, losses_from
 from memory.erasure.quote_search import Erased, Search
 from memory.erasure.tombstones import tombstones_for
 from memory.events import MemoriesErased, SessionErased
-from memory.models import Erasure, Event, Memory, MemoryQuerySet, Served, Session, Tombstone
+from memory.models import Erasure, Event, Memory, MemoryQuerySet, Provenance, Served, Session, Tombstone
 from memory.remarks import RemarkSources
 from memory.verbs import Verb
 from search import index
@@ -88,7 +88,8 @@ def erase_session(*, actor: Actor, session: Session, with_memories: bool = False
     actor.require(Scope.REMEMBER)
     record_erased_events(actor, session.owner_id, session.events.filter(is_redacted=False).exclude(text="").iterator())
     if with_memories:
-        captured = Memory.objects.filter(derivations__event__session=session).distinct()
+        noted = Q(source=Provenance.NOTES, agent=session.agent_id, session=session.name)
+        captured = Memory.objects.filter(Q(derivations__event__session=session) | noted).distinct()
         _erase(actor, [memory_to_change(actor, memory).pk for memory in captured])
     erase_session_unchecked(actor, session, with_memories=with_memories)
 
@@ -120,7 +121,7 @@ def preview_losses(actor: Actor, memories: Sequence[Memory]) -> list[Loss]:
 
 def _searches_for(actor: AnyActor, memories: Sequence[Memory]) -> list[tuple[Search, list[Memory]]]:
     """What erasing these would look for, and with it the memories that it is for."""
-    prefetch_related_objects(list(memories), "history", "sightings", "derivations__event")
+    prefetch_related_objects(list(memories), "history", "sightings", "derivations__event", "notes")
     alike = defaultdict(list)
     for memory in memories:
         alike[memory.owner_id, memory.partition].append(memory)
@@ -236,6 +237,8 @@ def _as_erased(memories: Sequence[Memory]) -> list[Erased]:
 
 def _leave_tombstones(actor: AnyActor, memory: Memory, erased: Erased) -> None:
     tombstones = tombstones_for(set(erased.texts), set(erased.quotes), actor.workspace, memory.partition)
+    # The agent's file still has the note, and an edit to it must not bring it back.
+    tombstones += [{"text_digest": note.key, "is_spoken": False} for note in memory.notes.all()]
     store_tombstones(memory.pk, memory.audience, tombstones, timezone.now())
     which = {"memory": memory.pk, "audience": memory.audience, "terms": memory.terms_digest}
     ledger.note("memory_erased", **which, tombstones=tombstones, at=timezone.now())

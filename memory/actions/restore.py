@@ -29,7 +29,7 @@ from memory.erasure.copies import blank_in_memories
 from memory.erasure.redaction import Eraser
 from memory.erasure.since_snapshot import ErasedSince
 from memory.events import MemoriesEchoed, MemoriesRestored
-from memory.models import EarlierWording, Event, Memory, Origin, Sighting
+from memory.models import AgentNote, EarlierWording, Event, Memory, Origin, Sighting
 from memory.remarks import ERASED, RemarkSources
 from memory.verbs import Verb
 from search import index
@@ -41,7 +41,7 @@ CONTENT = (*TEXTS, "kind", "layer", "confidence", "temporary", "expires_at", "pi
 IN_A_TRANSACTION = 100
 
 # The apps above add the tables that they restore on `MemoriesRestored`.
-kept_with_memories: list[type[Model]] = [Sighting, EarlierWording, Origin]
+kept_with_memories: list[type[Model]] = [Sighting, EarlierWording, Origin, AgentNote]
 
 
 def restore_memories(restore: Restore) -> Iterator[float]:
@@ -181,6 +181,7 @@ class _Step:
         unerased = [each for each in sightings if each.merged_from not in self.erased.ids]
         Sighting.objects.bulk_create(self._theirs(unerased, eraser, "quote", "evidence"), ignore_conflicts=True)
         EarlierWording.objects.bulk_create(self._theirs(find(EarlierWording), eraser, *Memory.WORDING))
+        AgentNote.objects.bulk_create(self._theirs(find(AgentNote), eraser, "file", "text"))
         # An owner who cleared a memory did so for its later wording.
         uncleared = [each for each in origins if each.memory_id in self.reworded and not each.is_cleared]
         for origin in uncleared:

@@ -14,7 +14,17 @@ from memory.erasure.quote_search import Page, Search, erases_quotes, newest_firs
 from memory.erasure.redaction import Eraser
 from memory.event_input import erased_event_digest
 from memory.events import RemarksErased
-from memory.models import EarlierWording, Event, Memory, MemoryQuerySet, RemarkLink, Session, Sighting, SpentEvent
+from memory.models import (
+    AgentNote,
+    EarlierWording,
+    Event,
+    Memory,
+    MemoryQuerySet,
+    RemarkLink,
+    Session,
+    Sighting,
+    SpentEvent,
+)
 from memory.remarks import RemarkSources
 
 SESSIONS_AT_ONCE = 20
@@ -71,6 +81,7 @@ def blank_in_memories(eraser: Eraser, memories: QuerySet[Memory]) -> None:
     blank_fields(eraser, Memory.objects.filter(pk__in=ids), "text", "quote", "evidence", "said")
     blank_fields(eraser, Sighting.objects.filter(memory__in=ids), "memory__text", "quote", "evidence")
     blank_fields(eraser, EarlierWording.objects.filter(memory__in=ids), "memory__text", "quote")
+    blank_fields(eraser, AgentNote.objects.filter(memory__in=ids), "memory__text", "text")
 
 
 def blank_fields(eraser: Eraser, rows: QuerySet[Any], lesson: str, *fields: str) -> None:

@@ -50,6 +50,7 @@ class Provenance(models.TextChoices):
     MEM0 = "mem0", "mem0"
     CAPTURE = "capture", _("capture")
     IMPORT = "import", _("import")
+    NOTES = "notes", _("the agent's notes")
 
 
 # Keeps `RemarkLink` in step, however a memory is written.

@@ -26,6 +26,7 @@ from recall.pack.budget import fit_to_budget
 from recall.pack.candidates import CandidateSearch
 from recall.pack.conditions import Caller
 from recall.pack.items import Correction, Item, Pack, Turn, Withheld
+from recall.pack.note_advice import note_advice
 from recall.pack.scope import ScopeFilter
 from recall.pack.session_history import latest_turns, without_seen
 from recall.pack.stopwatch import Stopwatch
@@ -134,7 +135,8 @@ def briefing(
     receipt = new_receipt(actor, Channel.PACK, context=clean_context(context or {}), session=clean_session(session))
     with ensure_scope(actor.workspace.pk):
         items = without_seen(actor, briefing_items(actor, receipt.context), seen)
-        return _serve(receipt, pending_corrections(actor, receipt.session), items, budget)
+        advice = note_advice(actor, receipt.context)
+        return _serve(receipt, pending_corrections(actor, receipt.session), items, budget, advice=advice)
 
 
 def _readings(actor: Actor, receipt: Receipt, before: Sequence[str], *, unasked: bool) -> list[str]:

@@ -15,6 +15,8 @@ from recall.pack.items import Correction, Item, ItemType, Role, Turn, Withheld, 
 CLOSING = "</seconded>"
 NOTHING = "Nothing relevant was found."
 TURNS = "\nThe latest turns of this session:"
+# In characters: enough for the agent to find it in its file.
+LONGEST_NOTE = 160
 
 READS_AS = {
     Role.STANDARD: "the team's reviewed position",
@@ -37,6 +39,21 @@ def correction_block(correction: Correction, *, brief: bool = False) -> str:
         lines += [f"It was: {_string(correction.title)}", f"Why: {_string(correction.reason)}"]
         lines += [f"Replaced by entry {correction.replacement}"] if correction.replacement else []
     return "\n".join(lines)
+
+
+def retracted_note(file: str, note: str, entry: UUID) -> str:
+    return f"{_own_note(file, note)} repeats entry {entry}, which was retracted. Do not rely on it. Remove it."
+
+
+def unlimited_note(file: str, note: str, words: str, limits: Sequence[str], *, is_one_off: bool) -> str:
+    lost = "was a ONE-OFF, not a rule" if is_one_off else f"holds only when {', '.join(map(_string, limits))}"
+    remedy = f"Add the person's words to it: {_string(words)}" if words else "Say so in the note"
+    return f"{_own_note(file, note)} {lost}, and does not say so. {remedy}. Or remove it."
+
+
+def _own_note(file: str, note: str) -> str:
+    start = note if len(note) <= LONGEST_NOTE else f"{note[:LONGEST_NOTE]}…"
+    return f"MEND YOUR OWN NOTES: in {_string(file)}, the note {_string(start)}"
 
 
 def item_block(number: int, item: Item) -> str:

@@ -23,6 +23,7 @@ CLASSES = {
     "signed in":                           (401,  ANY,    ANY,     ANY,   ANY,  401,  ANY),
     "members":                             (401,  401,    OK,      OK,    OK,   OK,   OK),
     "people":                              (401,  401,    OK,      OK,    OK,   403,  OK),
+    "agents":                              (401,  401,    403,     403,   403,  OK,   403),
     "people, skipping what is not theirs": (401,  401,    IDLE,    IDLE,  IDLE, 403,  OK),
     "admins":                              (401,  401,    OK,      403,   OK,   403,  403),
     "the workspace":                       (401,  401,    404,     OK,    OK,   OK,   OK),

@@ -46,6 +46,8 @@ rest:
     GET POST /ask: {question: kiln, wait: 0}
     GET /gaps:
     GET /notices/settings:
+  agents:
+    POST /notes: {changes: [{file: MEMORY.md, added: [{id: a, text: Glaze dries overnight.}]}]}
   people:
     PATCH /capture: {paused: true}
     POST /notices/read:

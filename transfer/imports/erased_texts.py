@@ -99,6 +99,13 @@ class Erasures:
             item.forget(_("It quoted a memory that was erased."))
         return quoting
 
+    def among(self, digests: Iterable[str]) -> set[str]:
+        return set(self._buried.digests.intersection(digests))
+
+    def holds(self, text: str) -> bool:
+        """Whether it was erased, or has a line or a clause that was."""
+        return bool(self.among(digests_of(text, self._actor.workspace, ""))) or self._buried.is_in(text, "")
+
     def is_quoted(self, text: str, partition: str = "") -> bool:
         is_telling = len(text.encode()) >= DISTINCTIVE
         is_it = is_telling and text_digest(text, self._actor.workspace, partition) in self._buried.digests

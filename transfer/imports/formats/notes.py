@@ -11,6 +11,7 @@ from markdown_it import MarkdownIt
 
 from language.folding import has_chinese
 from language.one_offs import is_one_off
+from seconded_client.hooks.own_notes.pieces import LEADS_IN, LONGEST_LEAD
 from transfer.imports.formats.contents import Unreadable
 from transfer.imports.formats.dates import find_date, read_date
 from transfer.imports.formats.decoding import PLAIN_SPACES
@@ -21,9 +22,6 @@ _TYPED_NUMBER = re.compile(r"^([ \t]*\d{1,3})[、．）][ \t]*")
 _MARKER = re.compile(r"^[ \t]*(?:[-*+]|(?P<number>\d+)[.)])[ \t]*")
 _COMMENT = re.compile(r"[ \t]?<!--((?:(?!<!--|-->).){0,500})-->", re.DOTALL)
 _ANNOTATION = re.compile(r"(observed|status|project|trigger|importance)\s*:([^|]*)")
-# A paragraph that the list below it depends on.
-_LEADS_IN = re.compile(r"[:：][*_]*\Z|\A\*\*[^*]+\*\*\Z|\b(?:only|unless)\b|[仅只]", re.IGNORECASE)
-_LONGEST_LEAD = 300
 _SAYS_NOTHING = re.compile(
     r"\w+\.md(?: [-–—] .*)?|(?:my |long[- ]term |daily |project )?(?:memory|memories|notes?|log)"
     r"|(?:长期|每日|我的)?(?:记忆|笔记|日志)",
@@ -123,8 +121,8 @@ def _item(line: int, first: str, nested: list[str]) -> _Block:
 
 
 def _leads_in(block: _Block) -> bool:
-    is_short = block.kind == "paragraph" and len(block.text) <= _LONGEST_LEAD
-    return is_short and bool(_LEADS_IN.search(block.text) or is_one_off(block.text))
+    is_short = block.kind == "paragraph" and len(block.text) <= LONGEST_LEAD
+    return is_short and bool(LEADS_IN.search(block.text) or is_one_off(block.text))
 
 
 def _without_comments(text: str) -> tuple[str, dict[str, str]]:

@@ -53,6 +53,13 @@ def read_text(path: str, text: str, *, to_memory: bool, remark: str = "") -> Ite
     yield from _as_memories(path, document, remark) if to_memory else [_as_entry(path, document, remark)]
 
 
+def read_notes(path: str, text: str) -> list[Row]:
+    """A part of a file in which an agent keeps its notes. However short, it is no document."""
+    document = read_markdown(path, with_plain_spaces(text))
+    found = _as_memories(path, document, "", holds_notes=not _auto_memory_kind(document))
+    return [each for each in found if isinstance(each, Row)]
+
+
 def _as_entry(path: str, document: Document, remark: str) -> Row:
     is_described = _stem(path) == "skill" or _auto_memory_kind(document)
     body = _described(document, document.body) if is_described else document.body
@@ -62,12 +69,12 @@ def _as_entry(path: str, document: Document, remark: str) -> Row:
     return Row(Location(path), fields, is_whole_file=True, remark=remark, as_memories=wordings)
 
 
-def _as_memories(path: str, document: Document, remark: str) -> Sequence[Found]:
+def _as_memories(path: str, document: Document, remark: str, *, holds_notes: bool = False) -> Sequence[Found]:
     location, fields = Location(path), _fields_of(path, document)
     if re.search(r"(?:^|/)memory/imports/", path):
         return [LeftOut(location, _("It is OpenClaw's copy of another agent's memory. Import the original."))]
     shared, problem = _about_a_memory(document)
-    if not _holds_notes(_stem(path), document):
+    if not (holds_notes or _holds_notes(_stem(path), document)):
         fields |= shared | {"text": _as_one_text(document)}
         notes = _notes_of(path, document)
         return [Row(location, fields, is_whole_file=True, remark=problem or remark, as_memories=notes)]

@@ -1,0 +1,1 @@
+"""An agent's own notes, which its hooks send as they change."""
