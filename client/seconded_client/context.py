@@ -52,6 +52,12 @@ def project_file(folder: Path | None = None) -> Path | None:
     return _nearest(PROJECT_FILE, folder, os.path.isfile)
 
 
+def main_checkout(folder: Path) -> Path | None:
+    """The root of the repository that a folder is in, or for a linked worktree, of the one that it belongs to."""
+    git = _nearest(".git", folder, os.path.exists)
+    return git and (_shared_by_worktrees(git) or git).parent
+
+
 def _from_repository(folder: Path | None) -> dict[str, str]:
     if not (git := _nearest(".git", folder, os.path.exists)):
         return {}

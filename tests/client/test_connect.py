@@ -103,7 +103,8 @@ def test_each_agent_gets_its_own_shapes_names_and_units(person, home, program):
 
     def last_hooks(place, name):
         last = {event: items[-1].get("hooks", items)[-1] for event, items in read(home / place)["hooks"].items()}
-        ours = {event: hook for event, hook in last.items() if shlex.split(hook["command"]) == [program, "hook", name]}
+        command = [program, "hook", name, *([] if name == "cursor" else ["--notes"])]
+        ours = {event: hook for event, hook in last.items() if shlex.split(hook["command"]) == command}
         return {event: hook["timeout"] for event, hook in ours.items()}
 
     servers = {

@@ -62,6 +62,16 @@ def test_what_connect_writes_runs_and_the_doctor_follows_it_to_the_server(person
     assert found["gemini.key"].startswith("ok: gemini for author@example.com")
     assert found["gemini.mcp"].startswith("ok: answers, with recall")
     assert found["gemini.hooks"].startswith("ok: last reached")
+    assert found["gemini.notes"] == "ok: read from ~/.gemini/tmp/*/memory/*.md"
+
+
+def test_hooks_that_do_not_read_notes_are_in_order_and_it_says_so(person, broken_program):
+    person("connect", "claude", "--no-notes")
+
+    found = findings(person, exits=1)
+
+    assert found["claude.config"].startswith("ok")
+    assert found["claude.notes"] == "ok: not read. To send them, run `seconded connect claude --notes`."
 
 
 def test_each_broken_link_is_named_with_its_remedy(person, home, broken_program):

@@ -12,6 +12,7 @@ from seconded_client.agent_config.plans import Change, Plan
 from seconded_client.client import Client
 from seconded_client.errors import ApiError, SecondedError, SettingsError, UnreachableError
 from seconded_client.hooks import health, key_change, storage
+from seconded_client.hooks.own_notes import changes
 from seconded_client.settings import Login
 from seconded_client.types import Json
 
@@ -22,15 +23,18 @@ class Result(NamedTuple):
     changes: list[Change]
     key: str  # created, kept, revoked or none
     warnings: list[str]
+    reads_notes: bool = False
 
 
-def connect(agent: Agent, *, dry_run: bool) -> Result:
+def connect(agent: Agent, *, dry_run: bool, notes: bool) -> Result:
     plan = Plan(agent, as_recorded=False)
-    plan.add(entries.this_program())
+    read_before = plan.installed().reads_notes
+    plan.add(entries.this_program(), notes=notes)
     plan.check()
+    reads_notes = plan.installed().reads_notes
     old, warnings = _saved_key(agent), plan.unreadable() + plan.obstacles()
     if dry_run:
-        return Result(plan.changes, "kept" if old else "created", warnings)
+        return Result(plan.changes, "kept" if old else "created", warnings, reads_notes)
 
     with Client(timeout=TIMEOUT) as client, ExitStack() as undo:
         is_kept = _still_fits(old, agent, client.url, client.get("/me"))
@@ -41,7 +45,7 @@ def connect(agent: Agent, *, dry_run: bool) -> Result:
             # Before the files, so that `disconnect` can clear up after a crash.
             if not records.record_file(agent.name).exists():
                 undo.callback(plan.forget)
-            plan.remember()
+            plan.remember(notes=notes)
             if new:
                 key_change.note_keys_in_use(agent.name)
                 settings.save_login(new, agent.name)
@@ -50,9 +54,11 @@ def connect(agent: Agent, *, dry_run: bool) -> Result:
             raise SettingsError(f"{settings.config_folder()} cannot be written: {error.strerror}.") from error
         plan.write()
         undo.pop_all()
+    if reads_notes != read_before:
+        changes.forget(agent.name)
     if old and new and not _try_to_revoke(old):
         warnings.append(f"The key that {agent.title} had for {old.url} ({old.key_id}) could not be revoked.")
-    return Result(plan.changes, "kept" if is_kept else "created", warnings)
+    return Result(plan.changes, "kept" if is_kept else "created", warnings, reads_notes)
 
 
 def disconnect(agent: Agent, *, dry_run: bool) -> Result:

@@ -44,38 +44,43 @@ class Agent:
     # In its JSON files.
     reads_comments: bool = True
     reads_bom: bool = True
+    # Whether it keeps notes in files of its own.
+    has_notes: bool = True
     next_steps: tuple[str, ...] = ()
 
 
-def _chosen(variable: str, default: Path) -> Path:
+def chosen_path(variable: str, default: Path) -> Path:
     return Path(os.environ.get(variable, "").strip() or default).expanduser().absolute()
 
 
 def _claude() -> Files:
     return Files(
-        _chosen("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json",
-        _chosen("CLAUDE_CONFIG_DIR", Path.home() / ".claude") / "settings.json",
+        chosen_path("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json",
+        chosen_path("CLAUDE_CONFIG_DIR", Path.home() / ".claude") / "settings.json",
     )
 
 
 def _codex() -> Files:
-    folder = _chosen("CODEX_HOME", Path.home() / ".codex")
+    folder = chosen_path("CODEX_HOME", Path.home() / ".codex")
     return Files(folder / "config.toml", folder / "hooks.json")
 
 
 def _cursor() -> Files:
-    folder = _chosen("CURSOR_CONFIG_DIR", Path.home() / ".cursor")
+    folder = chosen_path("CURSOR_CONFIG_DIR", Path.home() / ".cursor")
     return Files(folder / "mcp.json", folder / "hooks.json")
 
 
 def _gemini() -> Files:
-    settings = _chosen("GEMINI_CLI_HOME", Path.home()) / ".gemini" / "settings.json"
+    settings = chosen_path("GEMINI_CLI_HOME", Path.home()) / ".gemini" / "settings.json"
     return Files(settings, settings)
 
 
+def openclaw_state() -> Path:
+    return chosen_path("OPENCLAW_STATE_DIR", chosen_path("OPENCLAW_HOME", Path.home()) / ".openclaw")
+
+
 def _openclaw() -> Files:
-    state = _chosen("OPENCLAW_STATE_DIR", _chosen("OPENCLAW_HOME", Path.home()) / ".openclaw")
-    return Files(_chosen("OPENCLAW_CONFIG_PATH", state / "openclaw.json"))
+    return Files(chosen_path("OPENCLAW_CONFIG_PATH", openclaw_state() / "openclaw.json"))
 
 
 _CLAUDE_EVENTS = dict.fromkeys(["SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "SessionEnd"], SECONDS)
@@ -119,6 +124,7 @@ _ALL = [
         _cursor,
         events=dict.fromkeys(_CURSOR_EVENTS, SECONDS),
         has_flat_hooks=True,
+        has_notes=False,
     ),
     Agent(
         "gemini",

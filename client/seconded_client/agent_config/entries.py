@@ -15,6 +15,7 @@ from seconded_client.agent_config import environment
 from seconded_client.agent_config.agents import Agent
 from seconded_client.agent_config.documents import Document, Route, dig
 from seconded_client.errors import SecondedError
+from seconded_client.hooks.agents import NOTES_FLAG
 
 NAME = "seconded"
 
@@ -24,6 +25,10 @@ class Hook(NamedTuple):
     command: str
     # None where the user wrote the command in a way of their own. It counts as installed, and is left alone.
     program: str | None
+
+    @property
+    def reads_notes(self) -> bool:
+        return NOTES_FLAG in self.command.split()
 
 
 def this_program() -> str:
@@ -59,17 +64,17 @@ def is_our_server(agent: Agent, entry: Any) -> bool:
     return calls_our_server(agent, entry) and _is_our_program(entry["command"])
 
 
-def hook_command(agent: Agent, program: str) -> str:
-    return shlex.join([program, "hook", agent.name])
+def hook_command(agent: Agent, program: str, *, notes: bool) -> str:
+    return shlex.join([program, "hook", agent.name, *([NOTES_FLAG] if notes else [])])
 
 
-def moved(hook: Hook, agent: Agent, program: str) -> str:
-    flags = hook.command.partition(" --context ")[1:]
-    return hook_command(agent, program) + "".join(flags)
+def updated(hook: Hook, agent: Agent, program: str, *, notes: bool) -> str:
+    flags = "".join(hook.command.partition(" --context ")[1:])
+    return hook_command(agent, program, notes=notes) + re.sub(rf" {NOTES_FLAG}(?!\S)", "", flags)
 
 
-def hook_entry(agent: Agent, program: str, event: str) -> dict[str, Any]:
-    hook = {"command": hook_command(agent, program), "timeout": agent.events[event]}
+def hook_entry(agent: Agent, program: str, event: str, *, notes: bool) -> dict[str, Any]:
+    hook = {"command": hook_command(agent, program, notes=notes), "timeout": agent.events[event]}
     matcher = {"matcher": agent.matchers[event]} if event in agent.matchers else {}
     return hook if agent.has_flat_hooks else {**matcher, "hooks": [{"type": "command", **hook}]}
 
@@ -94,7 +99,7 @@ def _all_hooks(document: Document, agent: Agent, event: str) -> Iterator[tuple[R
 
 def _program_of(command: str, agent: Agent) -> str | None:
     try:
-        program, *arguments = shlex.split(command)
+        program, *arguments = (word for word in shlex.split(command) if word != NOTES_FLAG)
     except ValueError:
         return None
     # With nothing added but context, it is still the hook that `connect` wrote.

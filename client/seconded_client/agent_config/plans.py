@@ -25,6 +25,7 @@ class Installed(NamedTuple):
     programs: list[str]
     missing: list[str]
     redacts_for_hooks: bool
+    reads_notes: bool
 
 
 class Plan:
@@ -37,12 +38,12 @@ class Plan:
         paths = list(self._record) if as_recorded and self._record else self._mark(*agent.files())
         self.files = [ConfigFile(path, self._record[path]) for path in paths]
 
-    def add(self, program: str) -> None:
+    def add(self, program: str, *, notes: bool) -> None:
         for file in self.files:
             if file.traces.has_server:
                 self._add_server(file, program)
             if file.traces.has_hooks:
-                self._add_hooks(file, program)
+                self._add_hooks(file, program, notes=notes and self.agent.has_notes)
 
     def remove(self) -> None:
         for file in self.files:
@@ -66,8 +67,8 @@ class Plan:
                     undo.callback(file.restore)
             undo.pop_all()
 
-    def remember(self) -> None:
-        write_whole(records.record_file(self.agent.name), records.serialised(self._record))
+    def remember(self, *, notes: bool) -> None:
+        write_whole(records.record_file(self.agent.name), records.serialised(self._record, notes=notes))
 
     def forget(self) -> None:
         self._tidy()
@@ -79,7 +80,7 @@ class Plan:
         return (*self.agent.servers, entries.NAME)
 
     def installed(self) -> Installed:
-        servers, programs, missing = [], [], []
+        servers, programs, missing, reads_notes = [], [], [], False
         for file in self.files:
             absent = []
             if file.traces.has_server:
@@ -91,9 +92,10 @@ class Plan:
             for event in self.agent.events if file.traces.has_hooks else ():
                 hooks = entries.hooks_in(file.document, self.agent, event)
                 programs += [hook.program for hook in hooks if hook.program]
+                reads_notes |= any(hook.reads_notes for hook in hooks)
                 absent += [] if hooks else [f"hooks.{event}"]
             missing += [f"{', '.join(absent)} in {file.path}"] if absent else []
-        return Installed(servers, list(dict.fromkeys(programs)), missing, self._redacts_for_hooks())
+        return Installed(servers, list(dict.fromkeys(programs)), missing, self._redacts_for_hooks(), reads_notes)
 
     def leftovers(self) -> list[str]:
         """After `remove`. With the agent's key gone, these would carry on with the person's own."""
@@ -155,7 +157,7 @@ class Plan:
             problem = f"{dotted(route)} is there already, and `connect` did not write it. Rename it or remove it"
             raise ConfigError(file.path, problem)
 
-    def _add_hooks(self, file: ConfigFile, program: str) -> None:
+    def _add_hooks(self, file: ConfigFile, program: str, *, notes: bool) -> None:
         if self.agent.has_flat_hooks and file.document.get(("version",)) is None:
             file.traces.has_our_version = True
             self._put(file, ("version",), 1)
@@ -164,10 +166,11 @@ class Plan:
             if not present:
                 others = file.document.get(("hooks", event))
                 end = len(others) if isinstance(others, list) else 0
-                self._put(file, ("hooks", event, end), entries.hook_entry(self.agent, program, event))
+                self._put(file, ("hooks", event, end), entries.hook_entry(self.agent, program, event, notes=notes))
             for hook in present:
-                if hook.program not in (None, program):
-                    self._put(file, (*hook.route, "command"), entries.moved(hook, self.agent, program), "updated")
+                if hook.program and (hook.program, hook.reads_notes) != (program, notes):
+                    command = entries.updated(hook, self.agent, program, notes=notes)
+                    self._put(file, (*hook.route, "command"), command, "updated")
                 if hook.program and event in self.agent.matchers:
                     group = file.document.get(hook.route[:3])
                     if "matcher" not in group and len(group["hooks"]) == 1:

@@ -32,8 +32,17 @@ def load(agent: str) -> dict[Path, WrittenEntries]:
         return {}
 
 
-def serialised(record: dict[Path, WrittenEntries]) -> bytes:
-    return json.dumps({"files": {str(path): asdict(traces) for path, traces in record.items()}}, indent=2).encode()
+def wants_notes(agent: str) -> bool:
+    """False once `--no-notes` was given, so that connecting again to mend something does not undo it."""
+    try:
+        return json.loads(record_file(agent).read_bytes())["notes"] is not False
+    except (OSError, ValueError, LookupError, TypeError):
+        return True
+
+
+def serialised(record: dict[Path, WrittenEntries], *, notes: bool) -> bytes:
+    files = {str(path): asdict(traces) for path, traces in record.items()}
+    return json.dumps({"files": files, "notes": notes}, indent=2).encode()
 
 
 def connected() -> list[str]:

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from seconded_client import settings
-from seconded_client.agent_config import environment
+from seconded_client.agent_config import environment, notes
 from seconded_client.agent_config.agents import Agent
 from seconded_client.agent_config.documents import dotted
 from seconded_client.agent_config.plans import Installed, Plan
@@ -29,6 +29,8 @@ def examine(agent: Agent) -> Iterator[Finding]:
     if agent.events:
         yield _environment(agent, installed) if installed else skipped(f"{agent.name}.environment", needs=config.name)
         yield from _hooks(agent)
+    if agent.has_notes:
+        yield _notes(agent, installed) if installed else skipped(f"{agent.name}.notes", needs=config.name)
 
 
 def _key(agent: Agent) -> Finding:
@@ -135,6 +137,14 @@ def _hooks(agent: Agent) -> Iterator[Finding]:
         )
     else:
         yield Finding(name, Verdict.OK, "empty")
+
+
+def _notes(agent: Agent, installed: Installed) -> Finding:
+    name = f"{agent.name}.notes"
+    if installed.reads_notes:
+        return Finding(name, Verdict.OK, f"read from {', '.join(notes.places(agent))}")
+    option = "--notes" if agent.events else "--import-notes"
+    return Finding(name, Verdict.OK, f"not read. To send them, run `seconded connect {agent.name} {option}`.")
 
 
 def _moment(seconds: float) -> str:

@@ -12,6 +12,7 @@ from seconded_client.hooks.errors import HookError
 from seconded_client.hooks.storage import digest
 
 SECONDS = 1.5
+NOTES_FLAG = "--notes"
 
 
 class Moment(Enum):
@@ -135,17 +136,17 @@ def call_from(agent: str, payload: dict[str, Any]) -> Call | None:
     # Gemini CLI sends this before every request, and seldom goes on to compress.
     if event == "PreCompress" and payload.get("trigger") == "auto":
         return None
-    if agent == "codex" and _is_in_codex_memories(_first_text(payload.get("cwd"))):
+    # There Codex prompts an agent of its own, to tidy its notes.
+    if agent == "codex" and Path(_first_text(payload.get("cwd"))) in codex_memories():
         return None
     if not (session := _first_text(payload.get("conversation_id"), payload.get("session_id"))):
         raise HookError("input", "The hook's input names no session.")
     return Call(agent, moment, session if re.fullmatch(r"[!-~]{1,200}", session) else digest(session), payload)
 
 
-def _is_in_codex_memories(folder: str) -> bool:
-    """There Codex prompts an agent of its own, to tidy its notes."""
+def codex_memories() -> tuple[Path, Path]:
     home = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
-    return Path(folder) in (home / "memories", home / "memories_v2")
+    return home / "memories", home / "memories_v2"
 
 
 def _first_text(*values: object) -> str:

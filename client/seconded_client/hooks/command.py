@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 from seconded_client.context import within_limits
 from seconded_client.errors import BUSY, ApiError
 from seconded_client.hooks import health
-from seconded_client.hooks.agents import AGENTS, SECONDS, Call, call_from
+from seconded_client.hooks.agents import AGENTS, NOTES_FLAG, SECONDS, Call, call_from
 from seconded_client.hooks.deadline import Deadline
 from seconded_client.hooks.errors import ErrorList, HookError
 from seconded_client.hooks.run import Run
@@ -61,7 +61,7 @@ class _Process:
     def _perform(self, call: Call, deadline: Deadline) -> None:
         with self._troubles.kept():
             self._run = Run(call, self._flags, deadline, self._troubles)
-            self._run.perform(self._say)
+            self._run.perform(self._say, reads_notes=NOTES_FLAG in self._arguments)
 
     def _say(self, text: str) -> bool:
         """Whether it was printed. An agent reads one JSON document, so only the first to ask may print."""
@@ -93,11 +93,13 @@ class _Process:
 
 def _flags(arguments: list[str], agent: str) -> dict[str, str]:
     words = [part for word in arguments for part in (word.split("=", 1) if word.startswith("--context=") else [word])]
+    words = [word for word in words if word != NOTES_FLAG]
     with suppress(ValueError):
         words.remove(agent)
         if all(option == "--context" for option in words[::2]) and len(words) % 2 == 0:
             return within_limits(dict(map(split_pair, filter(None, words[1::2]))), "--context")
-    raise HookError("arguments", f"The command must be `seconded hook {'|'.join(AGENTS)} [--context KEY=VALUE]...`.")
+    usage = f"seconded hook {'|'.join(AGENTS)} [{NOTES_FLAG}] [--context KEY=VALUE]..."
+    raise HookError("arguments", f"The command must be `{usage}`.")
 
 
 def _payload() -> dict[str, Any]:

@@ -109,5 +109,9 @@ class Recorder:
 
 
 def now() -> str:
-    seconds, fraction = divmod(time.time(), 1)
+    return as_time(time.time())
+
+
+def as_time(unix_seconds: float) -> str:
+    seconds, fraction = divmod(unix_seconds, 1)
     return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds)) + f".{int(fraction * 1000):03}Z"

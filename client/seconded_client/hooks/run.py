@@ -19,6 +19,7 @@ from seconded_client.privacy import without_private
 
 BUDGET = 2_000
 MAX_SEEN = 200
+_LOOKS_AT_NOTES = (Moment.START, Moment.STOP, Moment.COMPACT, Moment.END)
 
 
 class Run:
@@ -30,15 +31,19 @@ class Run:
         self.context = self._context(flags)
         self.seen: list[str] = []
         self.before: list[str] = []
+        self.is_first = False  # Of its session's hooks.
         self.query = queries.query_for(call.text("prompt")) if call.moment is Moment.PROMPT else ""
 
-    def perform(self, say: Callable[[str], bool]) -> None:
+    def perform(self, say: Callable[[str], bool], *, reads_notes: bool) -> None:
         call = self.call
         with self.errors.kept():
             key_change.note_key(call.agent, self.server.login)
         # With a full disk there is no capture, but there can still be a pack.
         with self.errors.kept():
             self._record()
+        if reads_notes and (self.is_first or call.moment in _LOOKS_AT_NOTES):
+            with self.errors.kept():
+                self._follow_own_notes()
         with self.errors.kept():
             spool.trim(call.agent)
         if call.moment is Moment.START:
@@ -70,6 +75,7 @@ class Run:
     def _record(self) -> None:
         call = self.call
         with self._notes() as noted:
+            self.is_first = noted.context is None
             is_afresh = call.moment is Moment.START and call.text("source") != "resume"
             if call.agent == "gemini" and call.moment is Moment.PROMPT:
                 is_afresh, noted.offset = gemini.find_compression(call.text("transcript_path"), noted.offset)
@@ -86,6 +92,12 @@ class Run:
                 recorder = Recorder(call, noted, self.context)
             recorder.record()
             self.before = queries.turns_before(self.query, recorder.messages)
+
+    def _follow_own_notes(self) -> None:
+        from seconded_client.hooks.own_notes.follow import follow  # noqa: PLC0415 (most prompts do without it)
+
+        destination = spool.destination_of(self.server.login)
+        follow(self.call, self.context, destination, self.deadline.share(0.4), self.errors)
 
     def _serve(self, say: Callable[[str], bool]) -> None:
         call = self.call

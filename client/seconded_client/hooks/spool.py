@@ -20,6 +20,8 @@ MAX_DAYS = 7
 # A batch has to be stored and answered within one hook's time, or it would be sent for ever.
 BATCH_EVENTS = 100
 BATCH_BYTES = 100_000
+# Changes to the agent's own notes wait under this name, which no session can have, so all sessions' stay in one order.
+NOTES = "own notes"
 
 
 class Batch(NamedTuple):
@@ -34,6 +36,10 @@ class Batch(NamedTuple):
     @property
     def path(self) -> Path:
         return self.folder / f"{self.order}.{self.destination}.{self.session}.{self.events}.json"
+
+    @property
+    def has_notes(self) -> bool:
+        return self.session == storage.digest(NOTES)
 
     def remove(self) -> None:
         self.path.unlink(missing_ok=True)

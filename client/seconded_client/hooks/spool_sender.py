@@ -1,6 +1,7 @@
-"""Empties the spool into the server: one hook at a time, and each session's events in order."""
+"""Empties the spool into the server: one hook at a time, and each session's events in order, and then the notes."""
 
 from itertools import groupby
+from typing import Any
 
 from seconded_client.errors import ApiError
 from seconded_client.hooks import key_change, spool, storage
@@ -30,7 +31,7 @@ def send(agent: str, server: ApiClient, patience: Deadline, errors: ErrorList) -
                 each for each in spool.waiting(agent) if each.destination == destination and each.session not in stuck
             ]
         ):
-            for session in dict.fromkeys(batch.session for batch in ready):
+            for session in dict.fromkeys(batch.session for batch in sorted(ready, key=lambda each: each.has_notes)):
                 try:
                     if not _send_session([batch for batch in ready if batch.session == session], server, errors):
                         return
@@ -80,7 +81,8 @@ def _grouped(batches: list[Batch]) -> list[list[Batch]]:
     for batch in batches:
         joined = [*groups[-1], batch] if groups else []
         events, size = sum(each.events for each in joined), sum(each.size for each in joined)
-        if joined and events <= spool.BATCH_EVENTS and size <= spool.BATCH_BYTES:
+        # Changes to notes depend on one another, so none is sent again once a later one may have arrived.
+        if joined and not batch.has_notes and events <= spool.BATCH_EVENTS and size <= spool.BATCH_BYTES:
             groups[-1] = joined
         else:
             groups.append([batch])
@@ -92,7 +94,14 @@ def _post(group: list[Batch], server: ApiClient, errors: ErrorList) -> None:
     if len(documents) < len(group):
         errors.append(HookError("dropped", "A batch in the spool was damaged, and dropped."))
     events = [event for document in documents for event in document["events"]]
+    if group[0].has_notes:
+        _deliver(server, "/notes", {"changes": events}, expecting="added")
+        return
     for context, same in groupby(events, key=lambda event: event["context"]):
-        answer = server.post("/events", {"session": documents[0]["session"], "context": context, "events": list(same)})
-        if "stored" not in answer:
-            raise HookError("unreachable", f"{server.login.url} answered, but not as Seconded does.")
+        body = {"session": documents[0]["session"], "context": context, "events": list(same)}
+        _deliver(server, "/events", body, expecting="stored")
+
+
+def _deliver(server: ApiClient, path: str, body: dict[str, Any], *, expecting: str) -> None:
+    if expecting not in server.post(path, body):
+        raise HookError("unreachable", f"{server.login.url} answered, but not as Seconded does.")

@@ -7,6 +7,7 @@ import sys
 from itertools import count
 
 from seconded_client.hooks import storage
+from tests.client.homes import write
 
 COMMAND = [sys.executable, "-m", "seconded", "hook"]
 
@@ -55,6 +56,17 @@ class Laptop:
     def use_tool(self, command, output):
         self.write("assistant", [{"type": "tool_use", "id": "t", "name": "Bash", "input": {"command": command}}])
         self.write("user", [{"type": "tool_result", "tool_use_id": "t", "content": output}])
+
+    def note(self, text, name="MEMORY.md"):
+        """The agent writes a file of its own notes."""
+        path = write(self.folder / "memory" / name, text)
+        self.write("assistant", [{"type": "tool_use", "id": "t", "name": "Write", "input": {"file_path": str(path)}}])
+        return path
+
+    def brief(self, *arguments):
+        """What the session opens with."""
+        output = self.hook("SessionStart", *arguments, source="startup")
+        return output["hookSpecificOutput"]["additionalContext"] if output else ""
 
     def turn(self, prompt, reply, *arguments):
         self.prompt(prompt, *arguments)

@@ -16,6 +16,7 @@ class Stub(ThreadingHTTPServer):
         self.requests = []
         self.headers = []
         self.events = []
+        self.changes = []
         self.pack = {"items": [], "corrections": [], "text": "Nothing relevant was found."}
         self.refusal = lambda body: None
         self.code = "refused_here"
@@ -31,6 +32,10 @@ class Stub(ThreadingHTTPServer):
     @property
     def said(self):
         return [event["text"] for event in self.events if event["type"] == "message"]
+
+    @property
+    def notes(self):
+        return [note["text"] for change in self.changes for note in change["added"]]
 
     @property
     def states(self):
@@ -67,6 +72,9 @@ class Handler(BaseHTTPRequestHandler):
         elif path == "/events":
             stub.events += body["events"]
             answer = {"stored": len(body["events"])}
+        elif path == "/notes":
+            stub.changes += body["changes"]
+            answer = {"added": 0}
         elif path == "/keys/match":
             answer = {"digests": []}
         else:

@@ -8,7 +8,8 @@ from seconded_client.cli import options
 @click.command()
 @click.argument("agent", type=click.Choice(["claude", "codex", "cursor", "gemini"]))
 @options.context("Where the agent is working, on top of the project file and SECONDED_CONTEXT.")
-def hook(agent: str, context: dict[str, str]) -> None:
+@click.option("--notes", is_flag=True, help="Also send what changes in the agent's own notes.")
+def hook(agent: str, context: dict[str, str], notes: bool) -> None:
     """Answer one of an agent's hooks.
 
     It reads the hook's JSON on standard input, prints a pack if there is one, and sends the session's events. It
@@ -16,4 +17,4 @@ def hook(agent: str, context: dict[str, str]) -> None:
     """
     from seconded_client.hooks.command import main  # noqa: PLC0415
 
-    main([agent, *(f"--context={key}={value}" for key, value in context.items())])
+    main([agent, *(["--notes"] if notes else []), *(f"--context={key}={value}" for key, value in context.items())])
