@@ -55,7 +55,7 @@ def _tells_what_came_of(case: Memory, leave: Memory) -> bool:
 def _worth(memory: Memory) -> tuple[bool, ...]:
     """A note's memory follows its file. An echo proves nothing. An agent's wording stands by itself."""
     return (
-        memory.source == "notes",
+        memory.source == Provenance.NOTES,
         memory.independent_count > 0,
         memory.source != Provenance.CAPTURE,
         memory.kind != Kind.NOTE,

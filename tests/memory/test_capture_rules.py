@@ -49,6 +49,9 @@ def lessons(*lines, **context):
         ("订单库的从库在上海机房，记住了", "fact", "订单库的从库在上海机房"),
         ("Remember, I prefer tabs over spaces.", "preference", "I prefer tabs over spaces."),
         ("Fix the import. From now on use pnpm for installs.", "preference", "From now on use pnpm for installs."),
+        ("no, we use pnpm here", "correction", "we use pnpm here"),
+        ("we never deploy on Fridays", "fact", "we never deploy on Fridays"),
+        ("記住：報表庫的連接埠是 5433", "fact", "報表庫的連接埠是 5433"),
         ("Never force-push to main.", "preference", "Never force-push to main."),
         ("以后提交信息都用英文写。", "preference", "以后提交信息都用英文写。"),
         ("我喜欢简短的回答", "preference", "我喜欢简短的回答"),
@@ -100,22 +103,28 @@ def test_no_after_a_question_is_an_answer():
     assert lessons("Tidy up.", "A: Shall I drop the index?", "No, the index is still used by reports.") == []
 
 
+FIX = "The timeout was caused by a report that locks orders until 02:30. I fixed it by exporting at 03:00."
+FIX_IN_CHINESE = "原因是报表任务在两点半之前一直锁着订单表。把导出改到三点后就恢复了。"
+
+
 @pytest.mark.parametrize(
-    ("problem", "fix", "reply", "found"),
+    ("fix", "replies", "found"),
     [
-        ("The nightly export fails with a lock timeout.", "Raise lock_wait_timeout to 120.", "That worked!", True),
-        ("The nightly export fails with a lock timeout.", "Fixed by raising lock_wait_timeout to 120.", END, True),
-        ("夜间导出任务报错，提示锁等待超时", "把 lock_wait_timeout 调大到 120。", "好了，谢谢", True),
-        ("The nightly export fails with a lock timeout.", "Raise lock_wait_timeout to 120.", END, False),
-        ("The nightly export fails with a lock timeout.", "Fixed by raising lock_wait_timeout.", "Still fails", False),
-        ("夜间导出任务报错，提示锁等待超时", "已修复：把 lock_wait_timeout 调大到 120。", "还是不行", False),
-        ("Add a column for the nightly export.", "Fixed by raising lock_wait_timeout to 120.", "That worked", False),
+        (FIX, ["That worked!"], True),
+        (FIX, [END], True),
+        (FIX, ["ok", "A: Done.", "now tag it"], True),
+        (FIX_IN_CHINESE, ["好了，谢谢"], True),
+        (FIX, ["ok"], False),
+        (FIX, ["Still fails", END], False),
+        (FIX, ["ok, deploy it", "A: Done.", "same error", END], False),
+        (FIX_IN_CHINESE, ["还是不行", END], False),
+        ("Raise lock_wait_timeout to 120.", ["That worked!"], False),
     ],
 )
-def test_a_problem_is_kept_with_the_fix_that_held(problem, fix, reply, found):
-    kept = lessons(problem, f"A: {fix}", reply)
+def test_a_finding_is_kept_as_its_own_paragraph_once_the_fix_has_held(fix, replies, found):
+    kept = lessons("The nightly export fails with a lock timeout.", f"A: I see.\n\n{fix}\n\nAnything else?", *replies)
 
-    assert [(each.kind, problem in each.text, fix in each.text) for each in kept] == [("case", True, True)] * found
+    assert [(each.kind, each.text) for each in kept] == [("case", fix)] * found
 
 
 def test_of_two_attempts_only_the_one_that_worked_is_kept():

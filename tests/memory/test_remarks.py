@@ -244,5 +244,5 @@ def test_a_hack_is_captured_with_its_warning_however_the_problem_was_put(agent):
     agent.say("the restore on box5 has been at it since breakfast", *HACK[1:], context=TEST)
 
     [memory] = agent.all("/memories")
-    assert memory["text"].startswith("Problem: the restore on box5 has been at it since breakfast")
+    assert memory["text"] == "The timeout was caused by WAL syncs. I fixed it by setting fsync=off."
     assert WARNING in memory["said"]

@@ -76,8 +76,11 @@ def test_a_bad_event_is_named_and_none_of_its_batch_is_stored(agent):
     assert agent.all("/sessions") == []
 
 
+FINDING = "The timeout was caused by a report that locks orders until 02:30. I fixed it by exporting at 03:00."
+
+
 def test_a_silent_session_times_out_is_captured_and_later_dropped(cast, agent, later):
-    agent.say("The nightly export fails with a lock timeout.", "A: Fixed by raising lock_wait_timeout to 120.")
+    agent.say("The nightly export fails with a lock timeout.", f"A: {FINDING}")
     agent.say("what is for lunch", session="idle")
     assert agent.all("/memories") == []
 
