@@ -13,7 +13,7 @@ from memory.capture.turns import FoundLesson, Turn, spoken_sentences, subject_te
 from memory.models import ENDINGS, EventType, Kind
 
 # In log-odds, and what it counts for that the person confirms the fix, or had only asked a question.
-BAR, CONFIRMED, ONLY_ASKED = 0.0, 1.0, -3.0
+BAR, CONFIRMED, CONFIRMED_AS_TOLD, ONLY_ASKED = 0.0, 1.0, 3.0, -3.0
 # In the person's turns: how long a fix must go uncontested, and how far back its problem is looked for.
 HOLDS_AFTER, PATIENCE = 2, 8
 MOST_PARAGRAPHS, LONGEST_PARAGRAPH, FEWEST_TOKENS = 12, 1_200, 20
@@ -55,8 +55,9 @@ def findings(turns: Sequence[Turn], reader: Reader, *, after: int = 0) -> Iterat
         )
         said = _since_the_problem(moves[max(at - PATIENCE, 0) : at + 1])
         is_a_question = all(map(is_question, asked.sentences)) and not _reports_trouble(said[0])
-        prior = CONFIRMED * bool(confirmation_in(reactions[-1])) + ONLY_ASKED * is_a_question
-        if best and best.odds + prior >= BAR and not any(map(reader.says_it_failed, reactions)):
+        credit = CONFIRMED_AS_TOLD if best and _tells_of_a_fix(best.text) else CONFIRMED
+        prior = credit * bool(confirmation_in(reactions[-1])) + ONLY_ASKED * is_a_question
+        if best and best.odds + prior >= BAR and _has_held(reactions, reader):
             yield _as_case(best, said, reactions[-1])
 
 
@@ -64,8 +65,7 @@ def best_paragraph(replies: Sequence[Turn], reader: Reader) -> Paragraph | None:
     """Among more paragraphs, one more often looks like a finding by chance."""
 
     def weighed(turn: Turn, text: str) -> Paragraph:
-        is_cued = bool(Text(text).first(_CAUSE) and Text(text).first(_SOLVED))
-        return Paragraph(reader.odds("finding", text, is_cued=is_cued) - log(len(paragraphs)), text, turn)
+        return Paragraph(reader.odds("finding", text, is_cued=_tells_of_a_fix(text)) - log(len(paragraphs)), text, turn)
 
     paragraphs = [(turn, text) for turn in replies for text in _paragraphs(turn.words)][-MOST_PARAGRAPHS:]
     return max((weighed(*each) for each in paragraphs), key=lambda each: each.odds, default=None)
@@ -77,6 +77,13 @@ def _until_settled(reactions: Sequence[Turn]) -> Sequence[Turn]:
         if count == HOLDS_AFTER or not turn.by_person or confirmation_in(turn):
             return reactions[:count]
     return ()
+
+
+def _has_held(reactions: Sequence[Turn], reader: Reader) -> bool:
+    def contests(turn: Turn) -> bool:
+        return reader.says_it_failed(turn) or (_reports_trouble(turn) and not confirmation_in(turn))
+
+    return not any(map(contests, reactions))
 
 
 def _paragraphs(reply: str) -> list[str]:
@@ -108,6 +115,10 @@ def _since_the_problem(said: Sequence[Turn]) -> Sequence[Turn]:
             break
         start = at if _reports_trouble(said[at]) else start
     return said[start:]
+
+
+def _tells_of_a_fix(paragraph: str) -> bool:
+    return bool(Text(paragraph).first(_CAUSE) and Text(paragraph).first(_SOLVED))
 
 
 def _reports_trouble(turn: Turn) -> bool:

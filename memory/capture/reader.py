@@ -9,6 +9,7 @@ from memory.capture.turns import Turn
 
 # In log-odds: what the words count for beside the model, and by themselves.
 CUE, CUE_ALONE = 2.5, 10.0
+MAY_HAVE_FAILED = -2.0  # Keeping a fix that failed is worse than missing one.
 FIRST_SENTENCES = 3
 
 _DID_NOT = phrases(
@@ -39,13 +40,14 @@ class Reader:
         return float(getattr(self._read(text), what)) + CUE * is_cued
 
     def says_it_failed(self, turn: Turn) -> bool:
-        return self._does("failed", turn, is_cued=bool(Text(_opening_of(turn)).first(_DID_NOT)))
+        is_cued = bool(Text(said := _opening_of(turn)).first(_DID_NOT))
+        return bool(said) and self.odds("failed", said, is_cued=is_cued) > (
+            0 if confirmation_in(turn) else MAY_HAVE_FAILED
+        )
 
     def takes_back(self, turn: Turn) -> bool:
-        return bool(Text(_opening_of(turn)).first(_TAKES_BACK)) or self._does("taken_back", turn, is_cued=False)
-
-    def _does(self, what: str, turn: Turn, *, is_cued: bool) -> bool:
-        return bool(turn.sentences) and self.odds(what, _opening_of(turn), is_cued=is_cued) > 0
+        said = _opening_of(turn)
+        return bool(said) and bool(Text(said).first(_TAKES_BACK) or self.odds("taken_back", said) > 0)
 
 
 def confirmation_in(turn: Turn) -> str:

@@ -76,7 +76,10 @@ def test_a_bad_event_is_named_and_none_of_its_batch_is_stored(agent):
     assert agent.all("/sessions") == []
 
 
-FINDING = "The timeout was caused by a report that locks orders until 02:30. I fixed it by exporting at 03:00."
+FINDING = (
+    "The replica's backup takes a global read lock from 02:00 to 02:30, so any write in that window times out. "
+    "Exports have to start after 02:30."
+)
 
 
 def test_a_silent_session_times_out_is_captured_and_later_dropped(cast, agent, later):

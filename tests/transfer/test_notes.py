@@ -5,6 +5,7 @@ import json
 import pytest
 from django.utils import timezone
 
+from recall.pack.asking import WORTH_KEEPING
 from seconded_client.hooks.own_notes.pieces import pieces_of
 from tests.cast import Caller, tables_holding
 from tests.governance.snapshots.test_restore_in_place import lose
@@ -43,7 +44,7 @@ def texts(author, query=""):
 
 
 def advice(agent, context=HERE):
-    return agent.post("/briefing", context=context)["advice"]
+    return [line for line in agent.post("/briefing", context=context)["advice"] if line != WORTH_KEEPING]
 
 
 def test_notes_are_cut_as_imports_are_and_sending_them_again_changes_nothing(file, agent, author, admin):
