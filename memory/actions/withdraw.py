@@ -16,7 +16,7 @@ def withdraw(actor: Actor, session: Session, withdrawal: Withdrawal, said: list[
     memories = learned_in(actor, session).exclude(Q(kind=Kind.CASE) | Q(pinned=True)).with_sightings()
     earlier = [turn for turn in reversed(said) if turn.sequence < withdrawal.turn.sequence]
     taught: list[tuple[int, Memory]] = []
-    for memory in memories.filter(sighting_count__lte=1):
+    for memory in (each for each in memories if each.sighting_count <= 1):
         is_the_new_rule = memory.quote and is_said_in(memory.quote.splitlines()[-1], [withdrawal.turn.words])
         if not is_the_new_rule and (turn := _source_of(memory, earlier)):
             taught.append((turn.sequence, memory))

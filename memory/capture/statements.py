@@ -66,7 +66,7 @@ def odds_of_a_lesson(sentences: Sequence[str], earlier: Sequence[Turn], reader: 
         return -inf
     has_cue = any(map(is_cued, said)) or is_a_correction(sentences, earlier)
     if (
-        not is_cued
+        not has_cue
         and any(any(shortcuts(each)) for each in said)
         and not _ABOUT_THE_TEAM.search(simplified(joined(said)))
     ):
