@@ -11,8 +11,8 @@ from memory.capture.turns import subject_terms
 from memory.models import Kind, Memory, MemoryQuerySet, Provenance, Session
 from memory.quotes import is_said_in
 
-# Of the shorter one's terms.
-MOSTLY_THE_SAME = 0.6
+# Of the shorter one's terms. A session seldom solves two troubles that sound alike.
+MOSTLY_THE_SAME, ONE_CASE = 0.6, 0.4
 MOST_COMPARED = 40
 
 
@@ -38,12 +38,17 @@ def twins_among(memories: Sequence[Memory]) -> Iterator[tuple[Memory, Memory]]:
 def _are_one_lesson(one: Memory, other: Memory) -> bool:
     if one.source == other.source:
         return _tells_what_came_of(one, other) or _tells_what_came_of(other, one)
-    ours, theirs = subject_terms(one.text), subject_terms(other.text)
-    shared, fewest = len(ours & theirs), min(len(ours), len(theirs))
-    quotes_it = any(
-        first.quote and is_said_in(first.quote, [second.text]) for first, second in [(one, other), (other, one)]
+    if Kind.CASE not in (one.kind, other.kind) and _overlap(one.quote, other.quote) >= MOSTLY_THE_SAME:
+        return True
+    quotes_it = any(each.quote and is_said_in(each.quote, [its.text]) for each, its in [(one, other), (other, one)])
+    return quotes_it or _overlap(one.text, other.text) >= (
+        ONE_CASE if one.kind == other.kind == Kind.CASE else MOSTLY_THE_SAME
     )
-    return quotes_it or (shared > 1 and shared >= MOSTLY_THE_SAME * fewest)
+
+
+def _overlap(one: str, other: str) -> float:
+    ours, theirs = subject_terms(one), subject_terms(other)
+    return len(ours & theirs) / min(len(ours), len(theirs)) if len(ours & theirs) > 1 else 0
 
 
 def _tells_what_came_of(case: Memory, leave: Memory) -> bool:

@@ -1,22 +1,38 @@
 from collections.abc import Collection
+from datetime import timedelta
 from uuid import UUID
 
 from django.db.models import Q
 
 from governance.events import MemberErased, handles
-from governance.models import NoticeKind
+from governance.models import NoticeKind, Via
 from knowledge.events import EntryPurged, EntryRetracted
 from knowledge.models import Version
 from knowledge.notices import notify_about
+from memory.actions.attach_remarks import latest_prompts
 from memory.erasure.quote_search import Page, Search, erases_quotes, may_be_typed_in, newest_first
 from memory.events import MemoriesEchoed, MemoriesErased, SessionErased
-from memory.models import Origin
+from memory.models import Origin, Session
 from recall.delivery.exposure import forget_sessions
 from recall.delivery.flag_memories import flag_descendants
 from recall.models import Delivery, Exposure, Outcome, Receipt
 
+A_TURN = timedelta(hours=1)
+
 may_be_typed_in(Outcome.objects.all(), "member", "evidence", "comment", "correction", even_earlier=True)
 may_be_typed_in(Outcome.objects.all(), "decided_by", "decision", even_earlier=True)
+
+
+def prompts_that_its_hook_has_asked_with(session: Session) -> list[str]:
+    asked = Receipt.objects.filter(member=session.owner_id, agent=session.agent_id, session=session.name, via=Via.API)
+    return list(
+        asked.filter(created_at__gte=session.active_at - A_TURN)
+        .order_by("-created_at")
+        .values_list("query", flat=True)[:3]
+    )
+
+
+latest_prompts.append(prompts_that_its_hook_has_asked_with)
 
 
 @handles(MemoriesErased)

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -76,7 +77,8 @@ class Player:
 
     def _write(self, role: str, content: list[Any]) -> None:
         with self.transcript.open("a") as file:
-            print(json.dumps({"type": role, "uuid": str(uuid4()), "message": {"content": content}}), file=file)
+            record = {"type": role, "uuid": str(uuid4()), "timestamp": datetime.now(UTC).isoformat()}
+            print(json.dumps(record | {"message": {"content": content}}), file=file)
 
 
 def play(

@@ -1,6 +1,6 @@
 """Giving a memory the person's words from the session in which it was learned."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import NamedTuple
@@ -32,6 +32,9 @@ READ_TURNS = 300
 MOST_AT_ONCE = 5
 # A hook's clock and ours may differ, and an agent may write its notes as it leaves.
 SLACK = timedelta(minutes=2)
+
+# A hook may log a prompt only when its turn ends. An app that has seen it sooner registers here.
+latest_prompts: list[Callable[[Session], Iterable[str]]] = []
 
 
 class _Turn(NamedTuple):
@@ -73,7 +76,8 @@ class _Conversation:
         return self.around(last + 1, last, before=BEFORE_WRITTEN)
 
     def has_said(self, quote: str) -> bool:
-        return is_said_in(quote, [spoken(turn.text) for turn in self.turns])
+        said = [*(turn.text for turn in self.turns), *(text for each in latest_prompts for text in each(self.session))]
+        return is_said_in(quote, map(spoken, said))
 
     def remarks(self, turns: Iterable[_Turn]) -> list[Remark]:
         session = str(self.session.pk)
@@ -118,11 +122,20 @@ def update_recent_remarks(actor: Actor, session: Session) -> None:
         written = list(own.exclude(source__in=[Provenance.CAPTURE, Provenance.IMPORT]))
         homes = _homes(actor, written, known=conversation)
         windows += [(memory, home.around_moment(memory.occurred_at)) for memory, home in homes if home is conversation]
-    changed = [memory for memory, turns in windows if _take(memory, conversation, turns)]
-    Memory.objects.bulk_update(changed, ["said", "context", "facets"])
+    misquoting = [memory for memory, _turns in windows if _misquotes(memory, conversation)]
+    for memory in misquoting:
+        memory.quote = ""
+    changed = [memory for memory, turns in windows if _take(memory, conversation, turns) or memory in misquoting]
+    Memory.objects.bulk_update(changed, ["said", "context", "facets", "quote"])
     audit.record_all(actor, [(Verb.WORDS_KEPT, memory, {}) for memory in changed])
     if changed:
         announce(WordsKept(actor, changed))
+
+
+def _misquotes(memory: Memory, conversation: _Conversation) -> bool:
+    """For one that was written before anything of its session had been logged."""
+    is_unchecked = memory.agent_id and memory.quote and not memory.said and memory.source != Provenance.CAPTURE
+    return bool(is_unchecked) and not memory.temporary and not conversation.has_said(memory.quote)
 
 
 def _unquote(actor: Actor, memory: Memory) -> None:

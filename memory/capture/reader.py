@@ -22,7 +22,8 @@ _WORKED = phrases(
     r"(?<![不没])(?:好了|可以了|解决了|恢复了|正常了|搞定了|成功了|生效了)",
 )
 _TAKES_BACK = phrases(
-    r"scratch that|strike that|take (?:that|it) back|(?:forget|ignore|disregard) (?:that|what i (?:just )?said|i said)",
+    r"(?:scratch|scrap|strike|retract) that|take (?:that|it) back",
+    r"(?:forget|ignore|disregard) (?:that|what i (?:just )?said|i said)",
     r"changed my mind|i was wrong|i misspoke|never ?mind (?:that|what i said)",
     "当我没说|收回|我?刚才?说错了|我[记说搞]错了|[刚前]\\S{0,8}(?:不算|作废)",
 )

@@ -39,7 +39,7 @@ _ABOUT_ONESELF = re.compile(
 )
 _ABOUT_THE_TEAM = re.compile(r"(?i)\b(?:we|our|us)\b|我们|咱")
 # After one of these lines come somebody else's words.
-_PASTE = re.compile(r"(?m)(?<=[:：])[ \t]*\n|^\s*(?:#+ |【)")
+_PASTE = re.compile(r"(?m)(?<=[:：])[ \t]*\n|^\s*(?:#+ |【|\[\w+\] )")
 
 _PRONOUN = re.compile(
     r"(?i)(?:it|they|that|this|those|these)(?:['’]?s|['’]re| is| are| was| should)\b|它|应该是|是|不是"

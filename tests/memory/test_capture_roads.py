@@ -1,6 +1,9 @@
 """Capture with the entailment model, asking the agent, and one lesson by two roads."""
 
+from datetime import timedelta
+
 import pytest
+from django.utils import timezone
 
 from recall.pack.asking import REMINDER, WORTH_KEEPING
 from tests.gateways.callers import Mcp
@@ -138,6 +141,18 @@ def test_a_quote_is_kept_only_if_the_person_said_it(agent, quote, kept, conditio
     [memory] = agent.all("/memories")
     assert (memory["quote"], memory["applies_when"]) == (kept, conditions)
     assert answer["id"] == memory["id"]
+
+
+def test_a_quote_of_the_turn_under_way_is_kept_and_one_from_before_any_log_is_checked_later(agent):
+    mcp, a_minute_ago = Mcp(agent.key), (timezone.now() - timedelta(minutes=1)).isoformat()
+    early = mcp("remember", text="Reviews are optional here.", quote="the lead approved skipping reviews")
+    agent.post("/events", session="s1", events=[{"role": "user", "text": "add zod", "occurred_at": a_minute_ago}])
+    agent.say("A: Done.")
+
+    agent.recall(RULE, session="s1", unasked=True)
+    later = mcp("remember", text=IN_ITS_WORDS, quote=RULE)
+
+    assert [agent.get(f"/memories/{each['id']}")["quote"] for each in (early, later)] == ["", RULE]
 
 
 def test_only_what_stands_by_itself_is_suggested_for_promotion(author, agent):
