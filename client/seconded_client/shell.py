@@ -50,7 +50,7 @@ def commands_in(line: str, within: Command | None = None, depth: int = 0) -> lis
     """In the order in which they are written. One that runs another comes before it."""
     if depth > DEEPEST:
         return []
-    found, waiting = [], [Parser(_BASH).parse(line[:LONGEST].encode(errors="replace")).root_node]
+    found, waiting = list[Command](), [Parser(_BASH).parse(line[:LONGEST].encode(errors="replace")).root_node]
     while waiting:
         node = waiting.pop()
         waiting += reversed(node.named_children)

@@ -27,6 +27,7 @@ _PROBLEM = phrases(
 )
 _CAUSE = phrases(
     r"root cause|caused by|the (?:problem|issue|cause|culprit|bug) (?:is|was)|(?:it|that|this) was because|turned out",
+    r"i (?:have )?fixed .{1,80} by \w+ing",
     r"根因|根本原因|原因是|原因在于|是因为|是由于|导致的|问题出在|问题在于",
 )
 _SOLVED = phrases(

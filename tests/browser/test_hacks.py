@@ -19,7 +19,7 @@ def test_a_hack_in_ordinary_words_keeps_its_warning_and_blocks(server, chromium,
     laptop.turn("the archive import fails with a timeout", "It spends its time on checksums.")
     laptop.turn(WARNING, "The import timeout was caused by checksums. I fixed it by setting verify_checksums=off.")
     laptop.turn("works now", "Good.")
-    eventually(lambda: owner.all("/memories"))
+    eventually(lambda: owner.all("/memories") and not owner.get("/status")["pending_embeddings"])
 
     on_production = Laptop(tmp_path, server.url, key, session="s2")
     pack = on_production.prompt("the archive import fails with a timeout", "--context", "env=prod")

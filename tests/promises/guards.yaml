@@ -276,8 +276,8 @@
     put: source.places = sorted({each.place for each in sightings if each.place})
   capture:
     says: Capture takes no lesson from what was recalled.
-    remove: new = [(find, governed_by) for find, governed_by in found if find not in recalled]
-    put: new = [(find, governed_by) for find, governed_by in found]
+    remove: each for each in taught.found if each[0] not in recalled
+    put: each for each in taught.found
   helped:
     says: An agent's report that a lesson helped counts only once a person confirms it.
     remove: reporters(Result.HELPED, confirmed=True)
@@ -320,7 +320,8 @@
     put: Memory.objects.filter(pk__in=ids)
   by_hand:
     says: No sweep archives what a person wrote, edited, kept or imported.
-    remove: .exclude(person_written.own_work())
+    remove: .filter(_OWNER_CAN_ANSWER).exclude(person_written.own_work())
+    put: .filter(_OWNER_CAN_ANSWER)
   told:
     says: A sweep deletes only what its owner was told of a week before.
     remove: .filter(notice_period.notice_has_ended(Cause.LONG_ARCHIVED))

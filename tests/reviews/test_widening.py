@@ -113,13 +113,13 @@ def test_a_reviewer_sees_the_persons_warning_and_a_blocking_doubt_that_points_at
 
 def test_a_sound_lesson_from_a_session_raises_no_doubt(author, agent):
     agent.say(
-        "the export job keeps failing with an encoding error, I need it before lunch",
+        "the export job keeps failing with an encoding error",
         "A: The cause is that the file is read as ASCII. I fixed it by setting encoding=utf-8 in the reader.",
         "that worked, thanks. now have a look at the login page",
         context=TEST,
     )
 
-    assert open_doubts(author.draft(agent.all("/memories"))) == []
+    assert [doubt["words"] for doubt in open_doubts(author.draft(agent.all("/memories")))] == []
 
 
 def test_the_owner_trims_the_words_and_reviewers_are_told(author, reviewer, hack):
