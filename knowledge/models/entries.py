@@ -128,6 +128,8 @@ class Content(Record):
     tags = ArrayField(models.TextField())
     applies_when = ArrayField(models.TextField())
     not_when = ArrayField(models.TextField())
+    triggers = ArrayField(models.TextField(), default=list)
+    ask_first = models.BooleanField(default=False)
     trial_data = models.JSONField(null=True)
 
     class Meta:
@@ -135,7 +137,7 @@ class Content(Record):
 
     @property
     def content(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in (*self.FIELDS, "trial_data")}
+        return {name: getattr(self, name) for name in (*self.FIELDS, "triggers", "ask_first", "trial_data")}
 
     @property
     def masked_content(self) -> dict[str, Any]:
