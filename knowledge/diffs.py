@@ -71,7 +71,10 @@ def _facts(content: Content) -> list[Fact]:
         *(Fact("tag", _("Tag"), tag) for tag in content.tags),
         *(Fact("applies_when", _("Applies when"), line) for line in content.applies_when),
         *(Fact("not_when", _("Not when"), line) for line in content.not_when),
+        *(Fact("trigger", _("Trigger"), line) for line in content.triggers),
     ]
+    if content.ask_first:
+        facts.append(Fact("ask_first", _("Ask first"), "true", _("yes")))
     if trial := content.trial:
         facts += [
             Fact("trial until", _("On trial until"), trial.until.isoformat(timespec="minutes")),

@@ -63,12 +63,30 @@ class SourcesForm(CollectionChoiceForm):
 
 
 class DraftForm(CollectionChoiceForm, EditForm):
-    field_order = ["title", "body", "applies_when", "not_when", "kind", "tags", "collection", "expires_at"]
+    field_order = [
+        "title",
+        "body",
+        "applies_when",
+        "not_when",
+        "triggers",
+        "ask_first",
+        "kind",
+        "tags",
+        "collection",
+        "expires_at",
+    ]
 
     title = forms.CharField(label=_("Title"))
     body = TextField(label=_("Text"), rows=14, help_text=_("Markdown. Each paragraph or list item is one statement."))
     applies_when = LinesField(label=_("Applies when"), help_text=_("One to a line, like mysql>=8.0. All must hold."))
     not_when = LinesField(label=_("Not when"), help_text=_("One to a line, like env=prod. Any one excludes it."))
+    triggers = LinesField(
+        label=_("Triggers"),
+        help_text=_("One to a line, like command:redis-cli flushall, path:migrations/** or error:DuplicateTable."),
+    )
+    ask_first = forms.BooleanField(
+        label=_("Ask first"), required=False, help_text=_("An agent asks its person before a matching command or edit.")
+    )
     kind = forms.ChoiceField(label=_("Kind"), choices=Kind.choices)
     tags = WordsField(label=_("Tags"))
     expires_at = LastDayField(label=_("Last day"), help_text=_("Leave it empty for the collection's term."))

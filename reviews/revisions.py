@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from governance.actors import SystemActor
 from governance.errors import Conflict, Invalid
 from governance.inputs.dates import as_moment
-from governance.inputs.text import clean_conditions, clean_line, clean_tags, clean_text, headline
+from governance.inputs.text import MAX_LINES, clean_conditions, clean_line, clean_tags, clean_text, headline
 from governance.models import Member, Workspace
 from knowledge.models import Content, Entry, Kind
 from knowledge.trials import trial_data
@@ -18,6 +18,7 @@ from reviews.actions.clear_sign_offs import set_signoffs_aside
 from reviews.checks.widening import narrowing
 from reviews.models import Promotion, Revision, Status
 from reviews.statements import split
+from reviews.triggers.cleaning import can_ask_first, clean_triggers
 
 MAX_TITLE = 300
 MAX_BODY = 200_000
@@ -31,6 +32,8 @@ class Changes(TypedDict, total=False):
     tags: Sequence[str]
     applies_when: Sequence[str]
     not_when: Sequence[str]
+    triggers: Sequence[str]
+    ask_first: bool
     expires_at: datetime | date | None
     trial: Mapping[str, Any] | None  # The arguments of `trial_data`.
 
@@ -42,6 +45,11 @@ def apply_changes(revision: Revision, changes: Changes, workspace: Workspace) ->
     revision.tags = clean_tags(changes.get("tags", revision.tags))
     revision.applies_when = clean_conditions(changes.get("applies_when", revision.applies_when), field="applies_when")
     revision.not_when = clean_conditions(changes.get("not_when", revision.not_when), field="not_when")
+    if "triggers" in changes:
+        revision.triggers = clean_triggers(changes["triggers"])
+    revision.ask_first = changes.get("ask_first", revision.ask_first)
+    if revision.ask_first and not can_ask_first(revision.triggers):
+        raise Invalid(_("Asking first needs a command or a path trigger. Add one, or turn it off."), field="ask_first")
     if "trial" in changes:
         revision.trial_data = trial_data(workspace, **changes["trial"]) if changes["trial"] else None
     if "expires_at" in changes:
@@ -54,6 +62,15 @@ def apply_changes(revision: Revision, changes: Changes, workspace: Workspace) ->
 def narrow(revision: Revision, lines: Sequence[str], workspace: Workspace) -> None:
     added = narrowing(revision.terms, lines, workspace.aliases)
     apply_changes(revision, Changes(applies_when=[*revision.applies_when, *added]), workspace)
+
+
+def keep_triggers(revision: Revision, entry: Entry, given: Changes) -> None:
+    """For a draft that becomes a change to an entry without having started from its text."""
+    signed = entry.current.masked_content
+    if "triggers" not in given:
+        revision.triggers = list(dict.fromkeys([*signed["triggers"], *revision.triggers]))[:MAX_LINES]
+    if "ask_first" not in given and signed["ask_first"]:
+        revision.ask_first = can_ask_first(revision.triggers)
 
 
 def require_text(revision: Revision) -> None:

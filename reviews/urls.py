@@ -1,6 +1,6 @@
 from django.urls import path
 
-from reviews.views import calibration, drafts, queue, review
+from reviews.views import calibration, drafts, queue, review, triggers
 
 urlpatterns = [
     path("promotions", queue.queue, name="queue"),
@@ -14,6 +14,7 @@ urlpatterns = [
     path("promotions/<uuid:pk>/checked", review.wait_for_check, name="wait-for-check"),
     path("promotions/<uuid:pk>/assign", review.assign, name="assign"),
     path("promotions/<uuid:pk>/cleared", review.cleared, name="cleared-sign-off"),
+    path("promotions/<uuid:pk>/try", triggers.try_triggers, name="try-triggers"),
     path("promotions/<uuid:pk>/<slug:button>", review.promotion_action, name="promotion-action"),
     path("knowledge/<uuid:entry_id>/change", drafts.write, name="change-entry"),
     path("knowledge/<uuid:entry_id>/enable", drafts.enable, name="enable-entry"),

@@ -101,7 +101,9 @@ def remove_text(actor: AnyActor, entry: Entry) -> None:
     ledger.note("entry_purged", entry=entry.pk)
     announce(EntryPurged(actor, entry))
     index.remove(list(entry.versions.values_list("pk", flat=True)))
-    entry.versions.update(title=PURGED, body="", tags=[], applies_when=[], not_when=[], trial_data=None)
+    entry.versions.update(
+        title=PURGED, body="", tags=[], applies_when=[], not_when=[], triggers=[], ask_first=False, trial_data=None
+    )
     # People explain a retraction by quoting what was wrong.
     Retraction.objects.filter(version__entry=entry).update(reason=PURGED)
     Conflict.objects.involving(entry).update(note="", comment="")

@@ -120,7 +120,7 @@ class Entry(Record):
 class Content(Record):
     """What people sign. A promotion's revision has it, and the version that it becomes."""
 
-    FIELDS = ("kind", "title", "body", "tags", "applies_when", "not_when")
+    FIELDS = ("kind", "title", "body", "tags", "applies_when", "not_when", "triggers", "ask_first")
 
     kind = models.CharField(max_length=16, choices=Kind)
     title = models.TextField()
@@ -137,7 +137,7 @@ class Content(Record):
 
     @property
     def content(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in (*self.FIELDS, "triggers", "ask_first", "trial_data")}
+        return {name: getattr(self, name) for name in (*self.FIELDS, "trial_data")}
 
     @property
     def masked_content(self) -> dict[str, Any]:

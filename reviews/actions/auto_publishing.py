@@ -109,6 +109,7 @@ def _is_eligible(readiness: Readiness) -> bool:
     return (
         promotion.entry is None
         and promotion.current.trial is None
+        and not promotion.current.ask_first
         and promotion.current.kind != Kind.PROCEDURE
         and not _NUMBERED_STEPS.search(promotion.current.body)
         and not any(source.temporary or source.kind == Kind.PROCEDURE for source in sources)

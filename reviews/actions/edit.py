@@ -21,6 +21,8 @@ from reviews.checks.widening import learned_under
 from reviews.drafts import sources
 from reviews.models import CommentKind, Promotion, Revision, Source, Status
 from reviews.revisions import Changes
+from reviews.triggers.cleaning import set_triggers
+from reviews.triggers.from_text import only_in
 from reviews.verbs import Verb
 
 
@@ -46,6 +48,7 @@ def edit_draft(
         revisions.retitle(edited, promotion.current)
     if entry and entry != promotion.entry:
         _aim_at(actor, promotion, edited, entry, base_version)
+        revisions.keep_triggers(edited, entry, changes)
     elif promotion.entry and base_version is not None:
         if base_version != edited.base_version:
             Entry.objects.visible_to(actor).find(promotion.entry.pk)  # Rebasing shows the version that it lands on.
@@ -83,10 +86,11 @@ def strike(*, actor: Actor, promotion: Promotion, revision: int, numbers: Sequen
     dropped = promotion.sources.filter(pk__in=cited(struck) - cited(kept))
     edited = revisions.next_revision(promotion, actor.member)
     edited.body = statements.without(current.body, struck)
-    # A title or a tag that was taken from a struck statement would otherwise publish it after all.
+    # A title, a tag or a trigger that was taken from a struck statement would otherwise publish it after all.
     revisions.retitle(edited, current)
     theirs = sources.tags_only_from(promotion, list(dropped))
     edited.tags = [tag for tag in edited.tags if tag not in theirs]
+    _drop_triggers(edited, struck, promotion)
     learned = learned_under(input_for(promotion).sources, actor.workspace.aliases)
     dropped.update(is_struck=True, is_private=not in_review)
     if promotion.entry is None:
@@ -127,6 +131,12 @@ def _editable(actor: Actor, promotion: Promotion, revision: int) -> Promotion:
     promotion.require_status(Status.DRAFT, Status.IN_REVIEW)
     promotion.require_revision(revision)
     return promotion
+
+
+def _drop_triggers(edited: Revision, struck: Sequence[statements.Statement], promotion: Promotion) -> None:
+    gone = only_in("\n".join(each.text for each in struck), edited.triggers, rest=f"{edited.title}\n{edited.body}")
+    signed = base.triggers if (base := promotion.base) else []
+    set_triggers(edited, [line for line in edited.triggers if line not in gone or line in signed])
 
 
 def _move(actor: Actor, promotion: Promotion, edited: Revision, collection: Collection) -> None:

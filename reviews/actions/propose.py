@@ -24,6 +24,7 @@ from reviews.drafts.rule_based import shared_terms
 from reviews.drafts.sources import Said, gather
 from reviews.models import ModelCheck, Promotion, Revision, Source, Status
 from reviews.revisions import Changes
+from reviews.triggers.from_text import proposed_for
 from reviews.verbs import Verb
 
 
@@ -78,6 +79,9 @@ def propose(
         promotion.entry, revision.base_version = earlier.entry, earlier.entry.current.number
         if earlier.entry.current.title not in revisions.openings_of(earlier.entry.current):
             revision.title = revision.title or earlier.entry.current.title
+        revisions.keep_triggers(revision, earlier.entry, given)
+    if sources and promotion.entry is None and "triggers" not in given:
+        revision.triggers = proposed_for([revision.body, *(source.excerpt for source in sources)])
 
     needs_drafting = bool(sources) and not given.get("body", "").strip()
     if not needs_drafting:

@@ -50,11 +50,11 @@ def _in_statements(case: CheckInput, reason: Reason, find: Callable[[str], str])
 
 
 def _anywhere(case: CheckInput, reason: Reason, find: Callable[[str], str]) -> Iterator[Finding]:
-    """An agent also reads the title, the conditions, and whatever stands between the statements."""
+    """An agent also reads the title, the conditions, the triggers, and whatever stands between the statements."""
     yield from _in_statements(case, reason, find)
     covered = {line for statement in case.statements for line in statement.lines}
     between = [line for number, line in enumerate(case.body.split("\n")) if number not in covered and line.strip()]
-    for text in [case.title, *case.lines, *between]:
+    for text in [case.title, *case.lines, *case.triggers, *between]:
         # A title is usually the first statement over again.
         if (words := find(text)) and not any(text.rstrip("…") in each.text for each in case.statements):
             yield Finding(reason, words, note=text[:200])

@@ -25,6 +25,7 @@ class DoubtKind(TextChoices):
     UNSUPPORTED = "unsupported", _("Unsupported")
     ECHO_ONLY = "echo_only", _("Echoes only")
     DUPLICATE = "duplicate", _("Duplicate")
+    BROAD_TRIGGER = "broad_trigger", _("Broad trigger")
     CRITIC = "critic", _("Critic")
     REVIEWER = "reviewer", _("Reviewer")
 
@@ -72,6 +73,15 @@ class Reason(TextChoices):
     ECHO_ONLY = "echo_only", _("This source was only ever written after being recalled, so it confirms nothing.")
     DUPLICATE = "duplicate", _("An entry already says much the same. Revise that one instead?")
     RIVAL_REPEATS = "duplicate.rival", _("Another draft that is in review says much the same.")
+    BROAD_COMMAND = (
+        "broad_trigger.command",
+        _("“%(words)s” matches everyday commands, such as “%(note)s”. Add the words that make it risky."),
+    )
+    BROAD_PATH = "broad_trigger.path", _("“%(words)s” matches files all over a project. Name a folder or a file.")
+    BROAD_ERROR = (
+        "broad_trigger.error",
+        _("“%(words)s” is in many unrelated errors. Give words that only this one has."),
+    )
     CRITIC = "critic", "%(note)s"
     REVIEWER = "reviewer", "%(note)s"
 

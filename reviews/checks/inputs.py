@@ -71,6 +71,7 @@ class CheckInput(Terms):
 
     title: str
     body: str
+    triggers: Sequence[str] = ()
     sources: Sequence[SourceText] = ()
     citations: Mapping[str, Sequence[UUID]] = field(default_factory=dict)
     inherited: frozenset[str] = frozenset()  # Statements that the entry being changed already makes.

@@ -20,7 +20,7 @@ from inference import entailment
 from inference.entailment import Inference, Pair
 from knowledge.models import Collection, Retraction
 from memory.models import Kind as MemoryKind
-from reviews.checks import conflicts, content, meaning, retracted, sources, widening
+from reviews.checks import conflicts, content, meaning, retracted, sources, triggers, widening
 from reviews.checks.citations import find_citations
 from reviews.checks.drafts_in_review import keep_indexed, rivals_of
 from reviews.checks.findings import DoubtKind, Finding, Question
@@ -58,6 +58,7 @@ CHECKS: Sequence[Callable[[CheckInput], Iterable[Finding | Question]]] = (
     meaning.unsupported_statements,
     sources.echoes,
     conflicts.duplicates,
+    triggers.broad_triggers,
 )
 MAX_PER_CHECK = 50
 MAX_EMBEDDED = 200
@@ -168,6 +169,7 @@ def input_for(promotion: Promotion) -> CheckInput:
         body=revision.body,
         applies_when=revision.terms.applies_when,
         not_when=revision.not_when,
+        triggers=revision.triggers,
         sources=[text_of(source) for source in sources],
         citations={key: [UUID(pk) for pk in sources] for key, sources in revision.citations.items()},
         inherited=frozenset(statement.key for statement in split(base.body)) if base else frozenset(),

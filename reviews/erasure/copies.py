@@ -169,6 +169,7 @@ def _redaction(search: Search, promotion: Promotion, erased: Iterable[Erased]) -
         tags=tags_only_from(promotion, leaving),
         is_hollow=bool(leaving) and leaving == sources and base is None,
         base=(base.title, base.body) if base else ("", ""),
+        base_triggers=base.triggers if base else (),
         spared="\n".join(source.excerpt for source in sources if source not in leaving),
     )
     return redaction, leaving

@@ -56,4 +56,14 @@ def blank_promotions(actor: AnyActor, found: QuerySet[Promotion], *, title: str)
 
 
 def blank_revisions(revisions: QuerySet[Revision], *, title: str) -> None:
-    revisions.update(title=title, body="", tags=[], applies_when=[], not_when=[], trial_data=None, citations={})
+    revisions.update(
+        title=title,
+        body="",
+        tags=[],
+        applies_when=[],
+        not_when=[],
+        triggers=[],
+        ask_first=False,
+        trial_data=None,
+        citations={},
+    )

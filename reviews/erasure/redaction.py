@@ -14,6 +14,8 @@ from reviews import statements
 from reviews.models import Revision
 from reviews.revisions import openings_of
 from reviews.statements import Statement
+from reviews.triggers.cleaning import set_triggers
+from reviews.triggers.from_text import only_in
 
 # A new statement that has this much in common with one that the same edit removed is that statement, changed.
 SAME_STATEMENT = 0.3
@@ -33,6 +35,7 @@ class Redaction:
     tags: Set[str]  # Those that only they brought.
     is_hollow: bool  # It was drawn from nothing else, so all that its owner wrote in it is taken to be the memory.
     base: tuple[str, str] = ("", "")  # The title and body of the version that it changes, which are the team's.
+    base_triggers: Sequence[str] = ()
     spared: str = ""  # The words of the sources that stay.
 
     def apply(self, revisions: Sequence[Revision]) -> None:
@@ -50,18 +53,32 @@ class Redaction:
             if self._is_erased_title(revision, is_anothers=is_anothers):
                 revision.title = headline(kept[0].text) if kept else ERASED
             revision.tags = [tag for tag in revision.tags if tag not in self.tags or tag in theirs]
+            set_triggers(revision, self._triggers_left(revision, theirs, is_emptied=self.is_hollow and not kept))
             if self.is_hollow and not kept:  # While any text is left, so are the limits on it.
                 for name in ("tags", "applies_when", "not_when"):
                     setattr(revision, name, [line for line in getattr(revision, name) if line in theirs])
+
+    def _triggers_left(self, revision: Revision, theirs: Set[str], *, is_emptied: bool) -> list[str]:
+        rest = "\n".join([revision.title, revision.body, self.spared])
+        its = only_in("\n".join(self.eraser.wordings), revision.triggers, rest=rest)
+        gone = (set(revision.triggers) if is_emptied else its) - theirs
+        gone |= set(filter(self.eraser.quotes, revision.triggers))
+        return [line for line in revision.triggers if line not in gone or line in self.base_triggers]
 
     def _is_anothers(self, revision: Revision) -> bool:
         return revision.author_id not in (None, self.owner)
 
     def _set_by_others(self, revisions: Iterable[Revision]) -> set[str]:
-        """The titles, tags and conditions that someone else was the first to give."""
+        """The titles, tags, conditions and triggers that someone else was the first to give."""
         first: dict[str, Revision] = {}
         for revision in revisions:
-            for line in [revision.title, *revision.tags, *revision.applies_when, *revision.not_when]:
+            for line in [
+                revision.title,
+                *revision.tags,
+                *revision.applies_when,
+                *revision.not_when,
+                *revision.triggers,
+            ]:
                 first.setdefault(line, revision)
         return {line for line, revision in first.items() if self._is_anothers(revision)}
 

@@ -154,6 +154,13 @@ def add(team: Team) -> Entry:
         expires_at=calendar.today + timedelta(days=9),
         hours=2,
     )
+    publish(
+        title="FLUSHALL logs every customer out",
+        body="The cache also holds the login sessions, so `FLUSHALL` logs every customer out. "
+        "To clear stale pages, remove only the keys that start with `page:`.",
+        triggers=["command:redis-cli flushall"],
+        ask_first=True,
+    )
     pool = publish(entry=pool, base_version=1, body="Keep the order service's pool size at 50.", hours=26)
 
     calendar.go_to(days_ago=8)

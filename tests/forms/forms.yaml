@@ -23,6 +23,7 @@ pages:
   /ask/$waiting/calls/$call: /ask/$waiting
   /ask/$run/erase: /ask/$run
   /promotions/$draft/submit: /promotions/$draft
+  /promotions/$draft/try: /promotions/$draft
   /promotions/$promotion/sign-off: /promotions/$promotion
   /promotions/$promotion/assign: /promotions/$promotion
   /promotions/sign-off: /promotions?tab=open
@@ -54,6 +55,7 @@ not drawn:
 repeatable:
   /recall: It only reads, and a kept pack could serve what has since expired.
   /promotions/preview: It only draws what was typed.
+  /promotions/$draft/try: It only matches what was typed.
   /export: A download is not kept, and each one that is delivered is on the record.
   /audit/export: The same.
 

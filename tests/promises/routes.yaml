@@ -309,6 +309,7 @@ console:
     GET POST /promotions/$draft/edit: {<<: *typed, shown: null}
     GET /promotions/$draft/wait:
     GET /promotions/$draft/checked:
+    POST /promotions/$draft/try: {revision: 1, tried: kilnctl purge}
     POST /promotions/$draft/submit: {revision: 1}
     POST /promotions/$promotion/sign-off: {revision: 1}
     POST /promotions/$promotion/assign: {assignee: $owner, shown: /promotions/$promotion}

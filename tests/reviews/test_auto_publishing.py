@@ -134,3 +134,10 @@ def test_calibration_needs_twenty_decisions_of_which_five_are_rejections(approve
     decisions = [calibration.Decision(score=1, approved=verdict, eligible=True) for verdict in verdicts]
 
     assert calibration.Calibration(0.7, decisions).too_few_to_tell is too_few
+
+
+def test_only_people_bring_asking_first_into_service(on, author, proven):
+    triggers = ["command:redis-cli flushall"]
+
+    assert author.checked(author.propose([proven()], triggers=triggers, ask_first=True))["status"] == "in_review"
+    assert author.checked(author.propose([proven()], triggers=triggers))["status"] == "published"

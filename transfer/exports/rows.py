@@ -185,7 +185,7 @@ def _version(actor: Actor, version: Version) -> Row:
     trial, retraction = version.trial, version.retraction
     return {
         "version": version.number,
-        **_taken(version, "kind title tags applies_when not_when"),
+        **_taken(version, "kind title tags applies_when not_when triggers ask_first"),
         "text": version.body,
         "trial": trial
         and {"until": moment(actor, trial.until), "applies_when": trial.applies_when, "teams": trial.team_names},

@@ -41,6 +41,7 @@ def _skill(name: str, entry: Row) -> str:
         description = f"{entry['title']}. It has conditions: read them first. {terms[-1]}"
     # The format allows only strings here. They let an import read the entry back.
     kept = {field: entry[field] for field in (*_LISTED, "tags", "collection", "restricted", "signers")}
+    kept |= {field: entry[field] for field in ("triggers", "ask_first") if entry["triggers"]}
     front = {"name": name, "description": description, "metadata": {"seconded": json.dumps(kept, ensure_ascii=False)}}
     signers = ", ".join(signer["name"] for signer in entry["signers"])
     text = [

@@ -13,7 +13,7 @@ _COLUMNS = {
     Part.MEMORIES: "kind layer tags applies_when not_when occurred_at expires_at status temporary pinned context quote "
     "evidence confidence session speaker agent open echo labels metadata said",
     Part.KNOWLEDGE: "title kind tags applies_when not_when expires_at status collection restricted version trial "
-    "signers auto_published published_at owner retraction",
+    "signers auto_published published_at owner retraction triggers ask_first",
     Part.SESSIONS: "occurred_at context session agent of event role name",
 }
 

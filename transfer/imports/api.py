@@ -28,8 +28,9 @@ from transfer.imports.forms import as_uploads
 from transfer.imports.models import Action, Import, ItemType, Status
 
 _OWN = ("file", "line", "type", "title", "text", "action", "reason")
-_FROM_DETAILS = dict.fromkeys(["kind", "occurred_at", "expires_at"], "null") | {"temporary": "false"}
-_FROM_DETAILS |= dict.fromkeys(["tags", "applies_when", "not_when"], "[]")
+_FROM_DETAILS = dict.fromkeys(["kind", "occurred_at", "expires_at"], "null")
+_FROM_DETAILS |= dict.fromkeys(["tags", "applies_when", "not_when", "triggers"], "[]")
+_FROM_DETAILS |= dict.fromkeys(["temporary", "ask_first"], "false")
 _IDS = ("memory", "session", "entry", "promotion")
 _ITEM_AS_JSON = "json_build_object({})::text".format(
     ", ".join(
@@ -70,6 +71,8 @@ class ImportItemSerializer(serializers.Serializer[Any]):
     tags = _lines()
     applies_when = _lines()
     not_when = _lines()
+    triggers = _lines()
+    ask_first = serializers.BooleanField()
     temporary = serializers.BooleanField()
     occurred_at = serializers.DateTimeField(allow_null=True)
     expires_at = serializers.DateTimeField(allow_null=True)

@@ -15,7 +15,7 @@ from seconded_client.cli.redaction import Redactor
 from seconded_client.rule_files import holds_rules, is_an_assistants_home
 
 SUFFIXES = (
-    *(".md", ".markdown", ".txt", ".html", ".htm", ".docx", ".pdf"),
+    *(".md", ".mdc", ".markdown", ".txt", ".html", ".htm", ".docx", ".pdf"),
     *(".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".ndjson", ".zip"),
 )
 MAX_FILES = 500

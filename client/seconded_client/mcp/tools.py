@@ -146,6 +146,11 @@ _PROPOSE = _tool(
         kind=_text("", "standard", "case", "profile", "procedure"),
         applies_when=_APPLIES_WHEN,
         not_when=_NOT_WHEN,
+        triggers=_list(
+            "What should bring it up, like command:redis-cli flushall, path:migrations/** or error:DuplicateTable. "
+            "No regular expressions."
+        ),
+        ask_first={"type": "boolean", "description": "Have agents ask their person before a matching command or edit."},
         tags=_list(""),
         entry=_text("The id of an entry to change. Needs base_version."),
         base_version=_number("The version of that entry which you read.", 1, 1_000_000),

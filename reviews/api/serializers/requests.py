@@ -25,6 +25,10 @@ class DraftFields(Input):
     tags = Lines()
     applies_when = Lines()
     not_when = Lines()
+    triggers = Lines(help_text="Like `command:redis-cli flushall`, `path:migrations/**` or `error:DuplicateTable`.")
+    ask_first = serializers.BooleanField(
+        required=False, help_text="Have an agent ask its person before a matching command or edit."
+    )
     expires_at = TimeOrDate(help_text="With none, the collection's term counts from publishing.")
     trial = TrialTerms(required=False, allow_null=True, help_text="Publish it on trial. Null widens a trial.")
     entry = serializers.UUIDField(required=False, help_text="To revise this entry. Needs `base_version`.")

@@ -186,6 +186,8 @@ class _DetailPart(serializers.Serializer[Any]):
     tags = _strings(source="revision.tags")
     applies_when = _strings(source="revision.applies_when")
     not_when = _strings(source="revision.not_when")
+    triggers = _strings(source="revision.triggers")
+    ask_first = serializers.BooleanField(source="revision.ask_first")
     expires_at = serializers.DateTimeField(source="revision.expires_at", allow_null=True)
     trial = TrialSerializer(source="revision.trial", allow_null=True)
     outcomes = TrackRecordSerializer(

@@ -23,7 +23,7 @@ def open_promotion(*, actor: Actor, item: Item) -> None:
         "trial": vars(Trial.from_data(details["trial"])) if details["trial"] else None,
     }
     names = details["given"] if item.action == Action.UPDATE else OPTIONAL_FIELDS
-    changes = {"title": item.title, "body": item.text, **{name: values[name] for name in names}}
+    changes = {"title": item.title, "body": item.text, **{name: values[name] for name in names if name in values}}
     if details.get("added_when") and "applies_when" not in names and (changed := item.promotion or item.entry):
         changes["applies_when"] = with_added(changed.current.applies_when, details["added_when"])
     if item.promotion and item.base:

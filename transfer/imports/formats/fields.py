@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy
 
 from governance import conditions
 from governance.forms import ContextField
+from seconded_client.triggers import trigger_from
 from transfer.imports.formats.contents import Unreadable
 from transfer.imports.formats.dates import read_date
 from transfer.imports.formats.decoding import composed, with_plain_spaces
@@ -28,6 +29,8 @@ FIELDS = {
     "tags": (gettext_lazy("Tags"), "tag category categories keywords 标签 分类 类别 关键词 关键字"),
     "applies_when": (gettext_lazy("Applies when"), "condition conditions appliesto onlywhen 适用条件 条件 适用范围"),
     "not_when": (gettext_lazy("Not when"), "unless exceptwhen 不适用条件 不适用 排除条件"),
+    "triggers": (gettext_lazy("Triggers"), ""),
+    "ask_first": (gettext_lazy("Ask first"), ""),
     "expires_at": (
         gettext_lazy("Expiry"),
         "expires expiry expirydate expireson expiration expirationdate validuntil "
@@ -80,7 +83,7 @@ _TRUTH = dict.fromkeys(["yes", "y", "true", "t", "1", "1.0", "x", "✓", "是"],
 _TRUTH |= dict.fromkeys(["no", "n", "false", "f", "0", "0.0", "否", ""], False)
 _NOTHING = ("", "-", "–", "—", "n/a", "na", "#n/a", "nan", "null", "none", "never", "无", "永久", "长期")
 _EVERYWHERE = ("all", "any", "*", "所有", "全部", "不限")
-_FLAGS = ("temporary", "pinned", "open", "echo", "restricted")
+_FLAGS = ("temporary", "pinned", "open", "echo", "restricted", "ask_first")
 
 
 @lru_cache(maxsize=1000)
@@ -112,6 +115,8 @@ def read_fields(
             value = _value(field, written, is_ours=bool(own_type), date_order=date_order)
         except Unreadable as error:
             raise Unreadable(f"{name}: {error}") from error
+        if field == "triggers" and value is None:
+            continue
         earlier = fields.get(field)
         if earlier and value and isinstance(value, list | dict):
             value = earlier | value if isinstance(value, dict) else earlier + value
@@ -148,6 +153,8 @@ def _value(field: str, written: Any, *, is_ours: bool, date_order: str) -> Any:
         return _lines(field, written, is_ours=is_ours)
     if field in ("context", "labels", "metadata", "trial"):
         return _mapping(field, written, date_order)
+    if field == "triggers":
+        return _triggers(written, is_ours=is_ours)
     if field == "signers":
         return [_signer(each) for each in _as_list(written)]
     text = _text(written) if is_ours else with_plain_spaces(composed(_text(written))).strip()
@@ -202,6 +209,16 @@ def _lines(field: str, written: Any, *, is_ours: bool) -> list[str]:
         return [line for text in texts for line in split_conditions(text)]
     split = split_tags if field == "tags" else str.splitlines
     return [line for text in texts for line in split(text)]
+
+
+def _triggers(written: Any, *, is_ours: bool) -> list[str] | None:
+    """None if they are something else of that name, such as a skill's keywords or an incident's causes."""
+    lines = []
+    for each in _as_list(written):
+        # YAML takes `command: git push` for a pair.
+        pairs = each.items() if isinstance(each, Mapping) else ()
+        lines += [f"{kind}:{one}" for kind, given in pairs for one in _as_list(given)] or str(each).splitlines()
+    return lines if is_ours or not lines or any(map(trigger_from, lines)) else None
 
 
 def condition_of(name: str, alternatives: list[str]) -> str:

@@ -80,7 +80,7 @@ class _Reader:
 
     def _by_kind(self, path: str, content: bytes, depth: int) -> Iterator[Found]:
         match _suffix(path):
-            case ".md" | ".markdown" | ".txt":
+            case ".md" | ".mdc" | ".markdown" | ".txt":
                 if len(content) > limits.TEXT_FILE:
                     message = _("The file is larger than %(megabytes)d MB. Split it into one file for each topic.")
                     raise Unreadable(message % {"megabytes": limits.TEXT_FILE // limits.MEGABYTE})

@@ -13,6 +13,7 @@ from seconded_client.privacy import without_private
 from transfer.exports.skills import END_OF_TERMS
 from transfer.imports.formats import front_matter
 from transfer.imports.formats.contents import Found, LeftOut, Location, Row, Unreadable
+from transfer.imports.formats.cursor_rules import is_a_rule, with_globs_as_triggers
 from transfer.imports.formats.dates import read_date
 from transfer.imports.formats.decoding import with_plain_spaces
 from transfer.imports.formats.fields import TEMPORARY_MARK, read_object
@@ -33,7 +34,9 @@ _AGENTS_FILES: dict[str, dict[str, Any]] = {
 _AUTO_MEMORY_KINDS = {"user": "preference", "feedback": "correction", "project": "fact", "reference": "fact"}
 _LISTS = ("tags", "applies_when", "not_when")
 # What our export leaves out of the front matter is empty, and not merely unsaid.
-_EMPTY = dict.fromkeys([*_LISTS, "quote", "context", "evidence", "expires_at", "temporary", "trial"])
+_EMPTY = dict.fromkeys(
+    [*_LISTS, "quote", "context", "evidence", "expires_at", "temporary", "trial", "triggers", "ask_first"]
+)
 
 _DAILY = re.compile(r"(\d{4}-\d\d-\d\d)(?:[-_ ].*)?")
 _INDEX_LINE = re.compile(r"\**\[[^\]\n]+\]\((?P<file>[^):\s]+\.md)\)[^\n]*")
@@ -49,7 +52,8 @@ def read_text(path: str, text: str, *, to_memory: bool, remark: str = "") -> Ite
         if not kept.strip():
             yield LeftOut(Location(path), _("All of it is marked as private."))
             return
-    document = read_markdown(path, with_plain_spaces(kept))
+    kept = with_plain_spaces(kept)
+    document = read_markdown(path, with_globs_as_triggers(kept) if is_a_rule(path) else kept)
     yield from _as_memories(path, document, remark) if to_memory else [_as_entry(path, document, remark)]
 
 
@@ -61,10 +65,10 @@ def read_notes(path: str, text: str) -> list[Row]:
 
 
 def _as_entry(path: str, document: Document, remark: str) -> Row:
-    is_described = _stem(path) == "skill" or _auto_memory_kind(document)
+    is_described = _stem(path) == "skill" or is_a_rule(path) or _auto_memory_kind(document)
     body = _described(document, document.body) if is_described else document.body
-    signers = read_object(document.front.plain("signers"))
-    fields = _fields_of(path, document) | signers | {"title": document.title, "text": body}
+    of_an_entry = read_object(document.front.plain("signers", "triggers", "ask_first"))
+    fields = _fields_of(path, document) | of_an_entry | {"title": document.title, "text": body}
     wordings = [(None, _as_one_text(document)), *_notes_of(path, document)]
     return Row(Location(path), fields, is_whole_file=True, remark=remark, as_memories=wordings)
 

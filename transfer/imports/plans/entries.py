@@ -34,10 +34,10 @@ from transfer.imports.items import (
 )
 from transfer.imports.models import CHANGES, Action, Item, ItemType
 from transfer.imports.plans.added_conditions import keys_of
-from transfer.imports.plans.existing_entries import ExistingEntries, content_key
+from transfer.imports.plans.existing_entries import TRIGGER_FIELDS, ExistingEntries, content_key
 
 _LISTS = ("tags", "applies_when", "not_when")
-OPTIONAL_FIELDS = ("kind", *_LISTS, "expires_at", "trial")
+OPTIONAL_FIELDS = ("kind", *_LISTS, "expires_at", "trial", *TRIGGER_FIELDS)
 _MOST_SIGNERS = 20
 
 
@@ -97,7 +97,7 @@ class KnowledgePlan:
         pk, trial = id_in(fields), revision.trial_data
         signers = clean_lines(fields.get("signers", [])[:_MOST_SIGNERS], field="signers", limit=200)
         item.title, item.text = revision.title, revision.body
-        item.details = {name: getattr(revision, name) for name in ("kind", *_LISTS)}
+        item.details = {name: getattr(revision, name) for name in ("kind", *_LISTS, *TRIGGER_FIELDS)}
         item.details |= {"expires_at": iso_time(revision.expires_at), "trial": trial, "signers": signers}
         item.details |= {"id": pk and str(pk), "version": fields.get("version")}
         item.details["given"] = fields_given(fields, OPTIONAL_FIELDS, env_gives="applies_when")
@@ -106,7 +106,8 @@ class KnowledgePlan:
         item.reason = remarks_on(fields.get("text", ""), revision.body, row.remark, history)
         item.sameness = content_key(revision, workspace)
         ends = revision.expires_at and revision.expires_at.timestamp()
-        item.digest = digest(workspace, item.sameness, ends, trial, item.details["given"])
+        given = [name for name in item.details["given"] if name not in TRIGGER_FIELDS]
+        item.digest = digest(workspace, item.sameness, ends, trial, given)
         item.key = digest(workspace, str(pk or item.file), "" if pk or row.is_whole_file else item.title)
         # Every repository has an `AGENTS.md`, and each is another file.
         if not pk and (projects := [line for line in row.added_when if keys_of([line]) == {"project"}]):
@@ -128,6 +129,8 @@ def _changes_in(fields: Mapping[str, Any], added_when: Sequence[str]) -> revisio
         tags=fields.get("tags", []),
         applies_when=[*fields.get("applies_when", []), *here, *added_when],
         not_when=fields.get("not_when", []),
+        triggers=fields.get("triggers", []),
+        ask_first=fields.get("ask_first", False),
         expires_at=fields.get("expires_at"),
         trial=(trial := fields.get("trial")) and trial | {"teams": list(map(_team_called, trial["teams"]))},
     )

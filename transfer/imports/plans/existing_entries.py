@@ -16,6 +16,8 @@ from memory.lessons import digest
 from reviews.models import OPEN, Promotion, Status
 from transfer.imports.models import Action, Item, Trace
 
+TRIGGER_FIELDS = ("triggers", "ask_first")
+
 
 class _Entry(NamedTuple):
     id: UUID
@@ -40,7 +42,9 @@ class _Imported(NamedTuple):
 
 
 def content_key(content: Content, workspace: Workspace) -> str:
-    return digest(workspace, [getattr(content, name) for name in Content.FIELDS])
+    """Digests are stored, so that of a text with no triggers has no place for them."""
+    names = [name for name in Content.FIELDS if content.triggers or name not in TRIGGER_FIELDS]
+    return digest(workspace, [getattr(content, name) for name in names])
 
 
 class ExistingEntries:

@@ -9,7 +9,8 @@ def in_full(entry: Json) -> str:
     facts = {
         **layout.pick(entry, "title id status version collection kind"),
         "tags": layout.one_line_value(entry["tags"]),
-        **layout.pick(entry, "applies_when not_when"),
+        **layout.pick(entry, "applies_when not_when triggers"),
+        "ask_first": entry["ask_first"] or None,
         **trials.facts(entry["trial"]),
         "owner": entry["owner"],
         "signed_by": _signers(entry),

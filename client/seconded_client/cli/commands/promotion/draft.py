@@ -18,7 +18,8 @@ from seconded_client.types import Json
 
 verbs = Group()
 
-_MERGES: dict[str, Merge] = {"body": merge_text, "tags": merge_set, "applies_when": merge_list, "not_when": merge_list}
+_MERGES: dict[str, Merge] = {"body": merge_text, "tags": merge_set}
+_MERGES |= dict.fromkeys(["applies_when", "not_when", "triggers"], merge_list)
 
 draft_fields = options.combined(
     click.option("--collection", metavar="SLUG"),
@@ -27,6 +28,8 @@ draft_fields = options.combined(
     click.option("--file", type=click.File("rb"), help="Markdown, with any other fields as YAML front matter."),
     click.option("--kind", type=options.ENTRY_KINDS),
     options.tags_and_conditions,
+    click.option("--trigger", "triggers", multiple=True, help="`command:…`, `path:…` or `error:…`. Repeat for each."),
+    click.option("--ask-first/--no-ask-first", default=None, help="Have agents ask before a matching command or edit."),
     options.time("--expires-at", "A date, an RFC 3339 time, or `none` for the collection's term."),
     trials.terms,
     options.pairs("--excerpt", "excerpts", metavar="ID=TEXT", help="Show reviewers only this part of that memory."),

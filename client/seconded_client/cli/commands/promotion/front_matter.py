@@ -18,6 +18,8 @@ FIELDS = (
     "tags",
     "applies_when",
     "not_when",
+    "triggers",
+    "ask_first",
     "expires_at",
     "trial",
     "revision",
@@ -25,7 +27,7 @@ FIELDS = (
 )
 
 _TRIAL_FIELDS = {"until", "applies_when", "teams"}
-_LISTS = ("tags", "applies_when", "not_when", "teams")
+_LISTS = ("tags", "applies_when", "not_when", "triggers", "teams")
 _NUMBERS = ("revision", "base_version")
 _NULLS = ("", "~", "null", "none")
 _FRAME = re.compile(r"(?ms)\A\s*---[ \t]*\n(?P<head>.*?)^---[ \t]*$(?P<body>.*)")
@@ -61,9 +63,18 @@ def _value(name: str, value: Any) -> Any:
         return []
     if name in ("expires_at", "trial", *_NUMBERS) and value in _NULLS:
         return None
+    if name == "triggers" and isinstance(value, list):
+        return list(map(_trigger, value))
+    if name == "ask_first":
+        return {"true": True, "false": False}.get(str(value).lower(), value)
     if name == "trial":
         return _trial(value)
     return int(value) if name in _NUMBERS and str(value).isdecimal() else value
+
+
+def _trigger(item: Any) -> Any:
+    """YAML takes `command: git push` for a pair."""
+    return "\n".join(f"{kind}:{pattern}" for kind, pattern in item.items()) if isinstance(item, dict) else item
 
 
 def _trial(terms: Any) -> Json:

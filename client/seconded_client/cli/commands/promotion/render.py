@@ -78,7 +78,9 @@ def _head(promotion: Json) -> str:
         {
             **layout.pick(promotion, "title id status revision collection kind"),
             "tags": layout.one_line_value(promotion["tags"]),
-            **layout.pick(promotion, "applies_when not_when expires_at"),
+            **layout.pick(promotion, "applies_when not_when triggers"),
+            "ask_first": promotion["ask_first"] or None,
+            "expires_at": promotion["expires_at"],
             "valid_for": term,
             **trials.facts(promotion["trial"]),
             **layout.pick(promotion, "entry base_version re_review origin proposer drafted_by assignee due_at"),

@@ -1,0 +1,83 @@
+"""Triggers in front matter, in Cursor's rules, and in our own exports."""
+
+import pytest
+
+from tests.transfer.imports.steps import actions, exported, fields_in, imported, preview, reasons, sign_all
+
+FLUSH = "command:redis-cli flushall"
+
+
+def rule(globs):
+    return f"---\ndescription: Schema: how to change it\nglobs:{globs}\nalwaysApply: false\n---\nAdd a migration.\n"
+
+
+@pytest.mark.parametrize(
+    ("globs", "paths"),
+    [
+        (" *.sql,migrations/**", ["*.sql", "migrations/**"]),
+        (" **/*.{ts,tsx}, /db/*.py  # and no more", ["**/*.ts", "**/*.tsx", "db/*.py"]),
+        (' "db/**,!db/seeds/**"', ["db/**"]),
+        (" [\"db/**\", '*.sql']", ["db/**", "*.sql"]),
+        (' [\n  "db/**",\n  "*.sql"\n]', ["db/**", "*.sql"]),
+        ('\n  - *.sql\n  - "db/**"', ["*.sql", "db/**"]),
+        ("\n- db/**", ["db/**"]),
+        (" ", []),
+        (" []", []),
+    ],
+)
+def test_a_cursor_rules_globs_become_path_triggers(globs, paths):
+    [fields] = fields_in("schema.mdc", rule(globs), to_memory=False)
+
+    assert fields.get("triggers", []) == [f"path:{each}" for each in paths]
+    assert fields["text"] == "Schema: how to change it\n\nAdd a migration."
+
+
+def test_a_rule_goes_to_review_with_them_and_a_change_of_globs_is_a_change(cast, author):
+    [item] = imported(author, {"schema.mdc": rule(" migrations/**")})["items"]
+    assert item["triggers"] == author.get(f"/promotions/{item['promotion']}")["triggers"] == ["path:migrations/**"]
+    sign_all(cast)
+
+    assert actions(preview(author, {"schema.mdc": rule(" migrations/**")})) == ["skip"]
+    assert actions(preview(author, {"schema.mdc": rule(" db/**")})) == ["update"]
+    assert "the limit is 50" in reasons(preview(author, {"all.mdc": rule(" " + "{a,b}" * 40)}))[0]
+
+
+def test_only_a_file_that_gives_triggers_has_any(author):
+    files = {
+        "given.md": "---\ntriggers:\n  - command: redis-cli flushall\n  - path:cache/**\nask_first: yes\n---\nSessions.",
+        "runbook.md": "Run `git status`. Never run `redis-cli flushall`.",
+        "SKILL.md": "---\nname: deploy\ntriggers: [deploy, release]\n---\nTag it first.",
+        "typo.md": "---\ntriggers: [path:cache/**, comand:redis-cli]\n---\nPages.",
+    }
+
+    *read, typo = preview(author, files)["items"]
+
+    assert [(each["action"], each["triggers"], each["ask_first"]) for each in read] == [
+        ("create", [FLUSH, "path:cache/**"], True),
+        ("create", [], False),
+        ("create", [], False),
+    ]
+    assert "“comand:redis-cli” is not a trigger" in typo["reason"]
+
+
+def test_a_file_that_says_nothing_of_them_leaves_those_that_reviewers_added(author, reviewer):
+    [item] = imported(author, {"cache.md": "Sessions live here."})["items"]
+    promotion = reviewer.edit({"id": item["promotion"], "revision": 1}, triggers=[FLUSH], ask_first=True)
+
+    imported(author, {"cache.md": "Sessions and carts live here."})
+
+    now = author.read(promotion)
+    assert (now["revision"], now["triggers"], now["ask_first"]) == (3, [FLUSH], True)
+
+
+@pytest.mark.parametrize(
+    ("kind", "name"), [("jsonl", "a.jsonl"), ("csv", "a.csv"), ("markdown", "a.zip"), ("skills", "a.zip")]
+)
+def test_each_export_brings_them_back(cast, author, kind, name):
+    triggers = [FLUSH, "error:OOM command: not allowed, sorry"]
+    cast.publish("Sessions live in the cache.", kind="procedure", triggers=triggers, ask_first=True)
+
+    items = preview(author, {name: exported(author, format=kind)})["items"]
+
+    [item] = [each for each in items if each["title"]]
+    assert (item["triggers"], item["ask_first"], item["action"]) == (triggers, True, "skip")
