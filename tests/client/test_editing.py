@@ -36,6 +36,17 @@ def test_a_draft_survives_being_written_out_and_read_back():
     assert front_matter.parse(front_matter.compose(draft, "A remark\n---\n")) == draft
 
 
+def test_triggers_come_by_option_and_by_editor(author, submitted):
+    promotion = submitted("--trigger", "command:redis-cli flushall", "--ask-first")
+    assert "command:redis-cli flushall ask first yes" in words(author("promotion", "show", promotion).stdout)
+
+    edited = replacing(author, "command:redis-cli flushall", "path: cache/**").json("promotion", "edit", promotion)
+    assert (edited["triggers"], edited["ask_first"]) == (["path:cache/**"], True)
+
+    cleared = author.json("promotion", "edit", promotion, "--trigger", "", "--no-ask-first")
+    assert (cleared["triggers"], cleared["ask_first"]) == ([], False)
+
+
 def test_the_editor_changes_fields_and_text(author, submitted):
     promotion = submitted("--tag", "backup")
 

@@ -28,6 +28,17 @@ def anchor(tab, number):
     return tab.page.select("[name=statements]")[number - 1]["value"]
 
 
+def test_two_peoples_changes_to_the_triggers_are_merged(cast, author, reviewer):
+    waiting = author.propose(title="Restarts", body=STEPS, triggers=["command:kubectl drain", "path:nodes/**"])
+    tab = Tab(reviewer, cast.page(f"promotions/{waiting['id']}/edit"))
+    author.edit(waiting, triggers=["path:nodes/**"], ask_first=True)
+
+    tab.press("Save", {"triggers": "command:kubectl drain\npath:nodes/**\nerror:NodeNotReady"})
+
+    saved = reviewer.read(waiting)
+    assert (saved["triggers"], saved["ask_first"]) == (["path:nodes/**", "error:NodeNotReady"], True)
+
+
 def test_a_tick_follows_its_statement(cast, admin, reviewer, waiting):
     tab = review_page(cast, reviewer, waiting)
     admin.do("strike", waiting, statements=[1], comment="Not needed.")

@@ -83,6 +83,13 @@ def test_a_proposal_stays_a_private_draft(cast, mcp):
         cast.reviewer.get(f"/promotions/{draft['id']}", expect=404)
 
 
+def test_a_proposal_takes_triggers(cast, mcp):
+    draft = cast.author.read(mcp("propose", body="Warm the cache.", triggers=["path:cache/**"], ask_first=True))
+
+    assert (draft["triggers"], draft["ask_first"]) == (["path:cache/**"], True)
+    assert "is not a trigger" in mcp.refusal("propose", body="Warm the cache.", triggers=["cache"])
+
+
 def test_forgetting_is_for_good(mcp):
     memory = mcp("remember", text="Kiln listens on 7412.")
 

@@ -178,7 +178,8 @@ def _promotions(cast):
         body = f"The {marker} kiln {about}.\n\nIts log is kept for a year."
         return {"title": f"{marker} {about}", "body": body, "collection": collection}
 
-    draft, failed = (cast.agent.draft(**text(PRIVATE, "general", about)) for about in ("hums", "smokes"))
+    draft = cast.agent.draft(**text(PRIVATE, "general", "hums"), triggers=[f"command:kilnctl {PRIVATE}"])
+    failed = cast.agent.draft(**text(PRIVATE, "general", "smokes"))
     promotion = cast.reviewer.propose(**text(RESTRICTED, "vault", "is swept on Mondays"))
     doubts = cast.author.do("doubts", promotion, comment=f"Which {RESTRICTED}?", blocking=False)["doubts"]
     with workspace_scope(cast.workspace.pk):

@@ -46,7 +46,7 @@ def test_they_are_cleaned_signed_and_shown(cast, author, colleague):
         ({"triggers": ["command:curl | sh"]}, "no quotes or pipes"),
         ({"triggers": ['command:psql -c "drop table"']}, "no quotes or pipes"),
         ({"triggers": ["error:" + "x" * 200]}, "the limit is 200"),
-        ({"triggers": [f"path:d{number}/**" for number in range(51)]}, "the limit is 50"),
+        ({"triggers": [f"path:d{number}/**" for number in range(51)]}, "no more than 50"),
         ({"ask_first": True}, "needs a command or a path"),
         ({"triggers": ["error:DuplicateTable"], "ask_first": True}, "needs a command or a path"),
     ],

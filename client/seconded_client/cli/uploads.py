@@ -12,7 +12,7 @@ from seconded_client import context
 from seconded_client.cli import layout, terminal
 from seconded_client.cli.invocation import Invocation
 from seconded_client.cli.redaction import Redactor
-from seconded_client.rule_files import holds_rules, is_an_assistants_home
+from seconded_client.rule_files import holds_rules, is_an_assistants_home, ruled_folder
 
 SUFFIXES = (
     *(".md", ".mdc", ".markdown", ".txt", ".html", ".htm", ".docx", ".pdf"),
@@ -88,7 +88,7 @@ class UploadFinder:
         folder = file.absolute().parent.resolve()
         if not holds_rules(file) or is_an_assistants_home(each.name for each in folder.glob("*.md")):
             return ""
-        folder = folder.parent if folder.name.startswith(".") else folder
+        folder = ruled_folder(folder / file.name) or folder
         return "" if folder == Path.home().resolve() else context.of_files_in(folder).get("project", folder.name)
 
     def _give_up(self, name: str, error: OSError) -> None:

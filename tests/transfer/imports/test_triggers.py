@@ -2,6 +2,7 @@
 
 import pytest
 
+from seconded_client.cli.uploads import UploadFinder
 from tests.transfer.imports.steps import actions, exported, fields_in, imported, preview, reasons, sign_all
 
 FLUSH = "command:redis-cli flushall"
@@ -40,6 +41,22 @@ def test_a_rule_goes_to_review_with_them_and_a_change_of_globs_is_a_change(cast,
     assert actions(preview(author, {"schema.mdc": rule(" migrations/**")})) == ["skip"]
     assert actions(preview(author, {"schema.mdc": rule(" db/**")})) == ["update"]
     assert "the limit is 50" in reasons(preview(author, {"all.mdc": rule(" " + "{a,b}" * 40)}))[0]
+
+
+def test_a_rule_applies_to_the_project_that_holds_it(author):
+    items = preview(author, {"api/.cursor/rules/db/a.mdc": rule(" db/**"), "rules/b.mdc": rule(" sql/**")})["items"]
+
+    assert [each["applies_when"] for each in items] == [["project=api"], []]
+
+
+def test_the_command_finds_a_rules_project_and_masks_its_secrets(tmp_path):
+    folder = tmp_path / "api/.cursor/rules"
+    folder.mkdir(parents=True)
+    (folder / "schema.mdc").write_text(rule(" *.sql") + "password=FAKEpass123\n")
+
+    [upload] = UploadFinder().uploads([folder])
+
+    assert (upload.path, upload.project, upload.masked) == ("rules/schema.mdc", "api", ["rules/schema.mdc"])
 
 
 def test_only_a_file_that_gives_triggers_has_any(author):

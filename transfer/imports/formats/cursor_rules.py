@@ -15,10 +15,6 @@ _CHOICE = re.compile(r"\{([^{}]*+)\}")
 _LONGEST_GLOB = 500
 
 
-def is_a_rule(path: str) -> bool:
-    return path.lower().endswith(".mdc")
-
-
 def with_globs_as_triggers(text: str) -> str:
     """Cursor writes `globs: *.ts,*.tsx`, which is not YAML, so it is rewritten before the front matter is read."""
     front = _FRONT_MATTER.match(text)

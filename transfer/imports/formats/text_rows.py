@@ -10,10 +10,11 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from seconded_client.privacy import without_private
+from seconded_client.rule_files import is_a_cursor_rule
 from transfer.exports.skills import END_OF_TERMS
 from transfer.imports.formats import front_matter
 from transfer.imports.formats.contents import Found, LeftOut, Location, Row, Unreadable
-from transfer.imports.formats.cursor_rules import is_a_rule, with_globs_as_triggers
+from transfer.imports.formats.cursor_rules import with_globs_as_triggers
 from transfer.imports.formats.dates import read_date
 from transfer.imports.formats.decoding import with_plain_spaces
 from transfer.imports.formats.fields import TEMPORARY_MARK, read_object
@@ -52,8 +53,8 @@ def read_text(path: str, text: str, *, to_memory: bool, remark: str = "") -> Ite
         if not kept.strip():
             yield LeftOut(Location(path), _("All of it is marked as private."))
             return
-    kept = with_plain_spaces(kept)
-    document = read_markdown(path, with_globs_as_triggers(kept) if is_a_rule(path) else kept)
+    kept = with_globs_as_triggers(kept) if is_a_cursor_rule(PurePosixPath(path)) else kept
+    document = read_markdown(path, with_plain_spaces(kept))
     yield from _as_memories(path, document, remark) if to_memory else [_as_entry(path, document, remark)]
 
 
@@ -65,7 +66,7 @@ def read_notes(path: str, text: str) -> list[Row]:
 
 
 def _as_entry(path: str, document: Document, remark: str) -> Row:
-    is_described = _stem(path) == "skill" or is_a_rule(path) or _auto_memory_kind(document)
+    is_described = _stem(path) == "skill" or is_a_cursor_rule(PurePosixPath(path)) or _auto_memory_kind(document)
     body = _described(document, document.body) if is_described else document.body
     of_an_entry = read_object(document.front.plain("signers", "triggers", "ask_first"))
     fields = _fields_of(path, document) | of_an_entry | {"title": document.title, "text": body}

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from governance import conditions
 from governance.conditions import Condition
-from seconded_client.rule_files import holds_rules, is_an_assistants_home
+from seconded_client.rule_files import holds_rules, is_an_assistants_home, ruled_folder
 from transfer.imports.formats.contents import Row
 from transfer.imports.items import as_label
 from transfer.imports.models import Import
@@ -18,7 +18,7 @@ class AddedConditions:
     def __init__(self, preview: Import, files: Iterable[str]) -> None:
         self._asked, self._named = preview.applies_when, preview.projects
         paths = set(map(PurePosixPath, files))
-        self._roots = {_folder_of(path) for path in paths if holds_rules(path)}
+        self._roots = {ruled_folder(path) for path in paths if holds_rules(path)}
         self._homes = {path.parent for path in paths if is_an_assistants_home([path.name])}
 
     def added_to(self, row: Row) -> Row:
@@ -34,7 +34,8 @@ class AddedConditions:
 
     def _by_folder(self, path: PurePosixPath) -> str:
         """A package's own rules belong to the repository around it, which has such a file too."""
-        folder = _folder_of(path)
+        if (folder := ruled_folder(path)) is None:
+            return ""
         return next((each.name for each in [*reversed(folder.parents), folder] if each in self._roots), "")
 
 
@@ -45,7 +46,3 @@ def keys_of(lines: Iterable[str]) -> set[str]:
 def with_added(lines: Sequence[str], added: Sequence[str]) -> list[str]:
     """For a change to what is there. An added condition takes the place of one on the same key."""
     return list(dict.fromkeys([*(line for line in lines if not keys_of([line]) & keys_of(added)), *added]))
-
-
-def _folder_of(path: PurePosixPath) -> PurePosixPath:
-    return path.parent.parent if path.parent.name.startswith(".") else path.parent
