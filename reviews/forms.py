@@ -82,6 +82,7 @@ class DraftForm(CollectionChoiceForm, EditForm):
     not_when = LinesField(label=_("Not when"), help_text=_("One to a line, like env=prod. Any one excludes it."))
     triggers = LinesField(
         label=_("Triggers"),
+        widget=forms.Textarea({"rows": 3}),
         help_text=_("One to a line, like command:redis-cli flushall, path:migrations/** or error:DuplicateTable."),
     )
     ask_first = forms.BooleanField(

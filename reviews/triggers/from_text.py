@@ -70,7 +70,9 @@ def _named_in(text: str) -> Iterator[Trigger]:
             if words and is_a_program and trigger.matches_command(commands):
                 yield trigger
     yield from (Trigger("command", named.lower()) for named in _UNQUOTED.findall(_CODE.sub("", text)))
-    yield from (Trigger("error", named or thrown) for named, thrown in _ERRORS.findall(text))
+    # A text that lists several errors is about none of them.
+    if len(errors := {named or thrown for named, thrown in _ERRORS.findall(text)}) == 1:
+        yield Trigger("error", errors.pop())
 
 
 def _what_destroys(command: Command) -> list[str]:

@@ -105,6 +105,10 @@
       require_browser_if_policy_does(actor)
               if False:
     fails_with: IntegrityError
+  auto-asks:
+    says: It never publishes an entry that makes agents ask first.
+    remove: not promotion.current.ask_first
+    put: 'True'
   auto-marked:
     says: A pack marks what was auto-published.
     remove: 'if signers else "Auto-published: no person has reviewed it"'

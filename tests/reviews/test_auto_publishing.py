@@ -136,6 +136,7 @@ def test_calibration_needs_twenty_decisions_of_which_five_are_rejections(approve
     assert calibration.Calibration(0.7, decisions).too_few_to_tell is too_few
 
 
+@pytest.mark.guards("3.auto-asks")
 def test_only_people_bring_asking_first_into_service(on, author, proven):
     triggers = ["command:redis-cli flushall"]
 

@@ -2,8 +2,12 @@
 
 import pytest
 
+from governance.tenancy import workspace_scope
+from memory.lessons import digest
 from seconded_client.cli.uploads import UploadFinder
+from tests.cast import tables_holding
 from tests.transfer.imports.steps import actions, exported, fields_in, imported, preview, reasons, sign_all
+from transfer.imports.models import Trace
 
 FLUSH = "command:redis-cli flushall"
 
@@ -61,7 +65,7 @@ def test_the_command_finds_a_rules_project_and_masks_its_secrets(tmp_path):
 
 def test_only_a_file_that_gives_triggers_has_any(author):
     files = {
-        "given.md": "---\ntriggers:\n  - command: redis-cli flushall\n  - path:cache/**\nask_first: yes\n---\nSessions.",
+        "a.md": "---\ntriggers:\n  - command: redis-cli flushall\n  - path:cache/**\nask_first: yes\n---\nSessions.",
         "runbook.md": "Run `git status`. Never run `redis-cli flushall`.",
         "SKILL.md": "---\nname: deploy\ntriggers: [deploy, release]\n---\nTag it first.",
         "typo.md": "---\ntriggers: [path:cache/**, comand:redis-cli]\n---\nPages.",
@@ -75,6 +79,27 @@ def test_only_a_file_that_gives_triggers_has_any(author):
         ("create", [], False),
     ]
     assert "“comand:redis-cli” is not a trigger" in typo["reason"]
+
+
+@pytest.mark.parametrize("front", ["", "triggers: []\nask_first: false\n"])
+def test_the_digest_of_a_file_with_none_is_the_one_that_earlier_releases_stored(cast, author, front):
+    imported(author, {"cache.md": f"---\ntitle: Cache\n{front}---\nSessions."})
+
+    with workspace_scope(cast.workspace.pk):
+        content = digest(cast.workspace, ["standard", "Cache", "Sessions.", [], [], []])
+        assert Trace.objects.get().digest == digest(cast.workspace, content, None, None, [])
+
+
+def test_a_purge_takes_them_out_of_the_import_too(cast, admin, author):
+    imported(author, {"schema.mdc": rule(" kilnworks/**")})
+    sign_all(cast)
+    [entry] = admin.all("/knowledge")
+
+    admin.post(f"/knowledge/{entry['id']}/retract", reason="Wrong.")
+    admin.post(f"/knowledge/{entry['id']}/purge")
+
+    with workspace_scope(cast.workspace.pk):
+        assert tables_holding("kilnworks") == []
 
 
 def test_a_file_that_says_nothing_of_them_leaves_those_that_reviewers_added(author, reviewer):
