@@ -120,7 +120,7 @@ class Entry(Record):
 class Content(Record):
     """What people sign. A promotion's revision has it, and the version that it becomes."""
 
-    FIELDS = ("kind", "title", "body", "tags", "applies_when", "not_when")
+    FIELDS = ("kind", "title", "body", "tags", "applies_when", "not_when", "triggers", "ask_first")
 
     kind = models.CharField(max_length=16, choices=Kind)
     title = models.TextField()
@@ -128,6 +128,8 @@ class Content(Record):
     tags = ArrayField(models.TextField())
     applies_when = ArrayField(models.TextField())
     not_when = ArrayField(models.TextField())
+    triggers = ArrayField(models.TextField(), default=list)
+    ask_first = models.BooleanField(default=False)
     trial_data = models.JSONField(null=True)
 
     class Meta:
