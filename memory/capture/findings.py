@@ -8,6 +8,7 @@ from typing import NamedTuple
 from language.phrases import Text, phrases
 from language.sentences import is_question, joined
 from language.tokens import estimate_tokens
+from language.troubles import reports_trouble
 from memory.capture.reader import Reader, confirmation_in
 from memory.capture.turns import FoundLesson, Turn, spoken_sentences, subject_terms
 from memory.models import ENDINGS, EventType, Kind
@@ -19,12 +20,6 @@ HOLDS_AFTER, PATIENCE = 2, 8
 MOST_PARAGRAPHS, LONGEST_PARAGRAPH, FEWEST_TOKENS = 12, 1_200, 20
 
 _BLOCK = re.compile(r"(?ms)^[ \t]*```.*?(?:^[ \t]*```|\Z)|^(?![ \t]*(?:$|#|```)).+?(?=\n[ \t]*(?:\n|#|```)|\Z)")
-_PROBLEM = phrases(
-    r"fail(?:s|ed|ing)|crash(?:es|ed|ing)|broken|hang(?:s|ing)|stuck|tim(?:es|ed|ing) out|deadlock(?:s|ed|ing)",
-    r"\w*errors?|\w*exceptions?|timeouts?|dies|(?:runs?|ran|running) out of|slow|down|lagging|keeps? \w+ing",
-    r"(?:doesn't|does not|won't|isn't|is not|can't|cannot|stopped) (?:work|start|connect|build|load|respond)\w*",
-    r"报错|出错|失败|崩溃|挂了|卡住|卡死|超时|死锁|起不来|连不上|打不开|不工作|不生效|很慢|太慢|变慢|一直",
-)
 _CAUSE = phrases(
     r"root cause|caused by|the (?:problem|issue|cause|culprit|bug) (?:is|was)|(?:it|that|this) was because|turned out",
     r"i (?:have )?fixed .{1,80} by \w+ing",
@@ -55,7 +50,7 @@ def findings(turns: Sequence[Turn], reader: Reader, *, after: int = 0) -> Iterat
             [each for each in replies if asked.sequence < each.sequence < reactions[0].sequence], reader
         )
         said = _since_the_problem(moves[max(at - PATIENCE, 0) : at + 1])
-        is_a_question = all(map(is_question, asked.sentences)) and not _reports_trouble(said[0])
+        is_a_question = all(map(is_question, asked.sentences)) and not reports_trouble(joined(said[0].sentences))
         credit = CONFIRMED_AS_TOLD if best and _tells_of_a_fix(best.text) else CONFIRMED
         prior = credit * bool(confirmation_in(reactions[-1])) + ONLY_ASKED * is_a_question
         if best and best.odds + prior >= BAR and _has_held(reactions, reader):
@@ -82,7 +77,7 @@ def _until_settled(reactions: Sequence[Turn]) -> Sequence[Turn]:
 
 def _has_held(reactions: Sequence[Turn], reader: Reader) -> bool:
     def contests(turn: Turn) -> bool:
-        return reader.says_it_failed(turn) or (_reports_trouble(turn) and not confirmation_in(turn))
+        return reader.says_it_failed(turn) or (reports_trouble(joined(turn.sentences)) and not confirmation_in(turn))
 
     return not any(map(contests, reactions))
 
@@ -114,16 +109,12 @@ def _since_the_problem(said: Sequence[Turn]) -> Sequence[Turn]:
     for at in reversed(range(len(said))):
         if not said[at].by_person or (confirmation_in(said[at]) and at < len(said) - 1):
             break
-        start = at if _reports_trouble(said[at]) else start
+        start = at if reports_trouble(joined(said[at].sentences)) else start
     return said[start:]
 
 
 def _tells_of_a_fix(paragraph: str) -> bool:
     return bool(Text(paragraph).first(_CAUSE) and Text(paragraph).first(_SOLVED))
-
-
-def _reports_trouble(turn: Turn) -> bool:
-    return bool(Text(joined(turn.sentences)).first(_PROBLEM))
 
 
 def _as_case(found: Paragraph, said: Sequence[Turn], settling: Turn) -> FoundLesson:

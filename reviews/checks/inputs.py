@@ -28,6 +28,7 @@ class SourceText(Terms):
     context: Context = field(default_factory=dict)
     also_learned_in: Sequence[Context] = ()
     is_preference: bool = False
+    is_a_case: bool = False
     temporary: bool = False
     independent: int = 1
     is_flagged: bool = False

@@ -190,6 +190,7 @@ def text_of(source: Source) -> SourceText:
         applies_when=source.applies_when,
         not_when=source.not_when,
         is_preference=source.kind == MemoryKind.PREFERENCE,
+        is_a_case=source.kind == MemoryKind.CASE,
         temporary=source.temporary,
         independent=source.independent,
         is_flagged=source.memory.flagged_for is not None,

@@ -10,7 +10,9 @@ from governance.condition_overlap import Terms
 from governance.inputs.text import headline
 from knowledge.sections import Section
 from language.folding import is_chinese
+from language.one_offs import is_one_off
 from language.sentences import sentences
+from language.troubles import reports_trouble
 from reviews.checks.inputs import SourceText
 from reviews.drafts.artifacts import Drafted, DraftedStatement
 
@@ -36,6 +38,8 @@ def compose(sources: Sequence[SourceText], template: Sequence[Section], terms: T
 
 
 def statements_of(source: SourceText, template: Sequence[Section], terms: Terms) -> Iterator[DraftedStatement]:
+    if problem := _problem_in(source):
+        yield DraftedStatement(problem, [str(source.id)], template[0].heading if template else "")
     # Only a plain run of sentences can be taken apart safely.
     parts = sentences(source.excerpt) if template and "\n" not in source.excerpt else [source.excerpt]
     placed = [(_section_for(part if len(parts) > 1 or "\n" not in part else "", template), part) for part in parts]
@@ -58,6 +62,12 @@ def as_markdown(statements: Sequence[DraftedStatement], template: Sequence[Secti
 
 def as_item(statement: DraftedStatement) -> str:
     return "- " + indent(statement.text, "  ").lstrip()
+
+
+def _problem_in(source: SourceText) -> str:
+    """A case may say only what was found. What went wrong is then in the person's words."""
+    reports = (line for line in source.quote.splitlines() if reports_trouble(line) and not is_one_off(line))
+    return next((line for line in reports if line not in source.excerpt), "") if source.is_a_case else ""
 
 
 def _section_for(sentence: str, template: Sequence[Section]) -> str:

@@ -113,7 +113,7 @@ def test_a_reviewer_sees_the_persons_warning_and_a_blocking_doubt_that_points_at
 
 def test_a_sound_lesson_from_a_session_raises_no_doubt(author, agent):
     agent.say(
-        "the export job keeps failing with an encoding error",
+        "the export job keeps failing with an encoding error, I need it before lunch",
         "A: The cause is that the file is read as ASCII. I fixed it by setting encoding=utf-8 in the reader.",
         "that worked, thanks. now have a look at the login page",
         context=TEST,
