@@ -17,6 +17,7 @@ from governance.actors import Actor
 from governance.forms import ContextField, EditForm
 from governance.models import Every, Schedule, Scheduled, UpkeepPolicy
 from governance.sweeps import policy as upkeep
+from memory.unrecognised_names import unrecognised_names
 from reviews.actions.policy import MAX_FAILURE_LIMIT, MAX_REVIEW_DAYS, change_review_policy
 from reviews.checks.findings import DoubtKind
 from reviews.models import ReviewPolicy
@@ -178,6 +179,21 @@ class Aliases(Section):
     )
 
 
+class Environments(Section):
+    name, heading = "environments", _("Environments")
+    intro = _("Hooks read hosts, clusters and profiles from commands. Words such as prod and staging need no pattern.")
+    template_name = "dashboard/environments.html"
+
+    environments = AliasesField(
+        label=_("Patterns for names"),
+        help_text=_("One to a line, such as *.eu.internal=prod. The longest pattern that matches wins."),
+    )
+
+    def __init__(self, data: Any, actor: Actor) -> None:
+        super().__init__(data, actor)
+        self.unrecognised = unrecognised_names(actor)
+
+
 class Quotas(Section):
     name, heading = "quotas", _("Rate limits and quotas")
     intro = _("Past one of these, a request is refused and told when to try again. The server may set lower ones.")
@@ -213,4 +229,4 @@ class Ask(Section):
         ask.change_ask_policy(actor=actor, **self.changes)
 
 
-SECTIONS = (Review, Fading, Retention, Schedules, Aliases, Quotas, Ask)
+SECTIONS = (Review, Fading, Retention, Schedules, Aliases, Environments, Quotas, Ask)

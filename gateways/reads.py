@@ -9,8 +9,9 @@ from django.utils.translation import gettext as _
 from governance.actors import Actor
 from governance.conditions import Context
 from governance.errors import Conflict, NotFound
-from governance.inputs.text import clean_context, clean_session
+from governance.inputs.text import clean_session
 from governance.models import Scope
+from governance.whereabouts import locate
 from knowledge import help as builtin
 from knowledge.models import Entry
 from memory.models import Memory, MemoryQuerySet, Status
@@ -30,7 +31,7 @@ class NotServed(Conflict):
 def read(*, actor: Actor, pk: str, context: Context, session: str = "") -> tuple[Item, UUID]:
     """The whole of an entry, a memory or a help article, and its receipt."""
     actor.require(Scope.RECALL)
-    context = clean_context(context)
+    context = locate(context, actor.workspace).context
     item = _find(actor, pk, context)
     return item, note_read(actor, [item], context, session)
 

@@ -72,6 +72,7 @@ WORDS = {
     "at": _("time"),
     "counts": _("counts"),
     "emails": _("emails"),
+    "environments": _("environments replaced"),
     "erase_at": _("to be erased on"),
     "every": _("how often"),
     "expires_at": _("expires"),

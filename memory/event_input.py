@@ -10,8 +10,9 @@ from django.utils.translation import gettext as _
 
 from governance.errors import Invalid
 from governance.inputs.dates import as_start
-from governance.inputs.text import clean_context, clean_line, clean_text
+from governance.inputs.text import clean_line, clean_text
 from governance.models import Workspace
+from governance.whereabouts import locate
 from language.one_offs import is_one_off
 from memory.lessons import MAX_TEXT, digest
 from memory.models import Event, EventType, Speaker
@@ -39,6 +40,7 @@ def as_event(given: EventInput, context: Mapping[str, str], workspace: Workspace
     if given.type == EventType.MESSAGE and not given.role:
         raise Invalid(_("A message needs a “role”: user, assistant or system."), field="role")
     text = clean_text(without_private(given.text), field="text", limit=MAX_TEXT)
+    here = locate({**context, **{key: value for key, value in given.context.items() if value}}, workspace)
     event = Event(
         type=given.type,
         role=given.role if given.type == EventType.MESSAGE else "",
@@ -46,9 +48,10 @@ def as_event(given: EventInput, context: Mapping[str, str], workspace: Workspace
         # A pack that comes back would be a copy of knowledge which no receipt, retraction or erasure knows about.
         text=without_packs(text, leaving=RECALLED),
         is_error=given.is_error,
-        context={**context, **clean_context(given.context)},
+        context=here.context,
         occurred_at=as_start(given.occurred_at or timezone.now(), workspace.zone, field="occurred_at"),
     )
+    event.unrecognised = here.unrecognised
     event.is_one_off = event.role == Speaker.USER and is_one_off(spoken(event.text))
     if given.id:
         event.key = digest(workspace, given.id)

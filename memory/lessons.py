@@ -13,7 +13,6 @@ from governance import conditions
 from governance.inputs.dates import as_moment, as_start
 from governance.inputs.text import (
     clean_conditions,
-    clean_context,
     clean_line,
     clean_lines,
     clean_session,
@@ -21,6 +20,7 @@ from governance.inputs.text import (
     clean_text,
 )
 from governance.models import Workspace
+from governance.whereabouts import locate
 from language.one_offs import is_one_off
 from memory.models import Kind, Layer, Memory, Provenance
 from search.index import Document
@@ -69,7 +69,7 @@ def fill_memory(memory: Memory, lesson: Lesson, workspace: Workspace) -> Memory:
     memory.kind = lesson.kind
     memory.layer = lesson.layer or USUAL_LAYERS.get(lesson.kind, Layer.EPISODIC)
     memory.tags = clean_tags(lesson.tags)
-    set_context(memory, clean_context(lesson.context))
+    set_context(memory, locate(lesson.context, workspace).context)
     memory.applies_when = clean_conditions(lesson.applies_when, field="applies_when")
     memory.not_when = clean_conditions(lesson.not_when, field="not_when")
     memory.evidence = clean_lines(lesson.evidence, field="evidence", limit=MAX_EVIDENCE)

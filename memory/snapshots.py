@@ -37,7 +37,7 @@ tables.keep(
     models.Pause,
     models.Erasure,
 )
-tables.omit(models.RemarkLink)
+tables.omit(models.RemarkLink, models.UnrecognisedName)
 # A restored workspace has lost what owners answered since, so they are told afresh.
 tables.omit(models.SweepWarning)
 

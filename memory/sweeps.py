@@ -44,8 +44,10 @@ from memory.models import (
     Sighting,
     Status,
     SweepWarning,
+    UnrecognisedName,
 )
 from memory.notice_period import ARCHIVING
+from memory.unrecognised_names import KEPT_DAYS
 
 MERGE, ARCHIVE, MOVE = "merge_memories", "archive_stale_memories", "move_to_semantic"
 CAP, DROP, WARN_OF_STALE = "archive_over_cap", "drop_archived_memories", "warn_of_stale"
@@ -259,4 +261,9 @@ holds_text(AgentNote, "file", "text", "project")
 holds_text(Session, "context")
 holds_text(
     Event, "text", "context", mend=lambda actor, row, masked: overwrite(actor, row, {**masked, "is_redacted": True})
+)
+retention_rule(
+    "drop_unrecognised_names",
+    _("Delete unrecognised names that are no longer used"),
+    due=lambda: UnrecognisedName.objects.filter(last_seen__lt=days_ago(KEPT_DAYS).date()),
 )

@@ -26,6 +26,7 @@ from knowledge.api.collections import CollectionViewSet
 from knowledge.api.conflicts import ConflictViewSet
 from knowledge.api.topics import TopicViewSet
 from memory.api.memories import MemoryViewSet
+from memory.api.names import UnrecognisedNameViewSet
 from memory.api.pairs import PairViewSet
 from memory.api.sessions import CaptureViewSet, EventViewSet, SessionViewSet
 from recall.api.knowledge import HelpViewSet, KnowledgeViewSet
@@ -89,6 +90,7 @@ urlpatterns = [
     path("workspace", WorkspaceViewSet.as_view(SETTINGS)),
     path("workspace/close", WorkspaceViewSet.as_view({"post": "close"})),
     path("workspace/reopen", WorkspaceViewSet.as_view({"post": "reopen"})),
+    path("workspace/unrecognised-names", UnrecognisedNameViewSet.as_view({"get": "retrieve"})),
     path("workspaces", WorkspaceViewSet.as_view({"post": "create"})),
     path("capture", CaptureViewSet.as_view(SETTINGS)),
     path("upkeep-policy", UpkeepPolicyViewSet.as_view(SETTINGS)),

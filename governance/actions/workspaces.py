@@ -13,6 +13,7 @@ from governance.actors import Actor, AnyActor, SystemActor, require_admin, team_
 from governance.console.time_zones import require_zone
 from governance.errors import Conflict, Forbidden, Invalid
 from governance.events import WorkspaceCreated, announce
+from governance.inputs.environments import clean_environments
 from governance.inputs.ranges import require_within
 from governance.inputs.synonyms import clean_synonyms
 from governance.inputs.text import clean_context, clean_line
@@ -104,6 +105,7 @@ def change_workspace(
     time_zone: str | None = None,
     language: Language | None = None,
     aliases: Mapping[str, str] | None = None,
+    environments: Mapping[str, str] | None = None,
     synonyms: Sequence[Sequence[str]] | None = None,
     **numbers: int,
 ) -> Workspace:
@@ -118,11 +120,14 @@ def change_workspace(
         workspace.language = language
     if aliases is not None:
         workspace.aliases = clean_context(aliases, field="aliases")
+    if environments is not None:
+        workspace.environments = clean_environments(environments)
     if synonyms is not None:
         workspace.synonyms = clean_synonyms(synonyms)
     limits.require_within_caps(numbers)
     vars(workspace).update(require_within(BOUNDS, numbers))
     workspace.save()
     replaced = {"aliases": aliases is not None, "synonyms": synonyms is not None}
+    replaced |= {"environments": True} if environments is not None else {}
     audit.record(actor, Verb.WORKSPACE_CHANGED, workspace, **replaced, **numbers)
     return workspace

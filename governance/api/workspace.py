@@ -35,9 +35,10 @@ class WholeWorkspace(WorkspaceSerializer):
     """With the synonyms, which are too many to repeat in `/me`."""
 
     synonyms = Synonyms()
+    environments = Context(required=True)
 
     class Meta(WorkspaceSerializer.Meta):
-        fields = [*WorkspaceSerializer.Meta.fields, "synonyms"]
+        fields = [*WorkspaceSerializer.Meta.fields, "synonyms", "environments"]
 
 
 class WorkspaceChange(Input):
@@ -45,6 +46,7 @@ class WorkspaceChange(Input):
     time_zone = Text()
     language = serializers.ChoiceField(Language.values, required=False)
     aliases = Context()
+    environments = Context(help_text="Patterns such as `prod-*`, each with its env. It replaces all of them.")
     synonyms = Synonyms(required=False, help_text="Groups of phrases that mean the same. It replaces all of them.")
 
     def get_fields(self) -> dict[str, Any]:

@@ -32,6 +32,9 @@ class Workspace(models.Model):
     # Policy.
     aliases = models.JSONField(default=dict, help_text="Other spellings of context values: {'生产': 'prod'}.")
     synonyms = models.JSONField(default=list, help_text="Groups of phrases that mean the same to recall.")
+    environments = models.JSONField(
+        default=dict, db_default={}, help_text="Patterns for the names in commands: {'*.eu.internal': 'prod'}."
+    )
     one_off_days = models.PositiveSmallIntegerField(default=7, help_text="How long a temporary memory lasts.")
     receipt_days = models.PositiveSmallIntegerField(default=90, help_text="How long a receipt is kept.")
     idle_minutes = models.PositiveSmallIntegerField(default=120, help_text="How long a silent session stays open.")

@@ -10,12 +10,14 @@ from governance import audit, limits
 from governance.actors import Actor, AnyActor, SystemActor, private_action
 from governance.db import locks
 from governance.errors import Invalid, about_item
-from governance.inputs.text import MAX_SESSION, clean_context, clean_line
+from governance.inputs.text import MAX_SESSION, clean_line
 from governance.models import Job, Scope
+from governance.whereabouts import locate
 from memory.actions.capture import start_capture
 from memory.actions.remember import MAX_BATCH, require_small_batch
 from memory.event_input import EventInput, as_event, erased_event_digest
 from memory.models import ENDINGS, Event, EventType, Pause, Session, SpentEvent, State
+from memory.unrecognised_names import note_names
 from memory.verbs import Verb
 
 _CAPTURING = (State.STOPPED, State.COMPACTED, *ENDINGS)
@@ -39,7 +41,8 @@ def log_events(
         raise Invalid(_("A batch holds at most %(limit)d events.") % {"limit": MAX_BATCH}, field="events")
     require_small_batch(sum(len(event.text) for event in events))
     name = clean_line(session, field="session", limit=MAX_SESSION, required=True)
-    context = clean_context(context or {})
+    context = context or {}
+    locate(context, actor.workspace)  # So that a fault in it is not blamed on the first event.
     cleaned = []
     for position, given in enumerate(events):
         with about_item(f"events.{position}"):
@@ -62,6 +65,7 @@ def _log(*, actor: Actor, name: str, events: Sequence[Event]) -> Logged:
     limits.spend_writes(actor, len(new))
     session = session or Session(owner=actor.member, agent=actor.agent, caller=actor.caller_id, name=name)
     append(session, new)
+    note_names(actor.workspace, (name for event in new for name in event.unrecognised))
     audit.record(actor, Verb.EVENTS_ADDED, session, count=len(new))
     is_due = any(event.type == EventType.STATE and event.name in _CAPTURING for event in new)
     return Logged(session, len(new), len(heard) - len(new), job=start_capture(actor, session) if is_due else None)

@@ -15,6 +15,7 @@ from memory.models.memories import (
     Tombstone,
     audiences_of,
 )
+from memory.models.names import UnrecognisedName
 from memory.models.notes import AgentNote
 from memory.models.pairs import Pair, PairStatus
 from memory.models.sessions import ENDINGS, Derivation, Event, EventType, Pause, Session, Speaker, SpentEvent, State

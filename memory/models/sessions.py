@@ -131,6 +131,8 @@ class Event(Record):
 
     objects: ClassVar = EventManager()
 
+    unrecognised: Collection[str] = ()  # Names that were sent with it. They are not stored here.
+
     class Meta:
         verbose_name = _("event")
         constraints = [

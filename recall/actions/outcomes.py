@@ -10,7 +10,8 @@ from governance import audit, conditions
 from governance.actors import Actor, private_and_team_action, team_action
 from governance.errors import Conflict, Forbidden, Invalid, NotFound
 from governance.events import announce
-from governance.inputs.text import clean_context, clean_lines, clean_text
+from governance.inputs.text import clean_lines, clean_text
+from governance.whereabouts import locate
 from governance.models import Scope
 from knowledge.actions.entries import entry_to_review
 from knowledge.models import Entry
@@ -43,7 +44,7 @@ def report_outcome(
     if result in (None, Result.CORRECTION) and not correction:
         raise Invalid(_("Give a result (helped, failed or outdated), or suggest a correction."), field="result")
     # A receipt's context is private, and reviewers read a report. So only the place carries over unasked.
-    context = _place_in(receipt.context) if context is None else clean_context(context)
+    context = _place_in(receipt.context) if context is None else locate(context, actor.workspace).context
     about = {**_subject(actor, receipt, item), "member": actor.member, "agent": actor.agent}
     place = place_of(context, actor.workspace)
 

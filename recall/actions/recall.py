@@ -13,6 +13,7 @@ from governance.errors import Invalid
 from governance.inputs.text import clean_context, clean_session, clean_text
 from governance.models import Scope
 from governance.tenancy import ensure_scope
+from governance.whereabouts import Whereabouts, locate
 from inference.reranker import current_reranker
 from knowledge.models import Collection
 from knowledge.topics import topic_called
@@ -77,7 +78,8 @@ def recall(
     actor.require(Scope.RECALL)
     query = clean_text(query, field="query", limit=MAX_QUERY, required=True)
     where = clean_context(where or {}, field="where")
-    context = where | clean_context(context or {})
+    here = locate(context or {}, actor.workspace)
+    context = where | here.context
     receipt = new_receipt(actor, Channel.PACK, query=query, context=context, session=clean_session(session))
     if turns and not receipt.session:
         raise Invalid(_("Name the session whose turns you want."), field="session")
@@ -120,7 +122,15 @@ def recall(
         said = latest_turns(actor, receipt.session, turns)
         advice = asking.after_a_lesson(actor, receipt.session, query) if unasked else ()
         pack = _serve(
-            receipt, corrections, items, budget, withheld=found.withheld, turns=said, notices=notices, advice=advice
+            receipt,
+            corrections,
+            items,
+            budget,
+            withheld=found.withheld,
+            turns=said,
+            notices=notices,
+            advice=advice,
+            here=replace(here, context=context),
         )
     stopwatch.lap("packing")
     return replace(pack, topic=found.topic, timings=stopwatch.laps)
@@ -136,11 +146,12 @@ def briefing(
 ) -> Pack:
     """The pack that opens a session: corrections, pinned memories, preferences, and a little of what is new."""
     actor.require(Scope.RECALL)
-    receipt = new_receipt(actor, Channel.PACK, context=clean_context(context or {}), session=clean_session(session))
+    here = locate(context or {}, actor.workspace)
+    receipt = new_receipt(actor, Channel.PACK, context=here.context, session=clean_session(session))
     with ensure_scope(actor.workspace.pk):
         items = without_seen(actor, briefing_items(actor, receipt.context), seen)
         advice = [*note_advice(actor, receipt.context), *asking.at_the_start(actor)]
-        return _serve(receipt, pending_corrections(actor, receipt.session), items, budget, advice=advice)
+        return _serve(receipt, pending_corrections(actor, receipt.session), items, budget, advice=advice, here=here)
 
 
 def _readings(actor: Actor, receipt: Receipt, before: Sequence[str], *, unasked: bool) -> list[str]:
@@ -177,6 +188,7 @@ def _serve(
     turns: Sequence[Turn] = (),
     notices: Sequence[str] = (),
     advice: Sequence[str] = (),
+    here: Whereabouts | None = None,
 ) -> Pack:
     pack = fit_to_budget(
         receipt=receipt.pk,
@@ -187,6 +199,7 @@ def _serve(
         budget=budget,
         notices=notices,
         advice=advice,
+        here=here or Whereabouts(receipt.context),
     )
     receipt.corrected = [correction.version_id for correction in pack.corrections]
     save_receipt(receipt, map(ReceiptLine.of, pack.items))

@@ -126,6 +126,8 @@ class PackSerializer(serializers.Serializer[Pack]):
     topic = PackTopicSerializer(allow_null=True)
     notices = serializers.ListField(child=serializers.CharField())
     advice = serializers.ListField(child=serializers.CharField(), help_text="What `text` asks of the agent.")
+    context = Context(required=True, help_text="What conditions were checked against.")  # type: ignore[assignment]
+    context_source = serializers.CharField(help_text="`declared`, or the command that moved it.")
     text = serializers.CharField(help_text="The whole pack, ready to put in a prompt.")
     tokens = serializers.IntegerField()
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 from uuid import UUID
 
+from governance.whereabouts import Whereabouts
 from language.tokens import estimate_tokens
 from recall.pack import render
 from recall.pack.items import Correction, Item, Pack, Turn, Withheld, WithheldCause
@@ -29,6 +30,7 @@ def fit_to_budget(
     turns: Sequence[Turn] = (),
     notices: Sequence[str] = (),
     advice: Sequence[str] = (),
+    here: Whereabouts | None = None,
 ) -> Pack:
     """Corrections, advice, then items best first, less any that does not fit. All of the text stays in the budget."""
     # That a copy was left out tells an agent nothing, so the text does not mention it.
@@ -40,7 +42,9 @@ def fit_to_budget(
     room = budget - _cost(opening) - _cost(render.CLOSING)
     advice = _fit_advice(advice, int((room - _LAST_WORD) * ADVICE_SHARE))
     opening, room = "\n".join([opening, *advice]), room - sum(map(_cost, advice))
-    for_items = room - sum(map(_cost, _fit_turns(turns, int(room * TURNS_SHARE))[1]))
+    here = here or Whereabouts({})
+    located = render.context_lines(here)
+    for_items = room - sum(map(_cost, located)) - sum(map(_cost, _fit_turns(turns, int(room * TURNS_SHARE))[1]))
     fitted, left_out = _fit(items, for_items - _summary_cost(withheld), budget)
     if left_out:
         # Saying that something was left out takes room too.
@@ -49,8 +53,9 @@ def fit_to_budget(
     withheld = [*withheld, *left_out]
     blocks = [f"\n[{number}] {each.body}" for number, each in enumerate(fitted, start=1)]
     last = [render.withheld_summary(withheld)] if withheld else [] if blocks or advice else [render.NOTHING]
-    lines = [*blocks, *last]
-    room -= sum(each.cost for each in fitted) + sum(map(_cost, last))
+    located = located if blocks else []
+    lines = [*located, *blocks, *last]
+    room -= sum(each.cost for each in fitted) + sum(map(_cost, [*located, *last]))
     turns, said = _fit_turns(turns, room)
     room -= sum(map(_cost, said))
     for reason in dict.fromkeys(
@@ -74,6 +79,8 @@ def fit_to_budget(
         turns=turns,
         notices=list(notices),
         advice=advice,
+        context=here.context,
+        context_source=here.source,
         text=text,
         tokens=tokens,
     )

@@ -151,6 +151,8 @@ class Pack:
     turns: list[Turn]
     notices: list[str]
     advice: list[str]  # What Seconded itself asks of the agent. Only what the text had room for.
+    context: dict[str, str]
+    context_source: str
     text: str
     tokens: int
     topic: PackTopic | None = None

@@ -56,6 +56,7 @@ rest:
     PATCH /notices/settings: {emails: never}
   admins:
     PATCH /workspace: {name: Pottery}
+    GET /workspace/unrecognised-names:
     POST /workspaces: {name: Annex}
     POST /workspace/reopen:
     PATCH /upkeep-policy: {stale_days: 30}

@@ -12,10 +12,11 @@ from governance import conditions
 from governance.actors import Actor
 from governance.errors import Invalid
 from governance.inputs.dates import as_start
-from governance.inputs.text import clean_context, clean_line, clean_session, clean_text, printable
+from governance.inputs.text import clean_line, clean_session, clean_text, printable
 from language.negation import PROHIBITION
 from language.phrases import Text, phrases
 from language.terms import query_terms
+from governance.whereabouts import locate
 from memory.actions.remember import build_memory
 from memory.capture.shortcuts import shortcuts
 from memory.lessons import MAX_TEXT, Lesson, digest
@@ -71,7 +72,8 @@ class Change:
 
 def read_change(actor: Actor, given: ChangeInput) -> Change:
     """A note that cannot be a memory is passed over, so that it does not hold up the others."""
-    file, context = clean_line(given.file, field="file", limit=MAX_FILE, required=True), clean_context(given.context)
+    file = clean_line(given.file, field="file", limit=MAX_FILE, required=True)
+    context = locate(given.context, actor.workspace).context
     project = conditions.value_of("project", context, {}) or ""
     session, now = clean_session(given.session), timezone.now()
     at = min(now, as_start(given.occurred_at or now, actor.workspace.zone, field="occurred_at"))

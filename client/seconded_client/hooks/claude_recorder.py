@@ -4,7 +4,6 @@ The transcript lags, so a message can come both ways. Only its words tell that i
 """
 
 import os
-from pathlib import Path
 from typing import BinaryIO
 
 from seconded_client.hooks import events, transcript
@@ -15,6 +14,7 @@ from seconded_client.hooks.events import Event
 from seconded_client.hooks.recorder import Recorder, now
 from seconded_client.hooks.session_notes import SessionNotes
 from seconded_client.hooks.storage import digest
+from seconded_client.moves import declared_in
 
 # How far behind the end of the file reading may start, and how far behind it tools are still worth the time.
 MAX_BACKLOG = 32_000_000
@@ -38,7 +38,7 @@ class ClaudeRecorder(Recorder):
         is_start = self.call.moment is Moment.START
         # What a resumed or forked session opens with was said elsewhere, in a context that is no longer known.
         has_history = is_start and self.call.text("source") in ("resume", "fork") and notes.context is None
-        if file := _opened(path):
+        if file := transcript.opened(path):
             with file:
                 self._is_readable = True
                 self._follow(file, path, skip=has_history)
@@ -57,7 +57,7 @@ class ClaudeRecorder(Recorder):
                 self._expect(event)
                 return
             self._release()
-            self.notes.held = self.stamped(event, self.turn) | {"context": self.context}
+            self.notes.held = self.stamped(event, self.turn) | {"context": self.context | self.trail.as_context()}
             if not self._is_readable:
                 self._release()
 
@@ -87,7 +87,7 @@ class ClaudeRecorder(Recorder):
             self._troubles.append(HookError("dropped", "The transcript was too long, and its beginning was not read."))
         notes.offset = size if skip else max(notes.offset, size - MAX_BACKLOG)
         file.seek(notes.offset)
-        for line in transcript.read(file, tools_from=size - MAX_TOOL_BACKLOG):
+        for line in transcript.read(file, tools_from=size - MAX_TOOL_BACKLOG, trail=self.trail):
             for event in line.events:
                 self._take(event)
             notes.offset = line.end
@@ -121,8 +121,9 @@ class ClaudeRecorder(Recorder):
 
     def _begin_turn(self, lines: list[str]) -> None:
         notes = self.notes
+        self.trail.give_up_waiting()
         if notes.held:
-            notes.context, notes.held = notes.held["context"], None
+            notes.context, notes.held = declared_in(notes.held["context"]), None
         elif self.call.moment is not Moment.START or notes.context is None:
             notes.context, self._unanswered = self.context, lines
 
@@ -144,14 +145,6 @@ class ClaudeRecorder(Recorder):
                 self.notes.ahead[: number + 1] = [expected | {"lines": rest}] if rest else []
                 return True
         return False
-
-
-def _opened(path: str) -> BinaryIO | None:
-    try:
-        file = Path(path).expanduser()
-        return file.open("rb") if file.is_file() else None
-    except (OSError, ValueError, RuntimeError):
-        return None
 
 
 def _anchor(file: BinaryIO, offset: int) -> str:

@@ -35,16 +35,21 @@ def message(role: str, text: str) -> list[Event]:
 
 
 def tool_call(name: object, arguments: object) -> Event:
-    command = arguments.get("command") if isinstance(arguments, dict) else None
-    text = command if isinstance(command, str) else _as_text(arguments)
+    text = command_in(arguments) or _as_text(arguments)
     return {"type": "tool_call", **_named(name), "text": masked_and_cut(text, MAX_TOOL_TEXT)}
+
+
+def command_in(arguments: object) -> str:
+    """The line of shell that a tool was given, whole and unmasked. Empty for any other tool."""
+    command = arguments.get("command") if isinstance(arguments, dict) else None
+    return command if isinstance(command, str) else ""
 
 
 def tool_result(name: object, output: object, *, is_error: bool) -> Event:
     # What our own MCP tools answer is recalled text, in a structured form that has no frame to drop.
     if "seconded" in str(name) and not is_error:
         output = ""
-    text = masked_and_cut(_output(output), MAX_TOOL_TEXT if is_error else MAX_GOOD_OUTPUT)
+    text = masked_and_cut(output_text(output), MAX_TOOL_TEXT if is_error else MAX_GOOD_OUTPUT)
     return {"type": "tool_result", **_named(name), "text": text, "is_error": is_error}
 
 
@@ -80,11 +85,11 @@ def _named(name: object) -> Event:
     return {"name": name} if isinstance(name, str) and _TOOL_NAME.fullmatch(name) else {}
 
 
-def _output(output: object) -> str:
+def output_text(output: object) -> str:
     if isinstance(output, list):
-        return "\n".join(_output(part) for part in output if not (isinstance(part, dict) and "source" in part))
+        return "\n".join(output_text(part) for part in output if not (isinstance(part, dict) and "source" in part))
     if isinstance(output, dict) and (parts := [output[name] for name in _OUTPUT_FIELDS if output.get(name)]):
-        return _output(parts)
+        return output_text(parts)
     return _as_text(output)
 
 

@@ -11,6 +11,7 @@ from seconded_client.hooks.agents import Call, Moment
 from seconded_client.hooks.events import Event
 from seconded_client.hooks.session_notes import SessionNotes
 from seconded_client.hooks.storage import digest
+from seconded_client.hooks.trail import Trail
 from seconded_client.speech import is_command
 
 _SLASH_COMMAND = re.compile(r"/[\w:-]+(?:\s|$)")
@@ -24,12 +25,15 @@ class Recorder:
         self.call = call
         self.notes = notes
         self.context = context
+        self.trail = Trail(notes.trail)
         self.messages: list[str] = []  # The latest of this run, which the server does not have yet.
         self._batch: list[Event] = []
         self._size = 0
 
     def record(self) -> None:
-        call = self.call
+        call, notes = self.call, self.notes
+        notes.parent, notes.active_at = os.getppid(), time.time()
+        notes.folder = "" if call.moment is Moment.END else notes.folder or str(call.folder or "/")
         match call.moment:
             case Moment.START if call.text("source") != "compact":
                 self.notes.context = self.context
@@ -59,7 +63,7 @@ class Recorder:
     def prompt(self) -> None:
         if self.is_from_a_person:
             for event in events.message("user", self.call.text("prompt")):
-                self.add(self.stamped(event, self.turn) | {"context": self.context})
+                self.add(self.stamped(event, self.turn) | {"context": self.context | self.trail.as_context()})
 
     def reply(self, text: str) -> None:
         for event in events.message("assistant", text):
@@ -74,7 +78,9 @@ class Recorder:
             with suppress(ValueError, RecursionError):
                 output = json.loads(self.call.text("tool_output"))
         failed = self.call.is_tool_failure or (isinstance(output, dict) and any(map(output.get, _FAILURE_FIELDS)))
+        self.trail.start(use, events.command_in(payload.get("tool_input")))
         self.add(self.stamped(events.tool_call(name, payload.get("tool_input")), use))
+        self.trail.end(use, events.output_text(output), failed=failed)
         self.add(self.stamped(events.tool_result(name, output, is_error=failed), use))
 
     def change(self, name: str) -> None:
@@ -91,8 +97,9 @@ class Recorder:
         return {"id": identity, **event, "occurred_at": now()}
 
     def add(self, event: Event) -> None:
-        """Unless it has its own, an event takes the context of its turn's prompt."""
-        self._batch.append({"context": self.context if self.notes.context is None else self.notes.context, **event})
+        """Unless it has its own, an event takes the context of its turn's prompt, and the moves made until now."""
+        declared = self.context if self.notes.context is None else self.notes.context
+        self._batch.append({"context": declared | self.trail.as_context(), **event})
         self._size += len(event.get("text", "").encode())
         if event["type"] == "message":
             self.messages = [*self.messages[-2:], event["text"]]

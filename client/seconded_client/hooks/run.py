@@ -14,6 +14,7 @@ from seconded_client.hooks.claude_recorder import ClaudeRecorder
 from seconded_client.hooks.deadline import Deadline
 from seconded_client.hooks.errors import ErrorList, HookError
 from seconded_client.hooks.recorder import Recorder
+from seconded_client.hooks.whereabouts import context_for
 from seconded_client.masking import mask_value
 from seconded_client.privacy import without_private
 
@@ -41,6 +42,8 @@ class Run:
         # With a full disk there is no capture, but there can still be a pack.
         with self.errors.kept():
             self._record()
+        with self.errors.kept():
+            self.context = context_for(call, self.context)
         if reads_notes and (self.is_first or call.moment in _LOOKS_AT_NOTES):
             with self.errors.kept():
                 self._follow_own_notes()

@@ -23,6 +23,12 @@ class SessionNotes:
         self.context: dict[str, str] | None = None  # That of the turn under way.
         self.last_state = ""  # The latest event, if it was a change of state.
 
+        self.trail: dict[str, Any] = {}  # See `Trail`.
+        # By these the agent's MCP server finds the session. The folder is where it began, and is empty once it ends.
+        self.parent = 0
+        self.folder = ""
+        self.active_at = 0.0
+
         self.transcript = ""
         self.offset = 0
         self.anchor = ""  # A digest of the bytes before the offset, which shows whether the file was rewritten.
@@ -44,7 +50,7 @@ class SessionNotes:
 @contextmanager
 def opened(agent: str, session: str, destination: str, deadline: Deadline) -> Iterator[SessionNotes]:
     """One hook at a time has a session's notes. They are saved unless it fails."""
-    path = _folder(agent) / f"{storage.digest(session)}.json"
+    path = _path(agent, session)
     with storage.locked(path.with_suffix(".lock"), deadline) as held:
         if not held:
             raise HookError("timeout", "Another hook of the same session took too long.")
@@ -56,11 +62,28 @@ def opened(agent: str, session: str, destination: str, deadline: Deadline) -> It
         notes.save()
 
 
+def last_saved(agent: str, session: str) -> SessionNotes:
+    """To read, without waiting for a hook that has them."""
+    return SessionNotes(_path(agent, session))
+
+
+def since(agent: str, seconds: float) -> list[SessionNotes]:
+    return [
+        SessionNotes(_folder(agent) / name)
+        for name, status in storage.files(_folder(agent))
+        if name.endswith(".json") and status.st_mtime > time.time() - seconds
+    ]
+
+
 def prune(agent: str) -> None:
     newest_first = sorted(storage.files(_folder(agent)), key=lambda file: -file[1].st_mtime)
     for number, (name, status) in enumerate(newest_first):
         if number >= 2 * MAX_SESSIONS or status.st_mtime < time.time() - MAX_DAYS * storage.DAY:
             (_folder(agent) / name).unlink(missing_ok=True)
+
+
+def _path(agent: str, session: str) -> Path:
+    return _folder(agent) / f"{storage.digest(session)}.json"
 
 
 def _folder(agent: str) -> Path:

@@ -4,11 +4,14 @@ import json
 import re
 from collections.abc import Iterator
 from datetime import datetime
+from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from seconded_client.hooks import events
 from seconded_client.hooks.events import Event
+from seconded_client.hooks.session_notes import SessionNotes
 from seconded_client.hooks.storage import digest
+from seconded_client.hooks.trail import Trail
 from seconded_client.speech import is_command
 
 MAX_LINE = 16_000_000
@@ -24,21 +27,55 @@ class Line(NamedTuple):
     end: int  # Where to go on from.
 
 
-def read(file: BinaryIO, *, tools_from: int = 0) -> Iterator[Line]:
+def opened(path: str) -> BinaryIO | None:
+    try:
+        file = Path(path).expanduser()
+        return file.open("rb") if file.is_file() else None
+    except (OSError, ValueError, RuntimeError):
+        return None
+
+
+def trail_now(notes: SessionNotes) -> Trail:
+    """With the commands that no hook has read yet."""
+    trail = Trail(notes.trail)
+    if file := opened(notes.transcript):
+        with file:
+            file.seek(max(notes.offset, file.seek(0, 2) - MAX_LINE))
+            for raw in file:
+                if (b'"command"' in raw or trail.running) and (record := _parsed(raw)):
+                    _follow_commands(record, trail)
+    return trail
+
+
+def read(file: BinaryIO, *, tools_from: int = 0, trail: Trail | None = None) -> Iterator[Line]:
     """From where the file stands, up to a last line that is still being written. Damaged lines give no events.
 
     Tool calls and results are left out before the offset `tools_from`, to get through a backlog quickly.
+    A `trail` has followed every command up to and including the line that is yielded.
     """
     tools: dict[str, str] = {}
     while raw := file.readline(MAX_LINE):
         end = file.tell()
-        if end < tools_from and b'"tool_result"' in raw and b'"text"' not in raw:
+        if end < tools_from and b'"tool_result"' in raw and b'"text"' not in raw and not (trail and trail.running):
             yield Line([], end)
             continue
         record = _parsed(raw)
         if record is None and not raw.endswith(b"\n") and len(raw) < MAX_LINE:
             return
+        if record and trail:
+            _follow_commands(record, trail)
         yield Line(_events_of(record, tools if end >= tools_from else None) if record else [], end)
+
+
+def _follow_commands(record: dict[str, Any], trail: Trail) -> None:
+    message = record.get("message")
+    content = message.get("content") if isinstance(message, dict) else None
+    for block in content if isinstance(content, list) else ():
+        match block:
+            case {"type": "tool_use", "id": str(use), "input": arguments}:
+                trail.start(use, events.command_in(arguments))
+            case {"type": "tool_result", "tool_use_id": str(use)} if use in trail.running:
+                trail.end(use, events.output_text(block.get("content")), failed=block.get("is_error") is True)
 
 
 def _parsed(raw: bytes) -> dict[str, Any] | None:

@@ -1,4 +1,4 @@
-"""Where a session is working, by the commands that it has run. This loads quickly: it imports nothing."""
+"""Where a session is working, by the commands that it has run. Loading this imports nothing."""
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -8,6 +8,7 @@ if TYPE_CHECKING:
 MOVERS = (
     *("kubectl", "kubectx", "helm", "ssh", "psql", "pg_", "mysql", "mariadb", "redis-cli", "mongo"),
     *("aws", "gcloud", "az ", "terraform", "tofu", "AWS_", "CLOUDSDK_", "TF_WORKSPACE", "PGHOST", "MYSQL_HOST"),
+    *("KUBECONFIG", "HELM_KUBECONTEXT"),
 )
 
 
@@ -15,6 +16,10 @@ def could_move(command: str) -> bool:
     return any(word in command for word in MOVERS)
 
 
-def context_for(call: "Call", declared: dict[str, str], about_to_run: str = "") -> dict[str, str]:  # noqa: ARG001
-    """The context to send with a request now."""
-    return declared
+def context_for(call: "Call", declared: dict[str, str], about_to_run: str = "") -> dict[str, str]:
+    """The context to send with a request now. The server says which environment its names mean."""
+    from seconded_client.hooks import session_notes, transcript  # noqa: PLC0415 (a tool call's fast path loads this)
+
+    trail = transcript.trail_now(session_notes.last_saved(call.agent, call.session))
+    trail.foresee(about_to_run)
+    return declared | trail.as_context()

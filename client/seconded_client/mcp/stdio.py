@@ -15,6 +15,7 @@ from seconded_client import context, settings
 from seconded_client.agent_config import environment
 from seconded_client.errors import ApiError, SecondedError
 from seconded_client.mcp import endpoint
+from seconded_client.mcp.hooked_session import moves_for
 from seconded_client.mcp.server import refusal, server_for, takes_argument, with_context
 from seconded_client.types import Json
 
@@ -34,7 +35,8 @@ class Forwarder:
         try:
             # Both are read for each call, so that signing in or changing the project's context needs no restart.
             login = settings.resolve(None, None, self.agent)
-            arguments = with_context(tool, arguments, context.merged(context.current(), self.flags))
+            here = context.merged(context.current(), self.flags, self._moves(tool, arguments))
+            arguments = with_context(tool, arguments, here)
             arguments = ({"session": self.session} if takes_argument(tool, "session") else {}) | arguments
             answer = endpoint.send(login, "tools/call", {"name": tool, "arguments": arguments}, timeout=TIMEOUT)
         except ApiError as error:
@@ -46,6 +48,13 @@ class Forwarder:
             return types.CallToolResult.model_validate(answer["result"] | {"_meta": None})
         except (KeyError, TypeError, ValueError):
             return refusal(f"{login.url} gave no result for this call. Ask your owner to run `seconded doctor`.")
+
+    def _moves(self, tool: str, arguments: Json) -> dict[str, str]:
+        """An agent that says where a lesson was learned or tried is believed: the session may have moved on since."""
+        is_reading = tool in ("recall", "read")
+        if not is_reading and "env" in context.merged(arguments.get("context", {})):
+            return {}
+        return moves_for(self.agent, is_reading=is_reading)
 
 
 def serve(agent: str, flags: Mapping[str, str]) -> None:

@@ -30,6 +30,12 @@ def show(run: Invocation) -> None:
 @options.pairs(
     "--alias", "aliases", metavar="WORD=VALUE", help="Add a spelling of a context value. `WORD=` takes it away."
 )
+@options.pairs(
+    "--environment",
+    "environments",
+    metavar="PATTERN=ENV",
+    help="Say which env the hosts, clusters and profiles with such names are. `PATTERN=` takes it away.",
+)
 @click.option("--one-off-days", type=int, metavar="N", help="How long a one-off lasts unless it is kept.")
 @click.option("--receipt-days", type=int, metavar="N", help="How long a receipt is kept.")
 @click.option("--event-days", type=int, metavar="N", help="How long a session's events are kept.")
@@ -57,13 +63,19 @@ def edit(run: Invocation, **changes: Any) -> None:
         changes["blocking_kinds"] = [kind for kind in changes["blocking_kinds"] if options.nullable(kind)]
     policy = {name: changes.pop(name) for name in POLICY if name in changes}
     # The policy goes last: browser-only cannot be undone from here, so it must not outlive a refused command.
-    if "aliases" in changes:
-        run.client.amend("/workspace", lambda now: changes | {"aliases": _aliases(now["aliases"], changes["aliases"])})
+    if maps := changes.keys() & {"aliases", "environments"}:
+        run.client.amend("/workspace", lambda now: changes | {name: _added(now[name], changes[name]) for name in maps})
     elif changes:
         run.client.patch("/workspace", changes)
     if policy:
         run.client.patch("/review-policy", policy)
     _answer(run)
+
+
+@workspace.command()
+def unrecognised(run: Invocation) -> None:
+    """List the names in agents' commands that stand for no known env. For admins."""
+    run.answer(run.client.get("/workspace/unrecognised-names"), lambda found: layout.table(found["names"]))
 
 
 @workspace.command()
@@ -92,7 +104,7 @@ def reopen(run: Invocation) -> None:
     _answer(run)
 
 
-def _aliases(saved: dict[str, str], given: dict[str, str]) -> dict[str, str]:
+def _added(saved: dict[str, str], given: dict[str, str]) -> dict[str, str]:
     return {word: value for word, value in (saved | given).items() if value}
 
 
