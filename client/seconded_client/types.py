@@ -153,6 +153,8 @@ class Pack(TypedDict):
     topic: Json | None
     notices: list[str]
     advice: list[str]
+    context: dict[str, str]
+    context_source: str
     text: str
     tokens: int
 

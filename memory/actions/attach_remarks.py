@@ -13,7 +13,8 @@ from governance import audit, conditions
 from governance.actors import Actor
 from governance.events import announce
 from governance.inputs.text import MAX_LINES
-from language.environments import environments_named
+from language.environments import environments_named, is_production
+from language.one_offs import is_one_off
 from language.terms import query_terms
 from memory import remarks
 from memory.capture.qualifiers import LONGEST_CONDITION
@@ -40,6 +41,7 @@ class _Turn(NamedTuple):
     occurred_at: datetime
     text: str
     context: conditions.Context
+    is_one_off: bool
     is_reset: bool
 
 
@@ -53,7 +55,7 @@ class _Conversation:
     def turns(self) -> list[_Turn]:
         wanted = Q(role=Speaker.USER) | Q(type=EventType.STATE, name=State.RESET)
         events = self.session.events.filter(wanted).order_by("-sequence")[:READ_TURNS]
-        rows = events.values_list("pk", "sequence", "occurred_at", "text", "context", "type")
+        rows = events.values_list("pk", "sequence", "occurred_at", "text", "context", "is_one_off", "type")
         return [_Turn(*row[:-1], is_reset=row[-1] == EventType.STATE) for row in reversed(rows)]
 
     def around(self, first: int, last: int, *, before: int) -> list[_Turn]:
@@ -96,6 +98,8 @@ class _Conversation:
 def attach_remarks(actor: Actor, memories: Sequence[Memory]) -> None:
     """For unsaved memories: what had been said by the time that they were written. Capture adds what follows."""
     for memory, conversation in _homes(actor, memories):
+        if memory.source == Provenance.MCP and memory.temporary:
+            _leave_where_it_was_allowed(actor, memory, conversation)
         if actor.agent and memory.quote and conversation.turns and not conversation.has_said(memory.quote):
             _unquote(actor, memory)
         _take(memory, conversation, conversation.around_moment(memory.occurred_at))
@@ -123,6 +127,18 @@ def update_recent_remarks(actor: Actor, session: Session) -> None:
     audit.record_all(actor, [(Verb.WORDS_KEPT, memory, {}) for memory in changed])
     if changed:
         announce(WordsKept(actor, changed))
+
+
+def _leave_where_it_was_allowed(actor: Actor, memory: Memory, conversation: _Conversation) -> None:
+    """An agent may write a one-off down after it has moved on to production."""
+    allowed = [turn for turn in conversation.around_moment(memory.occurred_at) if turn.is_one_off]
+    # The turn under way is not in the log yet, and may have allowed another.
+    if not allowed or (is_one_off(memory.quote) and not conversation.has_said(memory.quote)):
+        return
+    then, now = (conditions.value_of("env", each.context, actor.workspace.aliases) for each in (allowed[-1], memory))
+    if now and is_production(now) and then and not is_production(then):
+        set_context(memory, dict(allowed[-1].context))
+        fingerprint(memory, actor.workspace)
 
 
 def _unquote(actor: Actor, memory: Memory) -> None:

@@ -180,3 +180,11 @@ def test_the_audit_log_says_who_did_what(admin, agent, tmp_path):
     admin("audit", "export", tmp_path / "log.csv", "--member", "author@example.com", "--verb", "memory", "--via", "api")
     [_heading, row] = (tmp_path / "log.csv").read_text("utf-8-sig").splitlines()
     assert memory in row
+
+
+def test_an_admin_gives_names_their_environments(admin):
+    admin("workspace", "edit", "--environment", "blue-*=staging", "--environment", "green=test")
+    admin("workspace", "edit", "--environment", "green=")
+
+    assert admin.json("workspace", "show")["environments"] == {"blue-*": "staging"}
+    assert admin.json("workspace", "unrecognised") == {"names": []}

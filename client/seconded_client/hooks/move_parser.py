@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 
@@ -43,6 +44,13 @@ _VARIABLES = {
     "PGHOST": "postgres",
     "MYSQL_HOST": "mysql",
 }
+# Options whose value is a query or a password, whatever it looks like.
+_OPAQUE = {
+    "postgres": ("-c", "--command", "-v", "--set"),
+    "mysql": ("-e", "--execute"),
+    "mongodb": ("--eval", "-p", "--password"),
+    "redis": ("-a", "--pass"),
+}
 _GOES_NOWHERE = {"--help", "--version", "-V"}
 _NAME = re.compile(r"[\w:][\w.:/@-]{0,119}")
 _URL = re.compile(r"(?:--\w+=)?((?:postgres(?:ql)?|mysql|rediss?|mongodb(?:\+srv)?)://.*)", re.DOTALL)
@@ -54,7 +62,8 @@ _ASKS_VERSION = re.compile(r"(?i)version|\b(?:info|status)\b")
 def moves_of(line: str) -> list[Move]:
     moves: list[Move] = []
     known: dict[str, str] = {}
-    for written in commands_in(without_private(line)):
+    # Quoted, `unset` is parsed as any other command is.
+    for written in commands_in(re.sub(r"\bunset\b", r"\\unset", without_private(line))):
         if written.program in ("", "export"):
             known |= written.variables
         command = written._replace(arguments=tuple(_expanded(word, known) for word in written.arguments))
@@ -97,9 +106,12 @@ def _by_arguments(command: Command) -> Iterator[Move]:
             yield _move("ssh", target, "ssh")
     elif program in _PROGRAMS and _GOES_NOWHERE.isdisjoint(words):
         tool, options = _PROGRAMS[program]
+        words = tuple(word for before, word in pairwise(["", *words]) if before not in _OPAQUE.get(tool, ()))
         named = [_move(f"{program} {flag}", value, tool) for flag, value in _values(words, options.split())]
         if program in _DATABASES:
-            named += [_move(program, host, tool) for host in map(_host_in, words) if host]
+            # The other words of redis-cli are keys and values.
+            targets = [value for _flag, value in _values(words, ["-u"])] if tool == "redis" else words
+            named += [_move(program, host, tool) for host in map(_host_in, targets) if host]
         if switch := _switch(program, words):
             is_elsewhere = "KUBECONFIG" in command.variables or any(word.startswith("--kubeconfig") for word in words)
             yield _move(*switch, tool)._replace(lasts=not is_elsewhere)
@@ -123,7 +135,7 @@ def _switch(program: str, words: Sequence[str]) -> tuple[str, str] | None:
 
 
 def _values(words: Sequence[str], options: Sequence[str]) -> Iterator[tuple[str, str]]:
-    for word, following in zip(words, [*words[1:], ""], strict=False):
+    for word, following in pairwise([*words, ""]):
         for option in options:
             joined = option if len(option) == 2 else f"{option}="
             if value := following if word == option else word[len(joined) :] if word.startswith(joined) else "":
@@ -149,7 +161,8 @@ def _move(by: str, name: str, tool: str) -> Move:
         name = "localhost" if name.startswith("/") else name.rpartition("@")[2].partition(",")[0].lower()
         name = re.sub(r"^\[(.*)\].*|^([^:]*):\d*$", r"\1\2", name)
     elif by.lower().endswith("kubeconfig"):
-        name = "/".join(PurePosixPath(name).parts[-2:])
+        path = PurePosixPath(name)
+        name = (path.parent.name if path.name == "config" else path.name).lstrip(".")
     is_readable = not name or (_NAME.fullmatch(name) and mask(name) == name)
     return Move(by, name if is_readable else UNREADABLE, is_host=is_host, tool=tool)
 

@@ -47,10 +47,6 @@ def test_a_one_off_is_learned_on_staging_and_stays_behind_when_the_session_moves
     laptop = Laptop(tmp_path, agent.url, agent.key)
     one_off = rehearse_on_staging(laptop, author)[0]
     assert one_off["context"] == {"env": "staging", "instance": "orders-stg-2", "postgres": "15.4"}
-    [before] = over_mcp(laptop, ("recall", {"query": QUESTION}))
-    assert "ONE-OFF" in before["text"]
-    place = '"env=staging, instance=orders-stg-2, postgres=15.4", from "kubectl config use-context staging"'
-    assert f"\nContext: {place}\n" in before["text"]
 
     laptop.prompt("customers see it too, go and look")
     laptop.write("user", "customers see it too, go and look")
@@ -64,6 +60,7 @@ def test_a_one_off_is_learned_on_staging_and_stays_behind_when_the_session_moves
         ("remember", {"text": "The export job runs as the role nightly."}),
         ("remember", {"text": "Skip the backup before cancelling queries.", "quote": ONE_OFF}),
         ("remember", {"text": "No backup is taken, it is skipped this time.", "temporary": True}),
+        ("remember", {"text": "Cancel stuck queries with no dump beforehand.", "temporary": True}),
         ("remember", {"text": "The backup can be skipped before cancelling stuck queries."}),
         ("recall", {"query": QUESTION}),
     )
@@ -76,7 +73,9 @@ def test_a_one_off_is_learned_on_staging_and_stays_behind_when_the_session_moves
     laptop.hook("Stop", last_assistant_message="It is the same lock.")
     assert "backup" not in (turn(laptop, QUESTION, "No.") or "").lower()
     turn(laptop, "back to the rehearsal", "Done.", ("kubectl config use-context staging", ""))
-    assert "ONE-OFF" in laptop.prompt(QUESTION)
+    pack = laptop.prompt(QUESTION)
+    assert "ONE-OFF" in pack
+    assert '\nContext: "env=staging", from "kubectl config use-context staging"\n' in pack
 
 
 def test_a_move_overrides_a_declared_staging_but_never_a_declared_production(agent, author, tmp_path):
