@@ -7,7 +7,9 @@ from governance.db import locks
 
 _WRITE = re.compile(r'(?:INSERT INTO|UPDATE|DELETE FROM) "(\w+)"( SET "flagged_for" = %s WHERE)?')
 _TEAMS = re.compile(r"knowledge_|reviews_(?!dismissal|answer)|governance_(member|team|key|workspace)|assistant_tool")
-_PRIVATE = re.compile(r"memory_(?!served)|assistant_(run|step|call|evidence)|imports_(import|item)|gateways_")
+_PRIVATE = re.compile(
+    r"memory_(?!served|unrecognised)|assistant_(run|step|call|evidence)|imports_(import|item)|gateways_"
+)
 
 
 def watch(execute, sql, params, many, context):

@@ -11,8 +11,8 @@ from governance.actors import Actor, private_and_team_action, team_action
 from governance.errors import Conflict, Forbidden, Invalid, NotFound
 from governance.events import announce
 from governance.inputs.text import clean_lines, clean_text
-from governance.whereabouts import locate
 from governance.models import Scope
+from governance.whereabouts import locate
 from knowledge.actions.entries import entry_to_review
 from knowledge.models import Entry
 from memory.lessons import MAX_EVIDENCE, place_of

@@ -13,10 +13,10 @@ from governance.actors import Actor
 from governance.errors import Invalid
 from governance.inputs.dates import as_start
 from governance.inputs.text import clean_line, clean_session, clean_text, printable
+from governance.whereabouts import locate
 from language.negation import PROHIBITION
 from language.phrases import Text, phrases
 from language.terms import query_terms
-from governance.whereabouts import locate
 from memory.actions.remember import build_memory
 from memory.capture.shortcuts import shortcuts
 from memory.lessons import MAX_TEXT, Lesson, digest

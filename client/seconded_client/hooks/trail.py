@@ -15,8 +15,8 @@ MAX_OUTPUT = 20_000
 
 # An exit status is that of a line's last command, and some agents give none.
 _FAILURE = re.compile(
-    r"(?im)^(?:\S+: )?(?:error|fatal)\b|^ssh: |^could not connect|^exit code:? [1-9]|command not found"
-    r"|(?:does not|doesn't) exist|could not be found|permission denied"
+    r"(?im)^(?:\S+: )?(?:error|fatal)\b|^ssh: |^could not connect|^(?:exit|process exited with) code:? [1-9]"
+    r"|command not found|(?:does not|doesn't) exist|could not be found|permission denied"
 )
 _SWITCHED = re.compile(r'Switched to (?:context|workspace) "([\w.:/@-]{1,120})"')
 _NUMBER = r"(\d{1,3}\.\d{1,3}(?:\.\d{1,3})?)(?![.\d])"
@@ -68,9 +68,9 @@ class Trail:
 
     def as_context(self) -> dict[str, str]:
         unended = [move._replace(is_sure=False) for moves in self.running.values() for move in moves if move.name]
-        moves = [*self.moves, *(move for move in unended if move._replace(is_sure=True) not in self.moves)]
+        moves = [*self.moves, *(move for move in unended if not _repeats(move, self.moves))]
         host = last_host(moves := moves[-MAX_MOVES:])
-        return as_context(moves, self._versions.get(host.name, {}) if host else {})
+        return as_context(moves, self._versions.get(host.name, {}) if host and host.is_sure else {})
 
     def _take(self, line: list[Move]) -> None:
         earlier, added = list(self.moves), list[Move]()
@@ -82,7 +82,8 @@ class Trail:
                 added = [each for each in added if not (each.lasts and each.tool == move.tool)]
                 # The same host name may now lead to another server.
                 self._versions.clear()
-            added += [move] if move.name else []
+            if move.name and (move.is_sure or not _repeats(move, earlier)):
+                added.append(move)
         moves = list(reversed(dict.fromkeys(reversed([*earlier, *added]))))
         spare = [each for each in moves if not (each.lasts and each.is_sure)][: max(len(moves) - MAX_MOVES, 0)]
         self.moves[:] = [each for each in moves if each not in spare]
@@ -106,6 +107,10 @@ def _ends(move: Move, earlier: Move) -> bool:
     if earlier.lasts:
         return move.lasts and move.tool == earlier.tool
     return bool(move.name) or move.tool == earlier.tool
+
+
+def _repeats(move: Move, moves: list[Move]) -> bool:
+    return any((each.name, each.tool, each.lasts) == (move.name, move.tool, move.lasts) for each in moves)
 
 
 def _moves_of(command: str) -> list[Move]:

@@ -1,4 +1,4 @@
-"""Where the session that calls a tool is working. An agent tells its hooks which session it is, but not this process."""
+"""Where the session that calls a tool is working. An agent names its session only to its hooks."""
 
 import os
 import time

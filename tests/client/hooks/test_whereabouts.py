@@ -135,6 +135,7 @@ def test_which_move_decides(commands, declared, env):
 def test_a_version_belongs_to_the_host_that_printed_it():
     assert after(VERSION, "psql -h pg-stg-1") == {"env": "staging", "instance": "pg-stg-1", "postgres": "16.2"}
     assert after(VERSION, "psql -h pg-stg-2") == {"env": "staging", "instance": "pg-stg-2"}
+    assert after(VERSION, failed("psql -h pg-stg-1 -c selct")) == after(VERSION)
     assert after(VERSION, PROD) == {"env": "prod"}
     assert "postgres" not in after(("psql -h pg-stg-1 -c 'table notes'", "PostgreSQL 9.6"))
     assert "postgres" not in after(("psql -h a -c 'select version()'; psql -h b -c 'select version()'", VERSION[1]))
