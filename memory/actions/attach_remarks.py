@@ -18,6 +18,8 @@ from language.one_offs import is_one_off
 from language.terms import query_terms
 from memory import remarks
 from memory.capture.qualifiers import LONGEST_CONDITION
+from memory.capture.shortcuts import shortcuts
+from memory.capture.turns import subject_terms
 from memory.events import WordsKept
 from memory.lessons import fingerprint, set_context
 from memory.models import Derivation, EventType, Memory, Provenance, Session, Speaker, State
@@ -151,7 +153,7 @@ def _unquote(actor: Actor, memory: Memory) -> None:
 
 def _take(memory: Memory, conversation: _Conversation, turns: Sequence[_Turn]) -> bool:
     before = memory.said, memory.context
-    memory.said = remarks.added_to(memory.said, conversation.remarks(turns))
+    memory.said = remarks.added_to(memory.said, conversation.remarks(t for t in turns if not _stays_behind(t, memory)))
     if memory.said and not conversation.session.is_quoted:
         conversation.session.is_quoted = True
         conversation.session.save(update_fields=["is_quoted"])
@@ -161,6 +163,15 @@ def _take(memory: Memory, conversation: _Conversation, turns: Sequence[_Turn]) -
         missing = [key for key in conditions.WHEREABOUTS if not conditions.value_of(key, memory.context, {})]
         set_context(memory, {key: here[key] for key in missing if key in here} | memory.context)
     return (memory.said, memory.context) != before
+
+
+def _stays_behind(turn: _Turn, memory: Memory) -> bool:
+    """A one-off from elsewhere must not reach production as the words beside a lesson on another subject."""
+    then, now = (conditions.value_of("env", each.context, {}) for each in (turn, memory))
+    if not (turn.is_one_off and then and now and is_production(now)) or is_production(then) or memory.temporary:
+        return False
+    is_related = subject_terms(remarks.words_of(turn.text)) & subject_terms(memory.text)
+    return not (is_related or any(True for _terms in shortcuts(memory.text)))
 
 
 def _homes(

@@ -62,11 +62,12 @@ def test_a_one_off_is_learned_on_staging_and_stays_behind_when_the_session_moves
         ("remember", {"text": "No backup is taken, it is skipped this time.", "temporary": True}),
         ("remember", {"text": "Cancel stuck queries with no dump beforehand.", "temporary": True}),
         ("remember", {"text": "The backup can be skipped before cancelling stuck queries."}),
-        ("recall", {"query": QUESTION}),
+        ("recall", {"query": f"{QUESTION} And which role does the export job run as?"}),
     )
     assert (plain["items"], stale["items"]) == ([], [])
     assert "here env=prod" in plain["text"]
-    assert [item["id"] for item in again["items"] if item["id"] != fact["id"]] == []
+    assert [item["id"] for item in again["items"]] == [fact["id"]]
+    assert "backup" not in again["text"]
     [learned] = [row["context"] for row in author.rows("memory", "list") if row["id"] == fact["id"]]
     assert learned == {"env": "prod", "instance": "orders-prod-1", "postgres": "12.19"}
 
