@@ -13,12 +13,13 @@ from seconded_client.moves import UNREADABLE, Move, as_context, last_host
 MAX_MOVES = 30
 MAX_OUTPUT = 20_000
 
+# Few hooks need these, so they are not compiled here.
 # An exit status is that of a line's last command, and some agents give none.
-_FAILURE = re.compile(
+_FAILURE = (
     r"(?im)^(?:\S+: )?(?:error|fatal)\b|^ssh: |^could not connect|^(?:exit|process exited with) code:? [1-9]"
     r"|command not found|(?:does not|doesn't) exist|could not be found|permission denied"
 )
-_SWITCHED = re.compile(r'Switched to (?:context|workspace) "([\w.:/@-]{1,120})"')
+_SWITCHED = r'Switched to (?:context|workspace) "([\w.:/@-]{1,120})"'
 _NUMBER = r"(\d{1,3}\.\d{1,3}(?:\.\d{1,3})?)(?![.\d])"
 _ALONE = rf"^[ |]*{_NUMBER}(?:-\S+| \(.*\))?[ |]*$"
 _VERSIONS = {
@@ -47,8 +48,8 @@ class Trail:
         if not (moves := self.running.pop(use, None)):
             return
         output = output if len(output) <= 2 * MAX_OUTPUT else f"{output[:MAX_OUTPUT]}\n{output[-MAX_OUTPUT:]}"
-        failed = failed or bool(_FAILURE.search(output))
-        switched = _SWITCHED.findall(output)
+        failed = failed or bool(re.search(_FAILURE, output))
+        switched = re.findall(_SWITCHED, output)
         settled = []
         for written in moves:
             is_told = written.lasts and written.name == UNREADABLE and written.tool in ("kubernetes", "terraform")
