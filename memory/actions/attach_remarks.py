@@ -13,10 +13,13 @@ from governance import audit, conditions
 from governance.actors import Actor
 from governance.events import announce
 from governance.inputs.text import MAX_LINES
-from language.environments import environments_named
+from language.environments import environments_named, is_production
+from language.one_offs import is_one_off
 from language.terms import query_terms
 from memory import remarks
 from memory.capture.qualifiers import LONGEST_CONDITION
+from memory.capture.shortcuts import shortcuts
+from memory.capture.turns import subject_terms
 from memory.events import WordsKept
 from memory.lessons import fingerprint, set_context
 from memory.models import Derivation, EventType, Memory, Provenance, Session, Speaker, State
@@ -43,6 +46,7 @@ class _Turn(NamedTuple):
     occurred_at: datetime
     text: str
     context: conditions.Context
+    is_one_off: bool
     is_reset: bool
 
 
@@ -56,7 +60,7 @@ class _Conversation:
     def turns(self) -> list[_Turn]:
         wanted = Q(role=Speaker.USER) | Q(type=EventType.STATE, name=State.RESET)
         events = self.session.events.filter(wanted).order_by("-sequence")[:READ_TURNS]
-        rows = events.values_list("pk", "sequence", "occurred_at", "text", "context", "type")
+        rows = events.values_list("pk", "sequence", "occurred_at", "text", "context", "is_one_off", "type")
         return [_Turn(*row[:-1], is_reset=row[-1] == EventType.STATE) for row in reversed(rows)]
 
     def around(self, first: int, last: int, *, before: int) -> list[_Turn]:
@@ -100,6 +104,8 @@ class _Conversation:
 def attach_remarks(actor: Actor, memories: Sequence[Memory]) -> None:
     """For unsaved memories: what had been said by the time that they were written. Capture adds what follows."""
     for memory, conversation in _homes(actor, memories):
+        if memory.source == Provenance.MCP and memory.temporary:
+            _leave_where_it_was_allowed(actor, memory, conversation)
         if actor.agent and memory.quote and conversation.turns and not conversation.has_said(memory.quote):
             _unquote(actor, memory)
         _take(memory, conversation, conversation.around_moment(memory.occurred_at))
@@ -138,6 +144,18 @@ def _misquotes(memory: Memory, conversation: _Conversation) -> bool:
     return bool(is_unchecked) and not memory.temporary and not conversation.has_said(memory.quote)
 
 
+def _leave_where_it_was_allowed(actor: Actor, memory: Memory, conversation: _Conversation) -> None:
+    """An agent may write a one-off down after it has moved on to production."""
+    allowed = [turn for turn in conversation.around_moment(memory.occurred_at) if turn.is_one_off]
+    # The turn under way is not in the log yet, and may have allowed another.
+    if not allowed or (is_one_off(memory.quote) and not conversation.has_said(memory.quote)):
+        return
+    then, now = (conditions.value_of("env", each.context, actor.workspace.aliases) for each in (allowed[-1], memory))
+    if now and is_production(now) and then and not is_production(then):
+        set_context(memory, dict(allowed[-1].context))
+        fingerprint(memory, actor.workspace)
+
+
 def _unquote(actor: Actor, memory: Memory) -> None:
     """An agent's own words must not pass for the person's. A limit in them still holds, as a condition."""
     if environments_named(memory.quote) and not memory.temporary and len(memory.applies_when) < MAX_LINES:
@@ -148,7 +166,7 @@ def _unquote(actor: Actor, memory: Memory) -> None:
 
 def _take(memory: Memory, conversation: _Conversation, turns: Sequence[_Turn]) -> bool:
     before = memory.said, memory.context
-    memory.said = remarks.added_to(memory.said, conversation.remarks(turns))
+    memory.said = remarks.added_to(memory.said, conversation.remarks(t for t in turns if not _stays_behind(t, memory)))
     if memory.said and not conversation.session.is_quoted:
         conversation.session.is_quoted = True
         conversation.session.save(update_fields=["is_quoted"])
@@ -158,6 +176,15 @@ def _take(memory: Memory, conversation: _Conversation, turns: Sequence[_Turn]) -
         missing = [key for key in conditions.WHEREABOUTS if not conditions.value_of(key, memory.context, {})]
         set_context(memory, {key: here[key] for key in missing if key in here} | memory.context)
     return (memory.said, memory.context) != before
+
+
+def _stays_behind(turn: _Turn, memory: Memory) -> bool:
+    """A one-off from elsewhere must not reach production as the words beside a lesson on another subject."""
+    then, now = (conditions.value_of("env", each.context, {}) for each in (turn, memory))
+    if not (turn.is_one_off and then and now and is_production(now)) or is_production(then) or memory.temporary:
+        return False
+    is_related = subject_terms(remarks.words_of(turn.text)) & subject_terms(memory.text)
+    return not (is_related or any(True for _terms in shortcuts(memory.text)))
 
 
 def _homes(
