@@ -32,6 +32,7 @@ from recall.api.knowledge import HelpViewSet, KnowledgeViewSet
 from recall.api.outcomes import OutcomeViewSet
 from recall.api.packs import BriefingViewSet, RecallViewSet
 from recall.api.receipts import ReceiptViewSet
+from recall.api.triggers import TriggerViewSet
 from reviews.api.entries import OpeningViewSet
 from reviews.api.policy import AutoPublishingViewSet, ReviewPolicyViewSet, SuggestionViewSet
 from reviews.api.promotions import PromotionViewSet
@@ -47,6 +48,7 @@ router.register("events", EventViewSet, basename="events")
 router.register("sessions", SessionViewSet, basename="sessions")
 router.register("notes", NoteViewSet, basename="notes")
 router.register("briefing", BriefingViewSet, basename="briefing")
+router.register("triggers", TriggerViewSet, basename="triggers")
 router.register("receipts", ReceiptViewSet, basename="receipts")
 router.register("ask", RunViewSet, basename="ask")
 router.register("gaps", GapViewSet, basename="gaps")

@@ -1,9 +1,8 @@
 """The Python client for a Seconded server. Only the names below are public."""
 
-from typing import TYPE_CHECKING
-
 from seconded_client.errors import ApiError, SecondedError, SettingsError, UnreachableError
 
+TYPE_CHECKING = False  # `typing` takes a tool call's hook too long to load.
 if TYPE_CHECKING:
     from seconded_client.client import Client
 else:

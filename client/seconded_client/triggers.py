@@ -22,6 +22,8 @@ _QUERY_CLIENTS = {
     "mongo",
     "clickhouse-client",
 }
+# In these, the word after such a flag is prose, and no part of the command.
+_TAKE_PROSE = {"git", "gh", "glab", "hg", "svn"}
 _BEFORE_PROSE = {"-m", "--message", "--grep", "--title", "--body"}
 
 
@@ -84,10 +86,13 @@ def trigger_from(line: str) -> Trigger | None:
 
 def _arguments(command: "Command") -> Iterator[str]:
     if command.program in _QUERY_CLIENTS:
-        yield from re.findall(r"""[^\s;,()'"`]+""", " ".join([*command.arguments, command.input]))
+        parted = [
+            f"{each[:2]} {each[2:]}" if each[:2] in ("-e", "-c") and " " in each else each for each in command.arguments
+        ]
+        yield from re.findall(r"""[^\s;,()'"`]+""", " ".join([*parted, command.input]))
     else:
         after = zip(["", *command.arguments], command.arguments, strict=False)
-        yield from (word for before, word in after if before not in _BEFORE_PROSE)
+        yield from (word for before, word in after if before not in _BEFORE_PROSE or command.program not in _TAKE_PROSE)
 
 
 def _sorted_out(arguments: Iterable[str]) -> _Arguments:

@@ -155,6 +155,7 @@ class Pack(TypedDict):
     advice: list[str]
     text: str
     tokens: int
+    triggers_stamp: str | None
 
 
 class Receipt(TypedDict):

@@ -60,7 +60,7 @@ def _append(links: Sequence[AuditRecord]) -> None:
     for link in links:
         link.sequence = head.sequence = head.sequence + 1
         head.memory_revision += link.verb.startswith("memory.")
-        head.knowledge_revision += link.verb.startswith("entry.")
+        head.knowledge_revision += link.verb.startswith(("entry.", "workspace.restored"))
         link.hash = head.hash = _digest(link, previous=head.hash)
     AuditRecord.objects.bulk_create(links)
     head.save()

@@ -28,11 +28,13 @@ from recall.pack.candidates import CandidateSearch
 from recall.pack.conditions import Caller
 from recall.pack.items import Correction, Item, Pack, Turn, Withheld
 from recall.pack.note_advice import note_advice
+from recall.pack.outcome_advice import outcome_advice
 from recall.pack.scope import ScopeFilter
 from recall.pack.session_history import latest_turns, without_seen
 from recall.pack.stopwatch import Stopwatch
 from recall.pack.superseded import newer_first
 from recall.pack.unasked import UnaskedSearch
+from recall.triggers.listing import stamp_for
 from search.embedder_status import current_embedder
 from search.questions import Question
 from search.synonyms import with_glosses
@@ -118,12 +120,14 @@ def recall(
         receipt.has_found = bool(found.items) or (None if unasked else False)
         items = without_seen(actor, newer_first(found.items), seen)
         said = latest_turns(actor, receipt.session, turns)
-        advice = asking.after_a_lesson(actor, receipt.session, query) if unasked else ()
-        pack = _serve(
+        advice = asking.after_a_lesson(actor, receipt.session, query) if unasked else []
+        advice += outcome_advice(actor, receipt.session) if unasked else []
+        stamp = stamp_for(actor) if unasked else None
+        pack = serve_pack(
             receipt, corrections, items, budget, withheld=found.withheld, turns=said, notices=notices, advice=advice
         )
     stopwatch.lap("packing")
-    return replace(pack, topic=found.topic, timings=stopwatch.laps)
+    return replace(pack, topic=found.topic, timings=stopwatch.laps, triggers_stamp=stamp)
 
 
 def briefing(
@@ -140,7 +144,9 @@ def briefing(
     with ensure_scope(actor.workspace.pk):
         items = without_seen(actor, briefing_items(actor, receipt.context), seen)
         advice = [*note_advice(actor, receipt.context), *asking.at_the_start(actor)]
-        return _serve(receipt, pending_corrections(actor, receipt.session), items, budget, advice=advice)
+        advice += outcome_advice(actor, receipt.session)
+        pack = serve_pack(receipt, pending_corrections(actor, receipt.session), items, budget, advice=advice)
+        return replace(pack, triggers_stamp=stamp_for(actor))
 
 
 def _readings(actor: Actor, receipt: Receipt, before: Sequence[str], *, unasked: bool) -> list[str]:
@@ -167,7 +173,7 @@ def _scope_filter(
     return ScopeFilter(among, collections)
 
 
-def _serve(
+def serve_pack(
     receipt: Receipt,
     corrections: Sequence[Correction],
     items: Sequence[Item],

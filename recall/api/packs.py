@@ -128,6 +128,9 @@ class PackSerializer(serializers.Serializer[Pack]):
     advice = serializers.ListField(child=serializers.CharField(), help_text="What `text` asks of the agent.")
     text = serializers.CharField(help_text="The whole pack, ready to put in a prompt.")
     tokens = serializers.IntegerField()
+    triggers_stamp = serializers.CharField(
+        allow_null=True, help_text="Changes with the caller's list of triggers. In a briefing, and with `unasked`."
+    )
 
 
 def as_json(pack: Pack) -> dict[str, Any]:

@@ -107,6 +107,8 @@ class Exposure(TenantModel):
     times = models.PositiveIntegerField()
     receipt_id = models.UUIDField(help_text="The latest, for as long as it is kept.")
 
+    is_asked = models.BooleanField(db_default=False, default=False, help_text="To report how it turned out.")
+
     # Of the correction, once the version is retracted. The first two are the same on all of a reader's rows.
     carried = models.PositiveSmallIntegerField(db_default=0, help_text="How many packs have carried it.")
     told_at = models.DateTimeField(null=True)

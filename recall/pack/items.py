@@ -154,4 +154,5 @@ class Pack:
     text: str
     tokens: int
     topic: PackTopic | None = None
+    triggers_stamp: str | None = None
     timings: dict[str, float] = field(default_factory=dict)

@@ -56,6 +56,23 @@ def _own_note(file: str, note: str) -> str:
     return f"MEND YOUR OWN NOTES: in {_string(file)}, the note {_string(start)}"
 
 
+def outcome_request(served: Sequence[tuple[UUID, UUID]]) -> str:
+    named = "; ".join(f"receipt {receipt}, item {item}" for receipt, item in served)
+    return (
+        "If you acted on an entry that you were given earlier, call Seconded's `report_outcome` once you know whether "
+        f"it helped, failed or was outdated: {named}. If you did not use it, ignore this."
+    )
+
+
+def question_block(item: Item) -> str:
+    """For a person, who is asked whether a command may run."""
+    signers = ", ".join(_string(signer["name"]) for signer in item.source["signers"])
+    basis = f"Signed by {signers}" if signers else "Auto-published"
+    notes = [*["ON TRIAL"] * item.on_trial, *["IN CONFLICT with another entry"] * bool(item.conflicts_with)]
+    lines = [_string(item.title), *_conditions(item), *_quoted(item.text), *["[…]"] * item.is_excerpt]
+    return "\n".join([*lines, "; ".join([basis, *notes, item.source["link"]])])
+
+
 def item_block(number: int, item: Item) -> str:
     return f"[{number}] {item_body(item)}"
 

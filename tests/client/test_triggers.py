@@ -1,11 +1,15 @@
 import pytest
 
+from seconded_client.hooks.tool_calls.cues import command_text, cues_of
 from seconded_client.shell import commands_in, operands_of
 from seconded_client.triggers import trigger_from
 
 
 def fires(trigger, line):
-    return trigger_from(f"command:{trigger}").matches_command(commands_in(line))
+    is_met = trigger_from(f"command:{trigger}").matches_command(commands_in(line))
+    # A hook parses only a command that holds the cues.
+    assert not is_met or all(cue in command_text(line) for cue in cues_of("command", trigger))
+    return is_met
 
 
 @pytest.mark.parametrize(
@@ -21,8 +25,19 @@ def fires(trigger, line):
         "echo flushall | ssh cache-1 redis-cli",
         "redis-cli <<< flushall",
         "echo 'redis-cli flushall' | bash",
+        "cat <<EOF | redis-cli -h cache-1\nflushall\nEOF",
+        "cd /srv && cat <<'EOF' | sudo redis-cli\nflushall\nEOF",
+        "cd /srv && echo flushall | redis-cli 2>&1 | tail -1",
+        "printf 'select 1\\r\\nflushall\\r\\n' | redis-cli",
+        "redis-cli \\\n  -h cache-1 \\\n  $'flushall'",
+        "bash -cx 'redis-cli flushall'",
+        "echo flushall | docker exec -i cache sh -c redis-cli",
+        "docker --context prod compose -f live.yml exec cache redis-cli flushall",
+        "KEYS=$(redis-cli flushall) make test",
+        "true && " * 5000 + "redis-cli flushall",
         'for host in a b; do echo "$(redis-cli -h $host flushall)"; done',
     ],
+    ids=lambda line: line[:60],
 )
 def test_a_command_is_matched_as_it_would_run(line):
     assert fires("redis-cli flushall", line)
@@ -58,6 +73,9 @@ def test_what_only_mentions_it_is_not(line):
         ("kubectl delete --context prod-*", "kubectl delete pod a --context=prod-eu", True),
         ("kubectl delete --context prod-*", "kubectl --context prod-eu delete pod a", True),
         ("kubectl delete --context prod-*", "kubectl --context staging delete pod prod-a", False),
+        ("mysql drop table", 'mysql -e"DROP TABLE orders"', True),
+        ("python -m pip install", "python -m pip install requests", True),
+        ("manage.py flush", "uv run python3 manage.py flush --no-input", True),
         ("psql drop table", "psql -h db -c 'DROP TABLE orders;'", True),
         ("psql drop table", "psql -c 'alter table orders drop column a'", False),
     ],

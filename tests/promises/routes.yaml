@@ -16,6 +16,9 @@ rest:
     GET /review-policy:
     POST /recall: {query: kiln, limit: 30}
     POST /briefing:
+    POST /triggers/list:
+    POST /triggers/pack: {entries: [], triggers: []}
+    POST /triggers/warnings: {versions: []}
     GET POST /memories: {text: Glaze dries overnight.}
     POST /memories/batch: {memories: [{text: Glaze dries overnight.}]}
     POST /memories/forget: {words: kiln, preview: true}

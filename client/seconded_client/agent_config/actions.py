@@ -13,6 +13,8 @@ from seconded_client.client import Client
 from seconded_client.errors import ApiError, SecondedError, SettingsError, UnreachableError
 from seconded_client.hooks import health, key_change, storage
 from seconded_client.hooks.own_notes import changes
+from seconded_client.hooks.state_folder import trigger_folder
+from seconded_client.hooks.tool_calls import trigger_list
 from seconded_client.settings import Login
 from seconded_client.types import Json
 
@@ -56,6 +58,9 @@ def connect(agent: Agent, *, dry_run: bool, notes: bool) -> Result:
         undo.pop_all()
     if reads_notes != read_before:
         changes.forget(agent.name)
+    if old and new:
+        with suppress(OSError):
+            trigger_list.forget(agent.name, old)
     if old and new and not _try_to_revoke(old):
         warnings.append(f"The key that {agent.title} had for {old.url} ({old.key_id}) could not be revoked.")
     return Result(plan.changes, "kept" if is_kept else "created", warnings, reads_notes)
@@ -77,6 +82,7 @@ def disconnect(agent: Agent, *, dry_run: bool) -> Result:
     if not dry_run:
         plan.write()
         plan.forget()
+        shutil.rmtree(trigger_folder(agent.name), ignore_errors=True)
         try:
             if key:
                 _revoke(key)

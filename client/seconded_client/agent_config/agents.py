@@ -35,6 +35,8 @@ class Agent:
     events: Mapping[str, int] = field(default_factory=dict)
     # For the events that are wanted only on some occasions.
     matchers: Mapping[str, str] = field(default_factory=dict)
+    # Those whose hook would otherwise record every tool call.
+    unrecorded: tuple[str, ...] = ()
     # A flat list has a hook for each item, where the others have a group of hooks.
     has_flat_hooks: bool = False
     # Settings that, with this value, silence every hook.
@@ -83,11 +85,14 @@ def _openclaw() -> Files:
     return Files(chosen_path("OPENCLAW_CONFIG_PATH", openclaw_state() / "openclaw.json"))
 
 
-_CLAUDE_EVENTS = dict.fromkeys(["SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "SessionEnd"], SECONDS)
+_CLAUDE_EVENTS = dict.fromkeys(
+    ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "PreCompact", "SessionEnd"], SECONDS
+)
 # Cursor takes no context with a prompt, so the pack comes after the turn's first tool call.
 _CURSOR_EVENTS = [
     "sessionStart",
     "beforeSubmitPrompt",
+    "beforeShellExecution",
     "postToolUse",
     "postToolUseFailure",
     "afterAgentResponse",
@@ -102,7 +107,8 @@ _ALL = [
         "Claude Code",
         _claude,
         server_fields={"type": "stdio"},
-        events=_CLAUDE_EVENTS,
+        events=_CLAUDE_EVENTS | {"PostToolUseFailure": SECONDS},
+        matchers={"PreToolUse": "Bash|Edit|MultiEdit|Write|NotebookEdit", "PostToolUse": "Bash"},
         hook_switches={("disableAllHooks",): True},
         reads_comments=False,
     ),
@@ -113,6 +119,8 @@ _ALL = [
         servers=("mcp_servers",),
         forwarding=Forwarding.BY_NAME,
         events=_CLAUDE_EVENTS | {"SessionEnd": 3},  # The most that it allows.
+        matchers={"PreToolUse": "^(Bash|apply_patch)$", "PostToolUse": "^Bash$"},
+        unrecorded=("PostToolUse",),
         hook_switches={("features", "hooks"): False, ("features", "codex_hooks"): False},
         reads_comments=False,
         reads_bom=False,
@@ -132,9 +140,14 @@ _ALL = [
         _gemini,
         forwarding=Forwarding.BY_REFERENCE,
         events=dict.fromkeys(
-            ["SessionStart", "BeforeAgent", "AfterAgent", "PreCompress", "SessionEnd"], SECONDS * 1000
+            ["SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent", "PreCompress", "SessionEnd"],
+            SECONDS * 1000,
         ),
-        matchers={"PreCompress": "manual"},  # Otherwise it runs before every request.
+        matchers={
+            "PreCompress": "manual",  # Otherwise it runs before every request.
+            **dict.fromkeys(["BeforeTool", "AfterTool"], "^(run_shell_command|write_file|replace)$"),
+        },
+        unrecorded=("AfterTool",),
         hook_switches={("hooksConfig", "enabled"): False},
         redaction_switch=("security", "environmentVariableRedaction", "enabled"),
         reads_bom=False,

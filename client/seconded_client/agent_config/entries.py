@@ -16,6 +16,7 @@ from seconded_client.agent_config.agents import Agent
 from seconded_client.agent_config.documents import Document, Route, dig
 from seconded_client.errors import SecondedError
 from seconded_client.hooks.agents import NOTES_FLAG
+from seconded_client.hooks.tool_calls.actions import NO_RECORD_FLAG
 
 NAME = "seconded"
 
@@ -64,17 +65,19 @@ def is_our_server(agent: Agent, entry: Any) -> bool:
     return calls_our_server(agent, entry) and _is_our_program(entry["command"])
 
 
-def hook_command(agent: Agent, program: str, *, notes: bool) -> str:
-    return shlex.join([program, "hook", agent.name, *([NOTES_FLAG] if notes else [])])
+def hook_command(agent: Agent, program: str, *, notes: bool, records: bool) -> str:
+    return shlex.join([program, "hook", agent.name, *[NOTES_FLAG] * notes, *[NO_RECORD_FLAG] * (not records)])
 
 
 def updated(hook: Hook, agent: Agent, program: str, *, notes: bool) -> str:
     flags = "".join(hook.command.partition(" --context ")[1:])
-    return hook_command(agent, program, notes=notes) + re.sub(rf" {NOTES_FLAG}(?!\S)", "", flags)
+    command = hook_command(agent, program, notes=notes, records=NO_RECORD_FLAG not in hook.command.split())
+    return command + re.sub(rf" (?:{NOTES_FLAG}|{NO_RECORD_FLAG})(?!\S)", "", flags)
 
 
 def hook_entry(agent: Agent, program: str, event: str, *, notes: bool) -> dict[str, Any]:
-    hook = {"command": hook_command(agent, program, notes=notes), "timeout": agent.events[event]}
+    command = hook_command(agent, program, notes=notes, records=event not in agent.unrecorded)
+    hook = {"command": command, "timeout": agent.events[event]}
     matcher = {"matcher": agent.matchers[event]} if event in agent.matchers else {}
     return hook if agent.has_flat_hooks else {**matcher, "hooks": [{"type": "command", **hook}]}
 
@@ -99,7 +102,7 @@ def _all_hooks(document: Document, agent: Agent, event: str) -> Iterator[tuple[R
 
 def _program_of(command: str, agent: Agent) -> str | None:
     try:
-        program, *arguments = (word for word in shlex.split(command) if word != NOTES_FLAG)
+        program, *arguments = (word for word in shlex.split(command) if word not in (NOTES_FLAG, NO_RECORD_FLAG))
     except ValueError:
         return None
     # With nothing added but context, it is still the hook that `connect` wrote.

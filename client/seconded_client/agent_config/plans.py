@@ -11,6 +11,7 @@ from seconded_client.agent_config.documents import ConfigError, Route, dig, dott
 from seconded_client.agent_config.files import ConfigFile, remove_empty_folders
 from seconded_client.agent_config.records import WrittenEntries
 from seconded_client.file_writes import write_whole
+from seconded_client.hooks.tool_calls.actions import AFTER
 
 
 class Change(NamedTuple):
@@ -171,7 +172,8 @@ class Plan:
                 if hook.program and (hook.program, hook.reads_notes) != (program, notes):
                     command = entries.updated(hook, self.agent, program, notes=notes)
                     self._put(file, (*hook.route, "command"), command, "updated")
-                if hook.program and event in self.agent.matchers:
+                # A hook that the user added after tools is there to record them all.
+                if hook.program and event in self.agent.matchers and event not in AFTER:
                     group = file.document.get(hook.route[:3])
                     if "matcher" not in group and len(group["hooks"]) == 1:
                         self._put(file, (*hook.route[:3], "matcher"), self.agent.matchers[event], "updated")

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from seconded_client.hooks import gemini
 from seconded_client.hooks.errors import HookError
 from seconded_client.hooks.storage import digest
+from seconded_client.hooks.tool_calls.actions import AFTER, BEFORE, LISTEN_BEFORE
 
 SECONDS = 1.5
 NOTES_FLAG = "--notes"
@@ -18,6 +19,7 @@ NOTES_FLAG = "--notes"
 class Moment(Enum):
     START = auto()
     PROMPT = auto()
+    BEFORE_TOOL = auto()
     TOOL = auto()
     REPLY = auto()
     STOP = auto()
@@ -35,7 +37,9 @@ class Agent(NamedTuple):
 _CLAUDE = {
     "SessionStart": Moment.START,
     "UserPromptSubmit": Moment.PROMPT,
+    "PreToolUse": Moment.BEFORE_TOOL,
     "PostToolUse": Moment.TOOL,
+    "PostToolUseFailure": Moment.TOOL,
     "Stop": Moment.STOP,
     "PreCompact": Moment.COMPACT,
     "SessionEnd": Moment.END,
@@ -43,6 +47,7 @@ _CLAUDE = {
 _CURSOR = {
     "sessionStart": Moment.START,
     "beforeSubmitPrompt": Moment.PROMPT,
+    "beforeShellExecution": Moment.BEFORE_TOOL,
     "postToolUse": Moment.TOOL,
     "postToolUseFailure": Moment.TOOL,
     "afterAgentResponse": Moment.REPLY,
@@ -53,6 +58,7 @@ _CURSOR = {
 _GEMINI = {
     "SessionStart": Moment.START,
     "BeforeAgent": Moment.PROMPT,
+    "BeforeTool": Moment.BEFORE_TOOL,
     "AfterTool": Moment.TOOL,
     "AfterAgent": Moment.STOP,
     "PreCompress": Moment.COMPACT,
@@ -91,11 +97,21 @@ class Call(NamedTuple):
 
     @property
     def is_tool_failure(self) -> bool:
-        return self.text("hook_event_name") == "postToolUseFailure"
+        return self.text("hook_event_name") in ("postToolUseFailure", "PostToolUseFailure")
 
     @property
     def listens(self) -> bool:
         return self.moment in AGENTS[self.agent].listens_at and not self.is_tool_failure
+
+    @property
+    def listens_to_triggers(self) -> bool:
+        if self.moment is Moment.BEFORE_TOOL:
+            return self.agent in LISTEN_BEFORE
+        return self.listens or self.agent != "cursor"
+
+    @property
+    def is_about_a_tool(self) -> bool:
+        return self.moment in (Moment.BEFORE_TOOL, Moment.TOOL)
 
     @property
     def is_awaited(self) -> bool:
@@ -103,8 +119,9 @@ class Call(NamedTuple):
 
     @property
     def silence(self) -> str:
-        is_gate = (self.agent, self.moment) == ("cursor", Moment.PROMPT)
-        return '{"continue": true}' if is_gate else AGENTS[self.agent].silence
+        # Before a command, Cursor takes any JSON for a decision. With none, it goes by its own rules.
+        gates = {Moment.PROMPT: '{"continue": true}', Moment.BEFORE_TOOL: ""} if self.agent == "cursor" else {}
+        return gates.get(self.moment, AGENTS[self.agent].silence)
 
     def fits(self, context: str) -> bool:
         """Past its cap an agent cuts the text, which could part a lesson from its conditions."""
@@ -126,8 +143,8 @@ def call_from(agent: str, payload: dict[str, Any]) -> Call | None:
     # Cursor also runs the hooks that were installed for Claude Code.
     if agent != "cursor" and ("cursor_version" in payload or "conversation_id" in payload):
         return None
-    # A subagent shares the session's id, but neither its context window nor its user.
-    if payload.get("agent_id"):
+    # A subagent shares the session's id, but neither its context window nor its user. Its tools do meet triggers.
+    if payload.get("agent_id") and payload.get("hook_event_name") not in BEFORE + AFTER:
         return None
     if not (event := _first_text(payload.get("hook_event_name"))):
         raise HookError("input", "The hook's input has no hook_event_name.")

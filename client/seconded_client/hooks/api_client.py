@@ -27,12 +27,12 @@ class ApiClient:
         self.has_answered = False
         self._address = urlsplit(login.url)
 
-    def post(self, path: str, body: dict[str, Any]) -> dict[str, Any]:
+    def post(self, path: str, body: dict[str, Any], most: int = MAX_ANSWER) -> dict[str, Any]:
         url, proxy = self.login.url, _proxy_for(self._address)
         if proxy and proxy.scheme != "http":  # `urllib` speaks only plain HTTP to a proxy.
             return self._post_by_library(path, body)
         try:
-            status, content = self._exchange(path, body, proxy)
+            status, content = self._exchange(path, body, proxy, most)
         except OSError as error:
             cause = getattr(error, "reason", None) or error
             if isinstance(cause, TimeoutError):
@@ -53,7 +53,7 @@ class ApiClient:
             raise ApiError(status, code, "")
         raise UnreachableError(f"{url} answered {status}, and not as Seconded does.")
 
-    def _exchange(self, path: str, body: dict[str, Any], proxy: SplitResult | None) -> tuple[int, bytes]:
+    def _exchange(self, path: str, body: dict[str, Any], proxy: SplitResult | None, most: int) -> tuple[int, bytes]:
         # With only these handlers, it follows no redirect and raises for no status.
         scheme, opener = self._address.scheme, request.OpenerDirector()
         opener.add_handler(request.HTTPSHandler(context=_tls()) if scheme == "https" else request.HTTPHandler())
@@ -67,7 +67,7 @@ class ApiClient:
             pair = unquote(f"{proxy.username}:{proxy.password or ''}")
             post.add_header("Proxy-Authorization", f"Basic {b64encode(pair.encode()).decode()}")
         with opener.open(post, timeout=self.deadline.left() or 0.001) as answer:
-            return answer.status, answer.read(MAX_ANSWER)
+            return answer.status, answer.read(most)
 
     def _post_by_library(self, path: str, body: dict[str, Any]) -> dict[str, Any]:
         from seconded_client.transport import Transport  # noqa: PLC0415

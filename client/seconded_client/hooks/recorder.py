@@ -69,7 +69,7 @@ class Recorder:
         payload, use = self.call.payload, self.call.text("tool_use_id")
         name, output = payload.get("tool_name"), payload.get("tool_response", payload.get("tool_output"))
         if self.call.is_tool_failure:
-            output = self.call.text("error_message", "failure_type")
+            output = self.call.text("error_message", "error", "failure_type")
         elif self.call.agent == "cursor":  # It gives the result as JSON in a string.
             with suppress(ValueError, RecursionError):
                 output = json.loads(self.call.text("tool_output"))

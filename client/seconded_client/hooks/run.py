@@ -14,11 +14,11 @@ from seconded_client.hooks.claude_recorder import ClaudeRecorder
 from seconded_client.hooks.deadline import Deadline
 from seconded_client.hooks.errors import ErrorList, HookError
 from seconded_client.hooks.recorder import Recorder
+from seconded_client.hooks.tool_calls import offline, trigger_list
 from seconded_client.masking import mask_value
 from seconded_client.privacy import without_private
 
 BUDGET = 2_000
-MAX_SEEN = 200
 _LOOKS_AT_NOTES = (Moment.START, Moment.STOP, Moment.COMPACT, Moment.END)
 
 
@@ -31,11 +31,18 @@ class Run:
         self.context = self._context(flags)
         self.seen: list[str] = []
         self.before: list[str] = []
+        self.has_spoken = False  # An agent reads one answer from each hook.
+        self.stamp: str | None = None  # Of the server's list of triggers.
         self.is_first = False  # Of its session's hooks.
         self.query = queries.query_for(call.text("prompt")) if call.moment is Moment.PROMPT else ""
 
-    def perform(self, say: Callable[[str], bool], *, reads_notes: bool) -> None:
+    def perform(self, say: Callable[[str], bool], *, reads_notes: bool, records_tool: bool) -> None:
         call = self.call
+        if call.is_about_a_tool:
+            with self.errors.kept():
+                self._answer_triggers(say)
+            if not records_tool:
+                return
         with self.errors.kept():
             key_change.note_key(call.agent, self.server.login)
         # With a full disk there is no capture, but there can still be a pack.
@@ -50,11 +57,16 @@ class Run:
             with self.errors.kept():
                 session_notes.prune(call.agent)
                 key_change.prune(call.agent, self.server.login)
+                trigger_list.prune(call.agent, self.server.login)
         if call.listens and (self.query or call.moment is Moment.START):
+            with self.errors.kept():
+                offline.send_warnings(call.agent, self.server)
             try:
                 self._serve(say)
             except ApiError as error:
                 self.errors.append(error)
+            with self.errors.kept():
+                trigger_list.refresh(call.agent, self.server, self.stamp)
         # Within a turn nothing is captured, and the agent should not wait on the network after every tool.
         if call.moment not in (Moment.TOOL, Moment.REPLY):
             patience = Deadline(0) if call.moment in (Moment.START, Moment.PROMPT) else self.deadline.share(0.7)
@@ -82,7 +94,9 @@ class Run:
             if is_afresh or call.moment is Moment.COMPACT:
                 noted.seen = []
             self.seen = noted.seen
-            if call.moment is Moment.TOOL and call.listens:
+            if call.moment is Moment.PROMPT:
+                noted.answered, noted.stopped = noted.stopped, []
+            if call.moment is Moment.TOOL and call.listens and not self.has_spoken:
                 self.query, noted.query = noted.query, ""
             elif call.moment in (Moment.PROMPT, Moment.STOP, Moment.END):
                 noted.query = "" if call.listens else self.query
@@ -92,6 +106,11 @@ class Run:
                 recorder = Recorder(call, noted, self.context)
             recorder.record()
             self.before = queries.turns_before(self.query, recorder.messages)
+
+    def _answer_triggers(self, say: Callable[[str], bool]) -> None:
+        from seconded_client.hooks.tool_calls.answer import Answer  # noqa: PLC0415 (prompts do without it)
+
+        self.has_spoken = Answer(self.call, self.server, self.context, self.errors).give(say)
 
     def _follow_own_notes(self) -> None:
         from seconded_client.hooks.own_notes.follow import follow  # noqa: PLC0415 (most prompts do without it)
@@ -106,6 +125,7 @@ class Run:
         request = {**question, "session": call.session, "context": self.context, "seen": self.seen}
         for budget in (BUDGET, BUDGET // 2):
             pack = self.server.post(path, {**request, "budget": budget})
+            self.stamp = pack.get("triggers_stamp")
             if not (pack.get("items") or pack.get("corrections") or pack.get("advice")):
                 return
             if call.fits(pack["text"]):
@@ -117,7 +137,7 @@ class Run:
             return
         if pack.get("items"):
             with self.errors.kept(), self._notes() as noted:
-                noted.seen = [*noted.seen, pack["receipt"]][-MAX_SEEN:]
+                noted.has_seen(pack["receipt"])
         # An agent that does not wait for the hook may not have read them, and a correction is better told twice.
         if pack.get("corrections") and call.is_awaited:
             self.server.post(f"/receipts/{quote(pack['receipt'], safe='')}/acknowledge", {})

@@ -13,6 +13,7 @@ from seconded_client.hooks.events import Event
 
 MAX_SESSIONS = 500
 MAX_DAYS = 30
+MAX_SEEN = 200
 
 
 class SessionNotes:
@@ -22,6 +23,11 @@ class SessionNotes:
         self.query = ""  # A prompt whose pack waits until the agent can take it.
         self.context: dict[str, str] | None = None  # That of the turn under way.
         self.last_state = ""  # The latest event, if it was a change of state.
+
+        self.triggered: dict[str, str] = {}  # For each version that a trigger has brought up, that pack's receipt.
+        self.waiting: list[Any] = []  # Matches whose pack waits until the agent can take it.
+        self.stopped: list[str] = []  # Digests of the tool calls that were stopped, for the agent to ask its person.
+        self.answered: list[str] = []  # Those of the turn before. Each may now be made once.
 
         self.transcript = ""
         self.offset = 0
@@ -36,6 +42,9 @@ class SessionNotes:
         saved = storage.read(path)
         vars(self).update({name: saved[name] for name in vars(self) if name in saved})
         self._path = path
+
+    def has_seen(self, receipt: str) -> None:
+        self.seen = [*self.seen, receipt][-MAX_SEEN:]
 
     def save(self) -> None:
         storage.write(self._path, {name: value for name, value in vars(self).items() if name != "_path"})

@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from seconded_client.hooks.deadline import Deadline
+from seconded_client.hooks.state_folder import state_folder
 
 DAY = 86_400
 
 
 def root() -> Path:
-    home = Path(os.environ.get("XDG_STATE_HOME", ""))
-    return (home if home.is_absolute() else Path.home() / ".local/state") / "seconded/hooks"
+    return Path(state_folder()).expanduser()
 
 
 def folder_of(agent: str) -> Path:

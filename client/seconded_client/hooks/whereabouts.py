@@ -15,6 +15,6 @@ def could_move(command: str) -> bool:
     return any(word in command for word in MOVERS)
 
 
-def context_for(call: "Call", declared: dict[str, str], about_to_run: str = "") -> dict[str, str]:  # noqa: ARG001
+def context_for(call: "Call", declared: dict[str, str], about_to_run: str = "") -> dict[str, str]:
     """The context to send with a request now."""
     return declared
