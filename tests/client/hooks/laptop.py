@@ -4,12 +4,20 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import contextmanager
 from itertools import count
 
 from seconded_client.hooks import storage
 from tests.client.homes import write
 
 COMMAND = [sys.executable, "-m", "seconded", "hook"]
+_WITH_NO_NETWORK = """
+import socket
+def refuse(*arguments): raise ConnectionRefusedError
+socket.getaddrinfo = refuse
+from seconded.__main__ import main
+main()
+"""
 
 
 class Laptop:
@@ -18,6 +26,7 @@ class Laptop:
         self.session = session
         self.transcript = folder / f"{session}.jsonl"
         self.environment = {"SECONDED_URL": url, "SECONDED_KEY": key}
+        self.command = COMMAND
         self._numbers = count(1)
 
     def payload(self, event, **fields):
@@ -41,12 +50,24 @@ class Laptop:
         return json.loads(stdout) if stdout else None
 
     def hook(self, event, *arguments, agent="claude", **fields):
-        return self.run(agent, *arguments, stdin=self.payload(event, **fields))
+        return self.run(agent, *arguments, stdin=self.payload(event, **fields), command=self.command)
 
     def prompt(self, text, *arguments, **fields):
         """What is added to the prompt."""
         output = self.hook("UserPromptSubmit", *arguments, prompt=text, **fields)
         return output and output["hookSpecificOutput"]["additionalContext"]
+
+    def before(self, command, *arguments, **fields):
+        """What the agent's program is told before it runs a command."""
+        output = self.hook("PreToolUse", *arguments, tool_name="Bash", tool_input={"command": command}, **fields)
+        return output and output["hookSpecificOutput"]
+
+    @contextmanager
+    def cut_off(self):
+        """Its hooks can open no connection."""
+        self.command = [sys.executable, "-c", _WITH_NO_NETWORK, "hook"]
+        yield
+        self.command = COMMAND
 
     def write(self, role, content, **fields):
         record = {"type": role, "uuid": f"u{next(self._numbers)}", "message": {"role": role, "content": content}}

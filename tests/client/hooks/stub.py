@@ -22,9 +22,15 @@ class Stub(ThreadingHTTPServer):
         self.code = "refused_here"
         self.raw = None
         self.pause = 0
+        self.triggers = {"stamp": None, "entries": []}
 
     def offer(self, text=LESSON, corrections=()):
         self.pack = {"items": [{"id": "m"}], "corrections": list(corrections), "text": text}
+
+    def list_trigger(self, *triggers, expires_at="2100-01-01T00:00:00Z"):
+        entry = {"id": "e", "version_id": "v", "title": "Mind the cache", "triggers": triggers, "ask_first": True}
+        terms = {"expires_at": expires_at, "applies_when": [], "not_when": [], "exclusions": []}
+        self.triggers = {"stamp": repr(triggers), "entries": [entry | terms]}
 
     def bodies(self, path):
         return [body for each, body in self.requests if each == path]
@@ -77,8 +83,14 @@ class Handler(BaseHTTPRequestHandler):
             answer = {"added": 0}
         elif path == "/keys/match":
             answer = {"digests": []}
+        elif path == "/triggers/list":
+            answer = stub.triggers
+        elif path == "/triggers/pack":
+            pack = {"receipt": "t", "withheld": [], **stub.pack}
+            answer = {"pack": pack, "question": "Mind the cache" if body["may_ask"] else ""}
         else:
             answer = {"receipt": f"r{len(stub.bodies('/recall') + stub.bodies('/briefing'))}", **stub.pack}
+            answer["triggers_stamp"] = stub.triggers["stamp"]
         self.send_response(status or 200)
         self.end_headers()
         self.wfile.write(json.dumps(answer).encode())

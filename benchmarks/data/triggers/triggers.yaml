@@ -1,0 +1,176 @@
+# What a large team might sign, written by a language model. A word in braces stands for each of its names in turn.
+names:
+  service: [orders, payments, billing, checkout, catalog, search, ledger, gateway, identity, shipping, inventory, pricing,
+    notifier, reports, fraud, reviews, media, scheduler, webhooks, tax, refunds, loyalty, exports, sessions, audit]
+  table: [orders, order_items, payments, invoices, users, accounts, sessions, events, audit_log, ledger_entries, refunds,
+    subscriptions, products, prices, shipments, addresses, coupons, carts, api_keys, outbox]
+command:
+  - git push --force
+  - git push -f
+  - git push --mirror
+  - git push --delete
+  - git push --no-verify
+  - git commit --no-verify
+  - git reset --hard
+  - git clean -fdx
+  - git filter-branch
+  - git filter-repo
+  - git branch -D main
+  - git reflog expire
+  - git gc --prune now
+  - git stash clear
+  - git tag -d
+  - git lfs prune
+  - gh repo delete
+  - gh release delete
+  - gh pr merge --admin
+  - gh secret set
+  - redis-cli flushall
+  - redis-cli flushdb
+  - redis-cli keys
+  - redis-cli monitor
+  - redis-cli shutdown
+  - redis-cli config set
+  - redis-cli cluster reset
+  - redis-cli replicaof
+  - redis-cli save
+  - psql drop database
+  - psql drop schema
+  - psql vacuum full
+  - psql reindex
+  - psql alter system
+  - psql pg_terminate_backend
+  - psql pg_drop_replication_slot
+  - pg_resetwal
+  - pg_restore --clean
+  - pg_ctl promote
+  - dropdb
+  - mysql drop database
+  - mysql reset master
+  - mysql stop replica
+  - mysql purge binary logs
+  - mysql sql_slave_skip_counter
+  - mysqldump --lock-all-tables
+  - mongosh db.dropDatabase
+  - mongosh rs.stepDown
+  - kubectl drain
+  - kubectl cordon
+  - kubectl delete node
+  - kubectl delete pvc
+  - kubectl delete crd
+  - kubectl delete --all
+  - kubectl delete --force
+  - kubectl delete --context prod-*
+  - kubectl replace --force
+  - kubectl apply --prune
+  - kubectl edit configmap coredns
+  - helm upgrade --force
+  - helm upgrade --reuse-values
+  - terraform destroy
+  - terraform apply -auto-approve
+  - terraform force-unlock
+  - terraform state rm
+  - terraform state push
+  - terraform workspace delete
+  - terraform init -migrate-state
+  - pulumi destroy
+  - aws s3 rb
+  - aws s3 rm --recursive
+  - aws s3 sync --delete
+  - aws ec2 terminate-instances
+  - aws kms schedule-key-deletion
+  - aws iam delete-role
+  - aws route53 change-resource-record-sets
+  - aws cloudformation delete-stack
+  - gcloud projects delete
+  - gcloud sql instances delete
+  - gcloud container clusters upgrade
+  - az group delete
+  - docker system prune
+  - docker volume prune
+  - docker volume rm
+  - docker compose down -v
+  - docker run --privileged
+  - docker push *:latest
+  - npm publish
+  - npm unpublish
+  - npm audit fix --force
+  - npm install --legacy-peer-deps
+  - prisma migrate reset
+  - prisma db push --accept-data-loss
+  - pip install --break-system-packages
+  - twine upload
+  - cargo publish
+  - manage.py flush
+  - manage.py migrate --fake
+  - alembic downgrade
+  - alembic stamp
+  - celery purge
+  - rails db:drop
+  - rails db:schema:load
+  - make deploy
+  - make release
+  - rm -rf /var/lib/*
+  - rm -rf .git
+  - chmod -R 777
+  - chown -R root
+  - dd of=/dev/*
+  - mkfs.ext4
+  - iptables -F
+  - crontab -r
+  - reboot
+  - swapoff -a
+  - rsync --delete
+  - vault operator seal
+  - etcdctl del --prefix
+  - curl -X DELETE *:9200/*
+  - kubectl delete namespace {service}
+  - kubectl delete deployment {service}
+  - kubectl delete statefulset {service}-db
+  - kubectl scale deployment/{service} --replicas 0
+  - kubectl rollout restart deployment/{service}
+  - kubectl rollout undo deployment/{service}
+  - helm uninstall {service}
+  - helm rollback {service}
+  - systemctl restart {service}
+  - systemctl stop {service}
+  - terraform taint module.{service}*
+  - aws rds delete-db-instance {service}-*
+  - aws rds reboot-db-instance {service}-*
+  - aws sqs purge-queue *{service}*
+  - aws ecs update-service {service} --force-new-deployment
+  - kafka-topics.sh --delete --topic {service}*
+  - kafka-consumer-groups.sh --reset-offsets --group {service}
+  - rabbitmqctl purge_queue {service}
+  - argocd app sync {service} --prune
+  - manage.py migrate {service} zero
+  - ansible-playbook {service}.yml --limit prod*
+  - psql drop table {table}
+  - psql truncate {table}
+  - psql alter table {table}
+  - psql delete from {table}
+  - psql update {table} set
+  - psql create index on {table}
+  - mysql alter table {table}
+  - mysql optimize table {table}
+path:
+  - "services/{service}/migrations/**"
+  - "deploy/prod/{service}*.yaml"
+  - "proto/{service}/*.proto"
+  - "live/{service}/*.tf"
+error:
+  - "{service}: circuit breaker is open"
+  - 'could not obtain lock on relation "{table}"'
+  - 'duplicate key value violates unique constraint "{table}_pkey"'
+  - "Table 'shop.{table}' doesn't exist"
+  - DuplicatePreparedStatement
+  - too many clients already
+  - deadlock detected
+  - Lock wait timeout exceeded
+  - OOM command not allowed
+  - Error acquiring the state lock
+  - CrashLoopBackOff
+  - ImagePullBackOff
+  - no space left on device
+  - certificate has expired
+  - Cannot find module
