@@ -19,7 +19,7 @@ SAVED_AS = {
     "windows": lambda content: codecs.BOM_UTF8 + content.rstrip().replace(b"\n", b"\r\n"),
     "empty": lambda content: b"",
 }
-CLAUDE_EVENTS = ["SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "SessionEnd"]
+CLAUDE_EVENTS = ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "PreCompact", "SessionEnd"]
 
 
 @pytest.fixture(autouse=True)
@@ -104,7 +104,8 @@ def test_each_agent_gets_its_own_shapes_names_and_units(person, home, program):
     def last_hooks(place, name):
         last = {event: items[-1].get("hooks", items)[-1] for event, items in read(home / place)["hooks"].items()}
         command = [program, "hook", name, *([] if name == "cursor" else ["--notes"])]
-        ours = {event: hook for event, hook in last.items() if shlex.split(hook["command"]) == command}
+        words = {event: shlex.split(hook["command"].removesuffix(" --no-record")) for event, hook in last.items()}
+        ours = {event: hook for event, hook in last.items() if words[event] == command}
         return {event: hook["timeout"] for event, hook in ours.items()}
 
     servers = {
@@ -117,15 +118,17 @@ def test_each_agent_gets_its_own_shapes_names_and_units(person, home, program):
     for name, entries in servers.items():
         assert [entries["seconded"]["command"], *entries["seconded"]["args"]] == [program, "mcp", "--agent", name]
         assert entries["seconded"]["env"]["XDG_CONFIG_HOME"] == str(config_folder().parent)
-    assert last_hooks(".claude/settings.json", "claude") == dict.fromkeys(CLAUDE_EVENTS, 5)
+    assert last_hooks(".claude/settings.json", "claude") == dict.fromkeys([*CLAUDE_EVENTS, "PostToolUseFailure"], 5)
     assert last_hooks(".codex/hooks.json", "codex") == dict.fromkeys(CLAUDE_EVENTS, 5) | {"SessionEnd": 3}
     assert last_hooks(".gemini/settings.json", "gemini") == dict.fromkeys(
-        ["SessionStart", "BeforeAgent", "AfterAgent", "PreCompress", "SessionEnd"], 5000
+        ["SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent", "PreCompress", "SessionEnd"], 5000
     )
     assert last_hooks(".cursor/hooks.json", "cursor") == dict.fromkeys(
         ["sessionStart", "beforeSubmitPrompt", "postToolUse", "afterAgentResponse", "stop", "preCompact", "sessionEnd"],
         5,
-    ) | {"postToolUseFailure": 5}
+    ) | {"postToolUseFailure": 5, "beforeShellExecution": 5}
+    after_a_tool = read(home / ".codex/hooks.json")["hooks"]["PostToolUse"][-1]
+    assert (after_a_tool["matcher"], after_a_tool["hooks"][0]["command"].split()[-1]) == ("^Bash$", "--no-record")
     assert read(home / ".cursor/hooks.json")["hooks"]["stop"][1].keys() == {"command", "timeout"}
     assert read(home / ".openclaw/openclaw.json")["hooks"] == {"enabled": False}
     assert "/hooks and trust" in said["codex"]

@@ -74,6 +74,17 @@ def test_hooks_that_do_not_read_notes_are_in_order_and_it_says_so(person, broken
     assert found["claude.notes"] == "ok: not read. To send them, run `seconded connect claude --notes`."
 
 
+def test_the_hooks_for_triggers_are_missed_until_connect_is_run_again(person, home, broken_program):
+    person("connect", "claude")
+    settings = json.loads((path := home / ".claude/settings.json").read_text())
+    del settings["hooks"]["PreToolUse"]
+    path.write_text(json.dumps(settings))
+
+    assert "Missing: hooks.PreToolUse" in findings(person, exits=1)["claude.config"]
+    person("connect", "claude")
+    assert findings(person, exits=1)["claude.config"].startswith("ok")
+
+
 def test_each_broken_link_is_named_with_its_remedy(person, home, broken_program):
     for name in ("claude", "codex", "cursor"):
         person("connect", name)

@@ -53,7 +53,7 @@ class Answer:
             is_said = bool(text) and say(call.output(text))
         if question and call.agent in CANNOT_ASK:
             with self._notes() as noted:
-                noted.stopped = [*noted.stopped, self._identity][-MAX_MATCHES:]
+                noted.stopped = list({*noted.stopped, self._identity})
         if pack and self.listens and (is_said or not text):
             self._note_served(found, pack)
         return is_said
