@@ -19,9 +19,10 @@ from recall.pack.conditions import Caller, unsearched_match, with_conflicting
 from recall.pack.items import Item, Pack, Withheld
 from recall.pack.session_history import without_seen
 from recall.triggers.question import as_shown, question_about
-from seconded_client.masking import mask
 
 MAX_MATCHES = 200
+# On the receipt. The trigger itself is an entry's text, which a purge would have to find.
+QUERY = "(a trigger)"
 
 
 class Reader(TextChoices):
@@ -60,8 +61,7 @@ def triggered(
         found.sort(key=lambda entry: (not entry.current.ask_first, entry.created_at))
         judged = [caller.judge(entry, unsearched_match(entry.current_id, entry.current.body, 1)) for entry in found]
         items = with_conflicting(caller, [each for each in judged if isinstance(each, Item)])
-        fired = {line for entry in found for line in entry.current.triggers if line in triggers}
-        asked = {"query": mask("\n".join(sorted(fired))), "context": context, "session": session}
+        asked = {"query": QUERY, "context": context, "session": session}
 
         asking = {entry.pk for entry in found if entry.current.ask_first and may_ask}
         shown = as_shown([item for item in items if item.id in asking])

@@ -217,6 +217,10 @@
     put: |-
       def _entry_as_served(actor: Actor, entry: Entry, context: Context) -> Item:
           if False:
+  triggers:
+    says: A hook reads a trigger's expiry from its own clock, with the server away.
+    remove: listing["entries"][number])["until"] > time.time()
+    put: listing["entries"][number])
 
 6:
   pack:
@@ -252,6 +256,10 @@
     says: An edit that is under way cannot take a retraction's flag off.
     remove: names - {"id", "flagged_for"}
     put: names - {"id"}
+  offline:
+    says: A title that a hook showed without the server gets its receipt afterwards.
+    remove: server.post("/triggers/warnings", warning)
+    put: pass
 
 7:
   served:

@@ -52,6 +52,7 @@ def test_a_colleague_is_asked_first_until_the_entry_is_retracted(sign, laptop, r
     assert laptop.before(FLUSH) is None
 
 
+@pytest.mark.guards("6.offline")
 def test_whoever_was_asked_by_title_is_corrected_too(sign, laptop, reviewer):
     entry = sign()
     laptop.prompt("Good morning")
@@ -79,7 +80,12 @@ def test_it_asks_only_where_the_conditions_may_hold(sign, laptop):
 
 def test_an_edit_and_an_error_bring_their_entries_once_and_then_a_report_is_asked_for(sign, laptop):
     sign(title="Migrations", body="Never edit a released one.", triggers=["path:/migrations/**"], ask_first=False)
-    sign(title="PgBouncer", body="Turn off prepared statements.", triggers=["error:DuplicatePreparedStatement"])
+    sign(
+        title="PgBouncer",
+        body="Turn off prepared statements.",
+        triggers=["error:DuplicatePreparedStatement"],
+        ask_first=False,
+    )
     laptop.prompt("Good morning")
     edit = {"tool_name": "Edit", "tool_input": {"file_path": str(laptop.folder / "migrations/0001.py")}}
     failure = {"tool_name": "Bash", "tool_input": {"command": "pytest"}, "error": "E DuplicatePreparedStatement: x"}

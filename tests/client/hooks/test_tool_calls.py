@@ -93,6 +93,7 @@ def test_without_an_answer_it_asks_by_title(laptop, stub, start, trouble):
     assert (answer["permissionDecision"], "Mind the cache" in answer["permissionDecisionReason"]) == ("ask", True)
 
 
+@pytest.mark.guards("5.triggers")
 def test_it_stops_asking_at_the_entrys_expiry(laptop, stub, start):
     stub.list_trigger("command:redis-cli flushall", expires_at="2020-01-01T00:00:00Z")
     start()
