@@ -58,7 +58,7 @@ def triggered(
     with ensure_scope(actor.workspace.pk):
         caller = Caller(actor, context)
         found = caller.live_entries(pk__in=entries, current__triggers__overlap=list(triggers))
-        found.sort(key=lambda entry: (not entry.current.ask_first, entry.created_at))
+        found.sort(key=lambda entry: (entry.current.ask_first, entry.created_at), reverse=True)
         judged = [caller.judge(entry, unsearched_match(entry.current_id, entry.current.body, 1)) for entry in found]
         items = with_conflicting(caller, [each for each in judged if isinstance(each, Item)])
         asked = {"query": QUERY, "context": context, "session": session}
