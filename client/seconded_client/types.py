@@ -157,6 +157,7 @@ class Pack(TypedDict):
     context_source: str
     text: str
     tokens: int
+    triggers_stamp: str | None
 
 
 class Receipt(TypedDict):

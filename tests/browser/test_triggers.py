@@ -1,14 +1,18 @@
-"""An entry with a trigger, from its draft to its page."""
+"""An entry with a trigger, from its draft to a colleague's command."""
 
 from playwright.sync_api import expect
 
 from tests.browser.chromium import serious_findings
+from tests.browser.live import agent_of
+from tests.client.hooks.laptop import Laptop
 
 TITLE = "FLUSHALL logs every customer out"
 TRIGGER = "command:redis-cli flushall"
 
 
-def test_two_people_sign_an_entry_that_asks_before_flushall(chromium, people):
+def test_two_people_sign_an_entry_that_asks_before_flushall(server, chromium, people, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
     owner, colleague, reviewer, _admin = people
 
     page = owner.signed_in(chromium)
@@ -44,3 +48,13 @@ def test_two_people_sign_an_entry_that_asks_before_flushall(chromium, people):
     [entry] = colleague.all("/knowledge")
     assert (entry["title"], entry["triggers"], entry["ask_first"]) == (TITLE, [TRIGGER], True)
     assert [signer["name"] for signer in entry["signers"]] == ["owner", "reviewer"]
+
+    laptop = Laptop(tmp_path, server.url, agent_of(colleague).key)
+    laptop.prompt("Good morning")
+    assert laptop.before("redis-cli info") is None
+    assert laptop.before("sudo redis-cli -h cache-1 FLUSHALL")["permissionDecision"] == "ask"
+
+    reviewer.post(f"/knowledge/{entry['id']}/retract", reason="Sessions have moved to Postgres.")
+
+    assert f"CORRECTION: entry {entry['id']}" in laptop.prompt("Carry on")
+    assert laptop.before("sudo redis-cli -h cache-1 FLUSHALL") is None

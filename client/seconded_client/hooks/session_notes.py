@@ -13,6 +13,7 @@ from seconded_client.hooks.events import Event
 
 MAX_SESSIONS = 500
 MAX_DAYS = 30
+MAX_SEEN = 200
 
 
 class SessionNotes:
@@ -29,6 +30,11 @@ class SessionNotes:
         self.folder = ""
         self.active_at = 0.0
 
+        self.triggered: dict[str, str] = {}  # For each version that a trigger has brought up, that pack's receipt.
+        self.waiting: list[Any] = []  # Matches whose pack waits until the agent can take it.
+        self.stopped: list[str] = []  # Digests of the tool calls that were stopped, for the agent to ask its person.
+        self.answered: list[str] = []  # Those of the turn before. Each may now be made once.
+
         self.transcript = ""
         self.offset = 0
         self.anchor = ""  # A digest of the bytes before the offset, which shows whether the file was rewritten.
@@ -42,6 +48,9 @@ class SessionNotes:
         saved = storage.read(path)
         vars(self).update({name: saved[name] for name in vars(self) if name in saved})
         self._path = path
+
+    def has_seen(self, receipt: str) -> None:
+        self.seen = [*self.seen, receipt][-MAX_SEEN:]
 
     def save(self) -> None:
         storage.write(self._path, {name: value for name, value in vars(self).items() if name != "_path"})
