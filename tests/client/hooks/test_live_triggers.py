@@ -47,7 +47,7 @@ def test_a_colleague_is_asked_first_until_the_entry_is_retracted(sign, laptop, r
 
     retract(reviewer, entry)
 
-    assert f"CORRECTION: entry {entry}" in laptop.prompt("Carry on")
+    assert f"CORRECTION: entry {entry}" in (laptop.prompt("Carry on") or "")
     assert "flushall" not in laptop.kept.lower()
     assert laptop.before(FLUSH) is None
 
@@ -62,7 +62,7 @@ def test_whoever_was_asked_by_title_is_corrected_too(sign, laptop, reviewer):
     assert (TITLE in reason, BODY in reason) == (True, False)
     retract(reviewer, entry)
 
-    assert f"CORRECTION: entry {entry}" in laptop.prompt("Carry on")
+    assert f"CORRECTION: entry {entry}" in (laptop.prompt("Carry on") or "")
 
 
 def test_it_asks_only_where_the_conditions_may_hold(sign, laptop):
