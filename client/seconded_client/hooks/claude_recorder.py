@@ -42,8 +42,9 @@ class ClaudeRecorder(Recorder):
             with file:
                 self._is_readable = True
                 self._follow(file, path, skip=has_history)
-        elif has_history:
-            notes.since = now()
+        else:
+            notes.transcript = notes.transcript or path  # It may appear only during the first turn.
+            notes.since = now() if has_history else notes.since
         if self.call.moment not in (Moment.TOOL, Moment.COMPACT) and not self._is_behind:
             self._release()
         super().record()

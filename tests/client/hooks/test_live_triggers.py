@@ -78,6 +78,16 @@ def test_it_asks_only_where_the_conditions_may_hold(sign, laptop):
         assert asks() == [False, True, True]
 
 
+def test_a_command_that_names_production_is_judged_there(sign, laptop):
+    sign(applies_when=["env=prod"])
+    laptop.prompt("Good morning")
+
+    def asks(host):
+        return bool(laptop.before(f"redis-cli -h {host} flushall", "--context", "env=test"))
+
+    assert [asks("cache-prod-1"), asks("cache-test-1")] == [True, False]
+
+
 def test_an_edit_and_an_error_bring_their_entries_once_and_then_a_report_is_asked_for(sign, laptop):
     sign(title="Migrations", body="Never edit a released one.", triggers=["path:/migrations/**"], ask_first=False)
     sign(
