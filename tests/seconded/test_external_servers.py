@@ -114,6 +114,7 @@ def site(external, tmp_path_factory):
         "SECONDED_SECRET_KEY": "0123456789" * 5,
         "SECONDED_METRICS_TOKEN": METRICS_TOKEN,
         "SECONDED_EMBEDDER": "off",
+        "SECONDED_ENTAILMENT": "off",
         "SECONDED_LOG_FORMAT": "json",
         "SECONDED_LOG_PRIVATE_DETAILS": "off",
     }

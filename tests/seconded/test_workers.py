@@ -45,6 +45,7 @@ def test_a_worker_takes_only_its_queues_and_finds_jobs_that_have_no_message(comm
     draft = author.post("/promotions", collection="general", memories=[author.remember("Read the wait chain.")["id"]])
     broker.flush()
     current_app.control.purge()
+    eventually(lambda: not heartbeat.alive("bulk"))  # An earlier test may have killed a worker.
 
     with worker(tmp_path / "first", f"--pool={pool}", "--concurrency=2", "--queue=interactive", "--queue=routine"):
         eventually(lambda: author.read(draft)["status"] == "draft" and heartbeat.alive("interactive"), seconds=120)

@@ -52,7 +52,8 @@ class WaysIn:
 
     def upload(self, content):
         form = httpx2.Request("POST", "/", data={"to": "memory"}, files={"file": ("notes.md", content)})
-        return self.post("/api/v1/imports", form.read(), form.headers["Content-Type"])
+        # A server drops a connection on which it has refused a large body unread, so no later request may use this one.
+        return self.post("/api/v1/imports", form.read(), form.headers["Content-Type"], Connection="close")
 
 
 def publish(author, reviewer, body):

@@ -8,9 +8,9 @@ from itertools import islice
 from governance.inputs.text import MAX_LINES
 
 _FRONT_MATTER = re.compile(r"\s*+---[^\S\n]*+\n.*?^---", re.DOTALL | re.MULTILINE)
-_GLOBS = re.compile(r"^globs:(.*+(?:\n(?:[ \t\]]|- ).*+)*+)", re.MULTILINE)
+_GLOBS = re.compile(r"^globs:(.*+(?>(?:\n(?:[ \t\]]|- ).*+)*))", re.MULTILINE)
 _COMMENT = re.compile(r"(?<!\S)#.*")
-_GLOB = re.compile(r"(?:\{[^{}\n]*+\}|[^,\n])++")
+_GLOB = re.compile(r"(?>(?:\{[^{}\n]*+\}|[^,\n])+)")
 _CHOICE = re.compile(r"\{([^{}]*+)\}")
 _LONGEST_GLOB = 500
 
