@@ -93,8 +93,8 @@ def search(question: Question, searchable: Searchable, *, depth: int = DEPTH, un
     if not corpora.keys and not searchable.documents:
         return Results([], exhausted=True)
     if named := names_in(question.text, corpora.speakers):
-        question = question.about(named)
-        corpora = _read_corpora(searchable, question.all_terms)
+        terms, question = question.all_terms, question.about(named)
+        corpora = corpora if question.all_terms == terms else _read_corpora(searchable, question.all_terms)
     question = _with_near_spellings(_without_date_words(question, corpora.frequencies), searchable, corpora.frequencies)
     frequencies = _own_frequencies(question, corpora.frequencies)
     statistics = Statistics(corpora.passages, corpora.length, frequencies, question.alternatives, question.parts)
