@@ -84,7 +84,7 @@ def refers_back(text: str) -> bool:
     is_closing = _CLOSES.search(folded) and not _GOES_ON.search(folded) and not is_question(text)
     if is_closing or _CHANGES_SUBJECT.search(folded) or not any(map(str.isalnum, folded)):
         return False
-    words = sum(1 if term.isascii() else 0.5 for term in subject_terms(text))
+    words = sum(1 if term.isascii() else 0.5 for term in terms_beyond_steering(text))
     return words <= (OWN_WORDS if _POINTS_BACK.search(folded) or is_question(text) else 1)
 
 
@@ -92,14 +92,14 @@ def has_no_subject(text: str) -> bool:
     """As "thanks, looks good" and "what next?" have none."""
     if len(text) > LONGEST_FOLLOW_UP:
         return False
-    return not subject_terms(_CLOSES.sub(" ", Text(text).folded))
+    return not terms_beyond_steering(_CLOSES.sub(" ", Text(text).folded))
 
 
 def tells_of_trouble(text: str) -> bool:
     return _COMPLAINT.search(Text(text).folded) is not None
 
 
-def subject_terms(text: str) -> list[str]:
+def terms_beyond_steering(text: str) -> list[str]:
     """Its terms, but for those that only steer the work: "ok, what next?" has none."""
     return telling_terms(_STEERING.sub(" ", Text(text).folded))
 

@@ -13,7 +13,7 @@ from inference.embedders.local import Embedder
 from inference.embedders.vector_rows import Rows
 from language.folding import fold
 from language.phrases import phrases
-from language.prompts import subject_terms
+from language.prompts import terms_beyond_steering
 from language.sentences import split_sentences
 from language.terms import is_stop_word, query_terms
 from search.ordinary import rarity, vectors_by
@@ -118,7 +118,7 @@ class Question:
         """As "What did we decide yesterday?" does."""
         if self.period is None or len(self.terms) > MAX_PHRASES:
             return False
-        return not subject_terms(_ANY_NEWS.sub(" ", fold(self.text).replace(self.period.words, " ")))
+        return not terms_beyond_steering(_ANY_NEWS.sub(" ", fold(self.text).replace(self.period.words, " ")))
 
     @property
     def all_terms(self) -> list[str]:

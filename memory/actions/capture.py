@@ -94,13 +94,14 @@ def _read(turns: Sequence[Turn], reader: Reader, actor: Actor, *, after: int) ->
 
 def _written(turns: Sequence[Turn], taught: _Taught, actor: Actor, *, after: int) -> Iterator[_Governed]:
     """What a language model adds, if there is one."""
-    quotes = [find.quote for find, _qualifiers in taught.found]
     if not (model := settings.SECONDED_LANGUAGE_MODEL):
         return
+    quotes = [find.quote for find, _qualifiers in taught.found]
     for stretch in between_resets(turns):
+        qualifiers = find_qualifiers(stretch, actor.workspace.aliases)
         for find in ask_for_lessons(model, stretch, after=after):
             if not any(find.quote in quote or quote in find.quote for quote in quotes):
-                yield find, qualifiers_for(find, find_qualifiers(stretch, actor.workspace.aliases))
+                yield find, qualifiers_for(find, qualifiers)
 
 
 @private_action

@@ -6,7 +6,7 @@ from governance.actors import Actor
 from memory.capture import findings, statements
 from memory.capture.reader import Reader
 from memory.capture.turns import Turn
-from memory.models import EventType, Provenance, Session, Speaker
+from memory.models import EventType, MemoryQuerySet, Provenance, Session, Speaker
 from memory.roads import learned_in
 
 MOST, MOST_UNHEEDED = 5, 2
@@ -32,8 +32,9 @@ def teaching_turn(turns: Sequence[Turn], reader: Reader, *, after: int) -> int:
 def plan_reminder(actor: Actor, session: Session, at: int) -> None:
     if not actor.agent or at <= session.reminder_at or session.reminders >= MOST:
         return
-    written = learned_in(actor, session).exclude(source=Provenance.CAPTURE)
-    if session.reminders - written.count() < MOST_UNHEEDED and not _has_written_since(actor, session, at):
+    if session.reminders - _written_in(actor, session).count() < MOST_UNHEEDED and not _has_written_since(
+        actor, session, at
+    ):
         Session.objects.filter(pk=session.pk).update(reminder_at=at, reminders=session.reminders + 1)
 
 
@@ -48,4 +49,8 @@ def is_reminder_due(actor: Actor, name: str, prompt: str) -> bool:
 
 def _has_written_since(actor: Actor, session: Session, at: int) -> bool:
     said = session.events.filter(sequence=at).values("occurred_at")
-    return learned_in(actor, session).exclude(source=Provenance.CAPTURE).filter(created_at__gte=said).exists()
+    return _written_in(actor, session).filter(created_at__gte=said).exists()
+
+
+def _written_in(actor: Actor, session: Session) -> MemoryQuerySet:
+    return learned_in(actor, session).exclude(source=Provenance.CAPTURE)
